@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.21)
+project(anysize VERSION 0.1.0 LANGUAGES C)
+
+option(ANYSIZE_TESTS "Build the tests (needs cmocka)" OFF)
+option(ANYSIZE_BENCH "Build the benchmarks (needs FFTW)" OFF)
+option(ANYSIZE_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
+add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
+                    $<$<BOOL:${ANYSIZE_WERROR}>:-Werror>)
+
+find_package(Threads REQUIRED)
+include(cmake/Libraries.cmake)
+include(cmake/Embed.cmake)
+
+asz_add_library(core FOLDERS base gpu LINKS Threads::Threads m ${CMAKE_DL_LIBS})
+asz_add_library(fft FOLDERS fft USES core)
+asz_add_library(spec FOLDERS spec USES fft)
+add_subdirectory(src/cli)
+
+if(ANYSIZE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(ANYSIZE_BENCH)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,68 @@
+/* What every part of anysize shares: statuses, and the context that owns threads, a device and caches. */
+#ifndef ANYSIZE_ANYSIZE_H
+#define ANYSIZE_ANYSIZE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The library never prints, exits or aborts. A call that fails returns one of these and leaves a message. */
+typedef enum {
+    ASZ_OK = 0,
+    ASZ_BAD_ARGUMENT, /* the request is impossible, or past a stated limit */
+    ASZ_BAD_INPUT,    /* a file's content is damaged, contradictory or of a layout that is not read */
+    ASZ_IO_ERROR,
+    ASZ_NO_MEMORY,    /* the budget, the host or the device has too little */
+    ASZ_NO_DEVICE,    /* no usable GPU, driver or NVRTC; also any GPU call in a forked child */
+    ASZ_DEVICE_ERROR, /* a kernel did not compile, a driver call failed, or the device faulted */
+    ASZ_INTERRUPTED,
+} asz_status;
+
+/* One line that names the cause of the calling thread's latest failure. Valid until its next failure. */
+const char *asz_error_message(void);
+
+const char *asz_version(void);
+
+typedef enum { ASZ_DEVICE_AUTO = 0, ASZ_DEVICE_CPU, ASZ_DEVICE_GPU } asz_device_kind;
+
+/* Zero in any field gives its default. */
+typedef struct {
+    asz_device_kind device; /* AUTO takes the GPU if it is usable; GPU never falls back */
+    int gpu_index;
+    int threads;    /* by default, one for each core that the process may use */
+    int64_t memory; /* bytes that a job may use on the host, and as many on the device; by default most of
+                       what is free */
+} asz_context_options;
+
+typedef struct asz_context asz_context;
+
+/* `options` may be null. Several threads may run jobs on one context at once. */
+asz_status asz_context_open(const asz_context_options *options, asz_context **context);
+
+/* Close the context's jobs first. Null is allowed, and so is exiting without this call. */
+void asz_context_close(asz_context *context);
+
+/* ASZ_DEVICE_CPU or ASZ_DEVICE_GPU. */
+asz_device_kind asz_context_device(const asz_context *context);
+
+/* One line that says which device was taken and why. It lives as long as the context. */
+const char *asz_context_describe(const asz_context *context);
+
+/* Makes the context's running and later jobs end promptly with ASZ_INTERRUPTED. Safe in a signal handler. */
+void asz_context_interrupt(asz_context *context);
+
+/* How a job reports to its caller, on the caller's thread. Either function may be null. */
+typedef struct {
+    void (*progress)(void *user, int64_t bytes_done, int64_t bytes_total);
+    void (*warning)(void *user, const char *message);
+    void *user;
+} asz_observer;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,53 @@
+#include "base/budget.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "base/error.h"
+#include "base/sizes.h"
+
+enum { CACHE_LINE_BYTES = 64, HUGE_PAGE_BYTES = 2 << 20 };
+
+static double mebibytes(int64_t bytes) {
+    return (double)bytes / (double)ASZ_MIB;
+}
+
+asz_status asz_budget_charge(asz_budget *budget, int64_t bytes) {
+    int64_t used = atomic_load(&budget->used);
+    int64_t wanted;
+    do {
+        wanted = asz_size_add(used, bytes);
+        if (wanted > budget->limit || wanted == ASZ_TOO_LARGE)
+            return ASZ_FAIL(ASZ_NO_MEMORY,
+                            "at least %.1f MiB of %s memory is needed, and the budget is %.1f MiB",
+                            mebibytes(wanted), budget->place, mebibytes(budget->limit));
+    } while (!atomic_compare_exchange_weak(&budget->used, &used, wanted));
+    return ASZ_OK;
+}
+
+void asz_budget_refund(asz_budget *budget, int64_t bytes) {
+    atomic_fetch_sub(&budget->used, bytes);
+}
+
+asz_status asz_host_alloc(asz_budget *budget, int64_t bytes, asz_memory *memory) {
+    *memory = (asz_memory){0};
+    ASZ_TRY(asz_budget_charge(budget, bytes));
+    const bool huge = bytes >= HUGE_PAGE_BYTES;
+    void *data = NULL;
+    if (posix_memalign(&data, huge ? HUGE_PAGE_BYTES : CACHE_LINE_BYTES, (size_t)asz_max(bytes, 1)) != 0) {
+        asz_budget_refund(budget, bytes);
+        return ASZ_FAIL(ASZ_NO_MEMORY, "the host cannot give %.1f MiB of memory", mebibytes(bytes));
+    }
+    if (huge)
+        (void)madvise(data, (size_t)bytes, MADV_HUGEPAGE);
+    *memory = (asz_memory){data, bytes, budget};
+    return ASZ_OK;
+}
+
+void asz_host_free(asz_memory *memory) {
+    if (memory->data != NULL) {
+        free(memory->data);
+        asz_budget_refund(memory->budget, memory->bytes);
+    }
+    *memory = (asz_memory){0};
+}

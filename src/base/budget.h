@@ -1,0 +1,31 @@
+/* A job's memory budget, and host memory that is charged to it. */
+#ifndef ASZ_BASE_BUDGET_H
+#define ASZ_BASE_BUDGET_H
+
+#include <stdatomic.h>
+
+#include "anysize/anysize.h"
+
+/* Safe across threads. */
+typedef struct {
+    const char *place; /* "host" or "device", for messages */
+    int64_t limit;
+    _Atomic int64_t used;
+} asz_budget;
+
+/* ASZ_NO_MEMORY, and no charge, if `bytes` more would pass the limit. */
+asz_status asz_budget_charge(asz_budget *budget, int64_t bytes);
+void asz_budget_refund(asz_budget *budget, int64_t bytes);
+
+/* Host, pinned or device memory. A zeroed one is empty, and may be freed. */
+typedef struct {
+    void *data;
+    int64_t bytes;
+    asz_budget *budget;
+} asz_memory;
+
+/* The memory is not cleared. It is aligned for any vector, and on huge pages if it is large. */
+asz_status asz_host_alloc(asz_budget *budget, int64_t bytes, asz_memory *memory);
+void asz_host_free(asz_memory *memory);
+
+#endif

@@ -1,0 +1,5 @@
+#include "anysize/anysize.h"
+
+const char *asz_version(void) {
+    return ASZ_VERSION;
+}

@@ -1,0 +1,50 @@
+/* What a GPU kernel is written over: its entry, its place in the launch, barriers and checked buffers.
+ * The core defines ASZ_THREADS, ASZ_RESIDENT_BLOCKS and ASZ_CHECK for each compilation. */
+#ifndef ASZ_DIALECT_KERNEL_H
+#define ASZ_DIALECT_KERNEL_H
+
+#include "dialect/basics.h"
+
+#ifdef __cplusplus
+#define ASZ_C_LINKAGE extern "C"
+#else
+#define ASZ_C_LINKAGE
+#endif
+
+/* Opens a kernel's definition. Its body sees the launch's arguments as `args`. */
+#define ASZ_KERNEL(name, args_type)                                                                          \
+    ASZ_C_LINKAGE __global__ void __launch_bounds__(ASZ_THREADS, ASZ_RESIDENT_BLOCKS)                        \
+        name(const int64_t asz_first_block, const args_type args)
+
+/* In a kernel's own body: this block's number in the whole amount of work. */
+#define asz_block() (asz_first_block + (int64_t)blockIdx.x)
+
+ASZ_INLINE int asz_thread(void) {
+    return (int)threadIdx.x;
+}
+
+/* Every thread of the block must reach it. */
+ASZ_INLINE void asz_barrier(void) {
+    __syncthreads();
+}
+
+/* An element of a span, to read or assign. */
+#define ASZ_AT(span, index) ((span).data[index])
+
+/* Points `span` at `length` elements of the block's shared memory, `offset` bytes in. */
+extern __shared__ ASZ_ALIGNED(16) unsigned char asz_shared_memory[];
+#define ASZ_USE_SHARED(span, type, offset, length)                                                           \
+    ((span).data = (type *)(asz_shared_memory + (offset)), (span).count = (length))
+
+/* Drops the first `skipped` elements of `span`, and promises that the rest starts on a multiple of
+ * `alignment` bytes, which lets neighbouring accesses merge into wide ones. */
+#define ASZ_ADVANCE(span, type, skipped, alignment)                                                          \
+    ((span).data = (type *)__builtin_assume_aligned((span).data + (skipped), alignment),                     \
+     (span).count -= (skipped))
+
+/* exp(i pi x) */
+ASZ_INLINE void asz_sincospi(double x, double *sine, double *cosine) {
+    sincospi(x, sine, cosine);
+}
+
+#endif

@@ -1,0 +1,80 @@
+/* The numbers that the mathematics is written over. They are scalars, unless ASZ_VECTOR_BYTES makes them GCC
+ * vectors of that width, and single precision unless ASZ_DOUBLE is defined. */
+#ifndef ASZ_DIALECT_REAL_H
+#define ASZ_DIALECT_REAL_H
+
+#include "dialect/basics.h"
+
+#ifdef ASZ_DOUBLE
+typedef double asz_scalar;
+#define ASZ_MATH(function) function
+#else
+typedef float asz_scalar;
+#define ASZ_MATH(function) function##f
+#endif
+
+#ifdef ASZ_VECTOR_BYTES
+#include "dialect/vector.h"
+#else
+#define ASZ_LANES 1
+typedef asz_scalar asz_real;
+typedef uint32_t asz_bits;
+
+ASZ_INLINE asz_real asz_splat(asz_scalar value) {
+    return value;
+}
+
+ASZ_INLINE asz_real asz_fma(asz_real a, asz_real b, asz_real c) {
+    return ASZ_MATH(fma)(a, b, c);
+}
+
+ASZ_INLINE asz_real asz_larger(asz_real a, asz_real b) {
+    return ASZ_MATH(fmax)(a, b);
+}
+
+/* The two's complement number in `width` bits of `word`, from bit `low` up. */
+ASZ_INLINE asz_real asz_signed_field(asz_bits word, int low, int width) {
+    return (asz_real)((int32_t)(word << (32 - low - width)) >> (32 - width));
+}
+#endif
+
+/* A scalar pair is aligned to its size, so that the GPU moves it in one access. */
+typedef struct ASZ_ALIGNED(ASZ_LANES == 1 ? 2 * sizeof(asz_real) : sizeof(asz_real)) {
+    asz_real re, im;
+} asz_complex;
+
+ASZ_INLINE asz_complex asz_make(asz_real re, asz_real im) {
+    const asz_complex z = {re, im};
+    return z;
+}
+
+ASZ_INLINE asz_complex asz_add(asz_complex a, asz_complex b) {
+    return asz_make(a.re + b.re, a.im + b.im);
+}
+
+ASZ_INLINE asz_complex asz_sub(asz_complex a, asz_complex b) {
+    return asz_make(a.re - b.re, a.im - b.im);
+}
+
+ASZ_INLINE asz_complex asz_mul(asz_complex a, asz_complex b) {
+    return asz_make(asz_fma(a.re, b.re, -(a.im * b.im)), asz_fma(a.re, b.im, a.im * b.re));
+}
+
+ASZ_INLINE asz_complex asz_conj(asz_complex a) {
+    return asz_make(a.re, -a.im);
+}
+
+ASZ_INLINE asz_complex asz_times_minus_i(asz_complex a) {
+    return asz_make(a.im, -a.re);
+}
+
+ASZ_INLINE asz_complex asz_scale(asz_real factor, asz_complex a) {
+    return asz_make(factor * a.re, factor * a.im);
+}
+
+/* factor * a + b */
+ASZ_INLINE asz_complex asz_scale_add(asz_real factor, asz_complex a, asz_complex b) {
+    return asz_make(asz_fma(factor, a.re, b.re), asz_fma(factor, a.im, b.im));
+}
+
+#endif

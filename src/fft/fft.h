@@ -1,0 +1,42 @@
+/* What the CPU and GPU engines share: the description of a transform, and the number theory behind plans. */
+#ifndef ASZ_FFT_FFT_H
+#define ASZ_FFT_FFT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define ASZ_FFT_MAX_LENGTH (INT64_C(1) << 28)
+
+typedef enum { ASZ_SINGLE_PRECISION, ASZ_DOUBLE_PRECISION } asz_precision;
+
+/* Unnormalised. Forward is exp(-2 pi i k n / length). */
+typedef struct {
+    int64_t length;
+    asz_precision precision;
+    bool inverse;
+} asz_transform;
+
+/* Where a batch of complex arrays lies, in elements. */
+typedef struct {
+    int64_t element, batch;
+} asz_strides;
+
+static inline int asz_complex_bytes(asz_precision precision) {
+    return precision == ASZ_DOUBLE_PRECISION ? 16 : 8;
+}
+
+typedef struct {
+    double re, im;
+} asz_root;
+
+/* exp(-2 pi i k / n), for any k >= 0. The angle is reduced in integers, so no accuracy is lost to a large k.
+ */
+asz_root asz_unit_root(int64_t k, int64_t n);
+
+/* 1 for 1. */
+int64_t asz_largest_prime_factor(int64_t n);
+
+/* The least number whose powers run through all of 1 to prime - 1. */
+int64_t asz_primitive_root(int64_t prime);
+
+#endif

@@ -1,0 +1,44 @@
+#include <math.h>
+
+#include "fft/fft.h"
+
+asz_root asz_unit_root(int64_t k, int64_t n) {
+    const int64_t eighths = 8 * (k % n);
+    const int64_t quarter_turns = (eighths + n) / (2 * n);
+    const double angle = M_PI_4 * ((double)(eighths - 2 * n * quarter_turns) / (double)n);
+    const double cosine = cos(angle), sine = sin(angle);
+    const asz_root turned[] = {{cosine, -sine}, {-sine, -cosine}, {-cosine, sine}, {sine, cosine}};
+    return turned[quarter_turns % 4];
+}
+
+int64_t asz_largest_prime_factor(int64_t n) {
+    for (int64_t factor = 2; factor * factor <= n; factor++)
+        while (n % factor == 0 && n > factor)
+            n /= factor;
+    return n;
+}
+
+static int64_t power_modulo(int64_t base, int64_t exponent, int64_t modulus) {
+    int64_t result = 1;
+    for (; exponent > 0; exponent /= 2, base = base * base % modulus)
+        if (exponent % 2 == 1)
+            result = result * base % modulus;
+    return result;
+}
+
+static bool generates(int64_t candidate, int64_t prime) {
+    for (int64_t rest = prime - 1; rest > 1;) {
+        const int64_t factor = asz_largest_prime_factor(rest);
+        if (power_modulo(candidate, (prime - 1) / factor, prime) == 1)
+            return false;
+        rest /= factor;
+    }
+    return true;
+}
+
+int64_t asz_primitive_root(int64_t prime) {
+    int64_t candidate = 1;
+    while (!generates(candidate, prime))
+        candidate++;
+    return candidate;
+}

@@ -1,0 +1,21 @@
+/* The inside of a context, for the tools. */
+#ifndef ASZ_GPU_CONTEXT_H
+#define ASZ_GPU_CONTEXT_H
+
+#include "base/budget.h"
+#include "base/pool.h"
+#include "gpu/device.h"
+
+asz_pool *asz_context_pool(const asz_context *context);
+
+/* Null on a CPU context. */
+asz_gpu *asz_context_gpu(const asz_context *context);
+
+typedef struct {
+    asz_budget host, device;
+} asz_budgets;
+
+/* A new job's budgets: the context's limit, or most of what is free now. */
+asz_status asz_context_budgets(const asz_context *context, asz_budgets *budgets);
+
+#endif

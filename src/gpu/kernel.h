@@ -1,0 +1,42 @@
+/* Compiling kernels at run time, and launching any amount of work. */
+#ifndef ASZ_GPU_KERNEL_H
+#define ASZ_GPU_KERNEL_H
+
+#include <stddef.h>
+
+#include "gpu/stream.h"
+
+/* A file that a kernel may include. A list of them ends with a null name; see cmake/Embed.cmake. */
+typedef struct {
+    const char *name, *text;
+} asz_header;
+
+enum { ASZ_HEADER_LISTS = 4 };
+
+typedef struct {
+    const char *name; /* as given to ASZ_KERNEL */
+    const char *text;
+    const asz_header *headers[ASZ_HEADER_LISTS]; /* besides dialect/, which is always there */
+    int threads;                                 /* in a block */
+    int resident_blocks; /* that a multiprocessor should hold, which caps the registers; 0 is 1 */
+    int shared_bytes;
+} asz_kernel_source;
+
+typedef struct asz_kernel asz_kernel;
+
+/* Takes the kernel from the disk cache, or compiles it. Several threads may compile at once. */
+asz_status asz_kernel_open(asz_gpu *gpu, const asz_kernel_source *source, asz_kernel **kernel);
+
+/* The code is unloaded only after the launches that use it. Null is allowed. */
+void asz_kernel_close(asz_kernel *kernel);
+
+typedef struct {
+    int registers, stack_bytes; /* of one thread */
+} asz_kernel_usage;
+
+asz_kernel_usage asz_kernel_usage_of(const asz_kernel *kernel);
+
+/* Queues `blocks` blocks, in as many grids as the device needs; none is allowed. `args` is copied. */
+asz_status asz_launch(asz_kernel *kernel, asz_stream *stream, int64_t blocks, const void *args, size_t size);
+
+#endif

@@ -1,0 +1,4 @@
+target_sources(spec_objects PRIVATE plan.c source.c)
+add_subdirectory(cpu)
+add_subdirectory(format)
+add_subdirectory(gpu)

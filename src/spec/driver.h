@@ -1,0 +1,39 @@
+/* What a job asks of the CPU or the GPU. All calls but `fetch` come from the job's thread. */
+#ifndef ASZ_SPEC_DRIVER_H
+#define ASZ_SPEC_DRIVER_H
+
+#include "gpu/context.h"
+#include "spec/plan.h"
+#include "spec/source.h"
+
+typedef struct {
+    int64_t chunk_bytes; /* that suit the device, budget permitting */
+
+    /* Prepares what does not depend on the cut. The arguments outlive the driver. `close` follows even a
+     * failure, if `*driver` was set. */
+    asz_status (*open)(asz_context *context, const asz_spec_plan *plan, asz_budgets *budgets, void **driver);
+    void (*close)(void *driver);
+
+    /* Takes all memory for the plan's present cut, in place of any earlier one's. After ASZ_NO_MEMORY the job
+     * shrinks the cut and calls again. */
+    asz_status (*allocate)(void *driver);
+
+    /* Starts a window, keeping [window_start, start) from the last one. */
+    asz_status (*begin)(void *driver, const asz_spec_chunk *chunk);
+
+    /* Reads some of the chunk's new samples. The source is not touched after the return. */
+    asz_status (*load)(void *driver, const asz_spec_chunk *chunk, const asz_spec_source *source,
+                       asz_range samples);
+
+    /* Adds the product's share of the loaded chunk, which has frames, to its sums. Rows that finish go into
+     * `slot`, packed for this chunk's group and number of finished rows. */
+    asz_status (*reduce)(void *driver, const asz_spec_chunk *chunk, int product, int slot);
+
+    /* From the product's delivery thread: waits for part of a slot, and gives its values on the host. They
+     * stay valid until the product's next fetch. */
+    asz_status (*fetch)(void *driver, int product, int slot, asz_range values, const float **host);
+} asz_spec_driver;
+
+extern const asz_spec_driver asz_spec_cpu_driver, asz_spec_gpu_driver;
+
+#endif

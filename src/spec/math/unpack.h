@@ -1,0 +1,36 @@
+/* Packed voltages to numbers. They keep the recorder's units; asz_spec_power_scale converts the sums. */
+#ifndef ASZ_SPEC_MATH_UNPACK_H
+#define ASZ_SPEC_MATH_UNPACK_H
+
+#include "dialect/real.h"
+
+#define ASZ_TWO_BIT_OUTER_LEVEL 3.335875F
+
+/* Codes 0 to 3 mean +outer, +1, -1, -outer: a line through the inner two, and a step for the outer two. */
+ASZ_INLINE asz_real asz_two_bit_level(asz_bits word, int low) {
+    const asz_real line = asz_fma(asz_signed_field(~word ^ (2U << low), low, 2), asz_splat(2), asz_splat(1));
+    const asz_real clamped = -asz_larger(-asz_larger(line, asz_splat(-1)), asz_splat(-1));
+    return asz_fma(line - clamped, asz_splat((ASZ_TWO_BIT_OUTER_LEVEL - 1) / 2), clamped);
+}
+
+/* The most negative 8- and 16-bit codes count as their neighbours, which keeps the range symmetric. */
+ASZ_INLINE asz_real asz_unpack_real(asz_bits word, int low, int bits) {
+    if (bits == 2)
+        return asz_two_bit_level(word, low);
+    const asz_real value = asz_signed_field(word, low, bits);
+    return bits == 4 ? value : asz_larger(value, asz_splat((asz_scalar)(1 - (1 << (bits - 1)))));
+}
+
+/* The complex number at `place` among those in a little-endian word. Within a byte the first is on top. */
+ASZ_INLINE asz_complex asz_unpack(asz_bits word, int place, int bits) {
+    const int low = 2 * bits * (bits == 2 ? place ^ 1 : place);
+    const asz_real lower = asz_unpack_real(word, low, bits), upper = asz_unpack_real(word, low + bits, bits);
+    return bits < 8 ? asz_make(upper, lower) : asz_make(lower, upper);
+}
+
+/* Brings a power to rawspec's scale, on which 4- and 8-bit voltages are divided by 127. */
+ASZ_INLINE double asz_spec_power_scale(int bits) {
+    return bits == 2 ? 1 : bits == 16 ? 1 / (32767.0 * 32767.0) : 1 / (127.0 * 127.0);
+}
+
+#endif
