@@ -1,4 +1,4 @@
-target_sources(spec_objects PRIVATE plan.c source.c)
+target_sources(spec_objects PRIVATE delivery.c job.c plan.c source.c stream.c)
 add_subdirectory(cpu)
 add_subdirectory(format)
 add_subdirectory(gpu)

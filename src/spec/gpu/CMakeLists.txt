@@ -1,0 +1,1 @@
+target_sources(spec_objects PRIVATE driver.c)
