@@ -1,0 +1,197 @@
+#include "base/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/paths.h"
+#include "base/sizes.h"
+
+/* Bytes between looks at the interrupt, and between requests for write-back. */
+#define STRETCH_BYTES (8 * ASZ_MIB)
+
+typedef struct {
+    const char *path;
+    char *partial_path;
+    int descriptor; /* holds the lock that tells other runs that this one lives */
+    bool had_predecessor;
+    _Atomic int64_t bytes_written;
+} output;
+
+struct asz_outputs {
+    const asz_pool *pool;
+    bool durable;
+    int64_t count;
+    output files[];
+};
+
+static asz_status fail_to_write(const char *path) {
+    return ASZ_FAIL(ASZ_IO_ERROR, "%s: cannot write: %m", path);
+}
+
+static asz_status fail_as_taken(const output *file) {
+    return ASZ_FAIL(ASZ_IO_ERROR, "%s: another run is writing this file", file->path);
+}
+
+asz_status asz_output_check(const char *path) {
+    char folder[PATH_MAX];
+    ASZ_TRY(asz_path_folder(path, folder));
+    if (faccessat(AT_FDCWD, folder, W_OK | X_OK, AT_EACCESS) != 0)
+        return ASZ_FAIL(ASZ_IO_ERROR, "%s: cannot write in this folder: %m", folder);
+    struct stat status;
+    if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        return ASZ_FAIL(ASZ_IO_ERROR, "%s: cannot write: a folder has that name", path);
+    return ASZ_OK;
+}
+
+static bool is_locked_by_another(int descriptor) {
+    return flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
+static bool holds_partial_name(const output *file, int descriptor) {
+    struct stat held, named;
+    return fstat(descriptor, &held) == 0 && lstat(file->partial_path, &named) == 0 &&
+           held.st_dev == named.st_dev && held.st_ino == named.st_ino;
+}
+
+static asz_status remove_leftover(const output *file) {
+    const int leftover = open(file->partial_path, O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (leftover < 0)
+        return errno == ENOENT ? ASZ_OK : fail_to_write(file->partial_path);
+    const bool taken = is_locked_by_another(leftover) || !holds_partial_name(file, leftover);
+    if (!taken)
+        (void)unlink(file->partial_path);
+    (void)close(leftover);
+    return taken ? fail_as_taken(file) : ASZ_OK;
+}
+
+/* Every run writes a file of its own making, so bytes cannot mix even on a file system without locks. There
+ * the later run takes the name, and the earlier one fails when it comes to commit. */
+static asz_status create(output *file) {
+    ASZ_TRY(asz_output_check(file->path));
+    ASZ_TRY(asz_path_format(&file->partial_path, "%s.partial", file->path));
+    ASZ_TRY(remove_leftover(file));
+    file->descriptor = open(file->partial_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (file->descriptor < 0)
+        return errno == EEXIST ? fail_as_taken(file) : fail_to_write(file->path);
+    return is_locked_by_another(file->descriptor) ? fail_as_taken(file) : ASZ_OK;
+}
+
+asz_status asz_outputs_open(char *const *paths, int64_t count, bool durable, const asz_pool *pool,
+                            asz_outputs **outputs) {
+    *outputs = NULL;
+    asz_outputs *self = malloc((size_t)asz_size_add(sizeof *self, asz_size_mul(count, sizeof(output))));
+    if (self == NULL)
+        return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for the list of outputs");
+    *self = (asz_outputs){.pool = pool, .durable = durable};
+    while (self->count < count) {
+        output *file = &self->files[self->count];
+        *file = (output){.path = paths[self->count++], .descriptor = -1};
+        const asz_status status = create(file);
+        if (status != ASZ_OK) {
+            asz_outputs_close(self);
+            return status;
+        }
+    }
+    *outputs = self;
+    return ASZ_OK;
+}
+
+/* Does not wait, and leaves any failure for fsync to report. */
+static void start_write_back(const output *file) {
+    (void)sync_file_range(file->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
+asz_status asz_outputs_write(asz_outputs *outputs, int64_t file, int64_t offset, const void *data,
+                             int64_t bytes) {
+    output *target = &outputs->files[file];
+    for (int64_t done = 0; done < bytes;) {
+        ASZ_TRY(asz_pool_check(outputs->pool));
+        const ssize_t written = pwrite(target->descriptor, (const char *)data + done,
+                                       (size_t)asz_min(bytes - done, STRETCH_BYTES), offset + done);
+        if (written < 0 && errno == EINTR)
+            continue;
+        if (written == 0)
+            errno = ENOSPC;
+        if (written <= 0)
+            return fail_to_write(target->path);
+        done += written;
+        const int64_t before = atomic_fetch_add(&target->bytes_written, written);
+        if (outputs->durable && before % STRETCH_BYTES + written >= STRETCH_BYTES)
+            start_write_back(target);
+    }
+    return ASZ_OK;
+}
+
+/* Network file systems report a full disk when a descriptor is closed. Closing a copy keeps the lock. */
+static asz_status finish(output *file, bool durable) {
+    if (durable && fsync(file->descriptor) != 0 && errno != EINVAL)
+        return fail_to_write(file->path);
+    const int copy = fcntl(file->descriptor, F_DUPFD_CLOEXEC, 0);
+    if (copy < 0 || close(copy) != 0)
+        return fail_to_write(file->path);
+    if (!holds_partial_name(file, file->descriptor))
+        return ASZ_FAIL(ASZ_IO_ERROR, "%s: removed or replaced while it was being written",
+                        file->partial_path);
+    struct stat status;
+    file->had_predecessor = lstat(file->path, &status) == 0;
+    return asz_output_check(file->path);
+}
+
+/* Makes the new names last. Folders that cannot be opened for reading, or synced, have no way to ask. */
+static asz_status sync_folder_of(const char *path) {
+    char folder[PATH_MAX];
+    ASZ_TRY(asz_path_folder(path, folder));
+    const int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0)
+        return ASZ_OK;
+    const asz_status status = fsync(descriptor) == 0 || errno == EINVAL ? ASZ_OK : fail_to_write(folder);
+    (void)close(descriptor);
+    return status;
+}
+
+/* After a failure the set must not look complete, so new names go again. A file that has replaced an earlier
+ * one is whole, and stays. */
+static asz_status take_names(asz_outputs *self) {
+    asz_status status = ASZ_OK;
+    int64_t named = 0;
+    while (named < self->count && rename(self->files[named].partial_path, self->files[named].path) == 0)
+        named++;
+    if (named < self->count)
+        status = fail_to_write(self->files[named].path);
+    else if (self->durable && named > 0)
+        status = sync_folder_of(self->files[0].path);
+    for (int64_t i = 0; i < named && status != ASZ_OK; i++)
+        if (!self->files[i].had_predecessor)
+            (void)unlink(self->files[i].path);
+    return status;
+}
+
+asz_status asz_outputs_commit(asz_outputs *outputs) {
+    for (int64_t i = 0; i < outputs->count && outputs->durable; i++)
+        start_write_back(&outputs->files[i]);
+    for (int64_t i = 0; i < outputs->count; i++) {
+        ASZ_TRY(finish(&outputs->files[i], outputs->durable));
+        ASZ_TRY(asz_pool_check(outputs->pool));
+    }
+    return take_names(outputs);
+}
+
+void asz_outputs_close(asz_outputs *outputs) {
+    for (int64_t i = 0; outputs != NULL && i < outputs->count; i++) {
+        const output *file = &outputs->files[i];
+        if (file->descriptor >= 0) {
+            if (holds_partial_name(file, file->descriptor))
+                (void)unlink(file->partial_path);
+            (void)close(file->descriptor);
+        }
+        free(file->partial_path);
+    }
+    free(outputs);
+}

@@ -1,0 +1,28 @@
+/* Files that take their names only when they are whole. Until then each is NAME.partial. */
+#ifndef ASZ_BASE_OUTPUT_H
+#define ASZ_BASE_OUTPUT_H
+
+#include "base/pool.h"
+
+/* The files of one job, in one folder, which are named together or not at all. */
+typedef struct asz_outputs asz_outputs;
+
+/* Refuses, without making anything, a path whose folder cannot be written or that is a folder itself. */
+asz_status asz_output_check(const char *path);
+
+/* Makes the empty partial files, replacing those of a dead run, and fails if a living run is writing one.
+ * `paths` must outlive the outputs, and an interrupt of `pool` stops them. Durable files are sent to the disk
+ * as they grow, and are on it before they take their names. */
+asz_status asz_outputs_open(char *const *paths, int64_t count, bool durable, const asz_pool *pool,
+                            asz_outputs **outputs);
+
+/* Safe from several threads at once. */
+asz_status asz_outputs_write(asz_outputs *outputs, int64_t file, int64_t offset, const void *data,
+                             int64_t bytes);
+
+asz_status asz_outputs_commit(asz_outputs *outputs);
+
+/* Removes the files unless they were committed. Null is allowed. */
+void asz_outputs_close(asz_outputs *outputs);
+
+#endif
