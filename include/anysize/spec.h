@@ -3,6 +3,8 @@
 #ifndef ANYSIZE_SPEC_H
 #define ANYSIZE_SPEC_H
 
+#include <stddef.h>
+
 #include "anysize/anysize.h"
 
 #ifdef __cplusplus
@@ -84,6 +86,101 @@ asz_status asz_spec_stream_flush(asz_spec_stream *stream);
 
 /* Drops the rows that were not flushed. Null is allowed. */
 void asz_spec_stream_close(asz_spec_stream *stream);
+
+/* Recordings in GUPPI RAW files. Any `observer` may be null. */
+
+typedef struct asz_spec_recording asz_spec_recording;
+
+typedef struct {
+    asz_spec_input input;
+    const char *stem, *first_file;
+    int64_t files;
+    int64_t blocks;                      /* from first to last, with the lost ones and without repeats */
+    int64_t lost_blocks;                 /* which count as zeros */
+    int64_t samples;                     /* of one channel in those blocks, without their overlaps */
+    double frequency;                    /* MHz, at the centre of the band */
+    double bandwidth;                    /* MHz, of one antenna; negative if the channels descend */
+    double sample_time;                  /* seconds */
+    double start_mjd;                    /* of the first sample */
+    double right_ascension, declination; /* hours and degrees */
+    const char *source, *telescope;
+    int beam, reference_beam; /* or -1 */
+} asz_spec_info;
+
+/* `name` is a stem, which stands for STEM.0000.raw, STEM.0001.raw and so on; or any file of such a sequence;
+ * or a RAW file that is part of none. All headers are checked, and damage that would lose more than the last
+ * block is a failure. Several jobs may read one recording at once. */
+asz_status asz_spec_recording_open(const char *name, const asz_observer *observer,
+                                   asz_spec_recording **recording);
+
+/* Null is allowed. */
+void asz_spec_recording_close(asz_spec_recording *recording);
+
+/* It lives as long as the recording. */
+const asz_spec_info *asz_spec_recording_info(const asz_spec_recording *recording);
+
+/* The length of `name` without an ending such as .0003.raw. */
+size_t asz_spec_stem_length(const char *name);
+
+/* If a product's row is longer than the recording, the others are still done, and the result is then
+ * ASZ_BAD_ARGUMENT with the samples needed and found. */
+asz_status asz_spec_reduce(asz_context *context, const asz_spec_recording *recording,
+                           const asz_spec_request *request, asz_spec_sink sink, const asz_observer *observer);
+
+/* Zero in any field gives its default. */
+typedef struct {
+    const char *folder; /* by default the recording's */
+    int first_index;    /* the number in the first product's file name */
+    bool headers;       /* also write every block's header to STEM.rawspec.headers */
+    bool skip_sync;     /* do not wait for the disk; a power cut may then spoil files that have their names */
+    void (*each_file)(void *user, const char *path);
+    void *user;
+} asz_spec_file_options;
+
+/* Reduces to SIGPROC files with rawspec's names: STEM.rawspec.0000.fil and so on. They take those names, and
+ * `each_file` hears of them, only once all are whole. After a failure there are none and earlier files are
+ * untouched, except that a product that is too long spares the others, as in asz_spec_reduce. `options` may
+ * be null. */
+asz_status asz_spec_write_files(asz_context *context, const asz_spec_recording *recording,
+                                const asz_spec_request *request, const asz_spec_file_options *options,
+                                const asz_observer *observer);
+
+/* Makes the checks of asz_spec_write_files that need no device, and fails if no file could be written.
+ * Otherwise `each_file` hears the names that would be. */
+asz_status asz_spec_check_files(const asz_spec_recording *recording, const asz_spec_request *request,
+                                const asz_spec_file_options *options);
+
+/* Simulated recordings */
+
+/* The same in every antenna and polarisation. */
+typedef struct {
+    double frequency; /* MHz, at the first sample */
+    double drift;     /* Hz a second */
+    double strength;  /* its amplitude over the rms of a coarse channel's noise */
+} asz_spec_tone;
+
+/* Zero in any field gives the default that stands beside it. */
+typedef struct {
+    int64_t antennas;        /* 1 */
+    int64_t channels;        /* 8, of one antenna */
+    int64_t block_samples;   /* 65536 */
+    int64_t blocks;          /* 16 */
+    int64_t blocks_per_file; /* 128 */
+    int polarisations;       /* 2 */
+    int bits;                /* 8 */
+    double frequency;        /* 1420 MHz, at the centre of the band */
+    double bandwidth;        /* 2.9296875 MHz for each channel; negative if they are to descend */
+    int64_t seed;
+    const asz_spec_tone *tones;
+    int tone_count;
+    void (*each_file)(void *user, const char *path); /* hears of the files once all are whole */
+    void *user;
+} asz_spec_simulation;
+
+/* Writes Gaussian noise and the tones to STEM.0000.raw and so on, on the context's threads, whose number does
+ * not change the bytes. It refuses a stem that has files already, since those may be a real recording. */
+asz_status asz_spec_simulate(asz_context *context, const char *stem, const asz_spec_simulation *simulation,
+                             const asz_observer *observer);
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,124 @@
+#include "spec/format/filterbank.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/paths.h"
+#include "base/sizes.h"
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "values are written as they lie in memory");
+
+enum {
+    LONGEST_TEXT = 79, /* old readers keep a string and its terminator in 80 bytes */
+    RAWSPEC_MACHINE = 20,
+    FILTERBANK_DATA = 1,
+};
+
+static bool is_in_any_case(const char *text, const char *capitals) {
+    for (; *text != '\0'; text++, capitals++)
+        if (*capitals != (*text >= 'a' && *text <= 'z' ? *text - 'a' + 'A' : *text))
+            return false;
+    return *capitals == '\0';
+}
+
+static int32_t telescope_id(const char *name) {
+    static const struct {
+        const char *name;
+        int32_t id;
+    } known[] = {{"FAKE", 0},    {"ARECIBO", 1}, {"OOTY", 2},       {"NANCAY", 3},     {"PARKES", 4},
+                 {"JODRELL", 5}, {"GBT", 6},     {"GMRT", 7},       {"EFFELSBERG", 8}, {"ATA", 9},
+                 {"140FT", 9},   {"SRT", 10},    {"LEUSCHNER", 11}, {"MEERKAT", 64}};
+    for (int i = 0; i < ASZ_COUNT_OF(known); i++)
+        if (is_in_any_case(name, known[i].name))
+            return known[i].id;
+    return -1;
+}
+
+/* 12.5 becomes 123000.0. Rounding comes first, so that 30 minutes never turn into 29 and 59.999 seconds. */
+static double packed_angle(double angle) {
+    const double seconds = round(fabs(angle) * 3600e9) / 1e9, minutes = floor(seconds / 60);
+    return copysign(10000 * floor(minutes / 60) + 100 * fmod(minutes, 60) + (seconds - 60 * minutes), angle);
+}
+
+static void put(asz_filterbank *self, const void *data, size_t bytes) {
+    memcpy(self->header + self->header_bytes, data, bytes);
+    self->header_bytes += (int64_t)bytes;
+}
+
+/* Readers decode the text, so it is not cut inside a UTF-8 character. */
+static void put_string(asz_filterbank *self, const char *text) {
+    int32_t length = (int32_t)strnlen(text, LONGEST_TEXT);
+    while (length > 0 && (text[length] & 0xC0) == 0x80)
+        length--;
+    put(self, &length, sizeof length);
+    put(self, text, (size_t)length);
+}
+
+static void put_integer(asz_filterbank *self, const char *key, int32_t value) {
+    put_string(self, key);
+    put(self, &value, sizeof value);
+}
+
+static void put_real(asz_filterbank *self, const char *key, double value) {
+    put_string(self, key);
+    put(self, &value, sizeof value);
+}
+
+/* PRESTO and SIGPROC refuse an empty string. */
+static void put_text(asz_filterbank *self, const char *key, const char *value) {
+    put_string(self, key);
+    put_string(self, *value != '\0' ? value : "Unknown");
+}
+
+/* The keys are rawspec's, in its order: blimpy and PRESTO stop at one that they do not know. */
+asz_status asz_filterbank_describe(const asz_spec_info *info, const asz_spec_product *product,
+                                   asz_range channels, asz_filterbank *filterbank) {
+    const int64_t length = product->length, zero_bin = length / 2;
+    if (length * channels.count > INT32_MAX)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT,
+                        "%s: %" PRId64 " channels at length %" PRId64
+                        " pass the 2^31 - 1 that a .fil row can hold; select fewer channels",
+                        info->stem, channels.count, length);
+    const double width = info->bandwidth / (double)info->input.channels;
+    const double from_centre =
+        (double)channels.first - (double)(info->input.channels - 1) / 2 - (double)zero_bin / (double)length;
+    *filterbank = (asz_filterbank){.length = length, .channels = channels.count};
+    put_string(filterbank, "HEADER_START");
+    put_integer(filterbank, "machine_id", RAWSPEC_MACHINE);
+    put_integer(filterbank, "telescope_id", telescope_id(info->telescope));
+    put_real(filterbank, "src_raj", packed_angle(info->right_ascension));
+    put_real(filterbank, "src_dej", packed_angle(info->declination));
+    put_real(filterbank, "az_start", 0);
+    put_real(filterbank, "za_start", 0);
+    put_integer(filterbank, "data_type", FILTERBANK_DATA);
+    put_real(filterbank, "fch1", info->frequency + width * from_centre);
+    put_real(filterbank, "foff", width / (double)length);
+    put_integer(filterbank, "nchans", (int32_t)(length * channels.count));
+    put_integer(filterbank, "nbeams", 1);
+    put_integer(filterbank, "ibeam", info->beam);
+    put_integer(filterbank, "nbits", 32);
+    put_real(filterbank, "tstart", info->start_mjd);
+    put_real(filterbank, "tsamp", info->sample_time * (double)length * (double)product->summed);
+    put_integer(filterbank, "nifs", asz_spec_planes(product));
+    put_text(filterbank, "source_name", info->source);
+    put_text(filterbank, "rawdatafile", asz_path_name(info->first_file));
+    put_string(filterbank, "HEADER_END");
+    return ASZ_OK;
+}
+
+asz_status asz_filterbank_write(const asz_filterbank *filterbank, const asz_spec_rows *rows,
+                                asz_outputs *outputs, int64_t file) {
+    const int64_t channel_bytes = filterbank->length * (int64_t)sizeof(float);
+    const int64_t pitch = filterbank->channels * channel_bytes, bytes = rows->channel_count * channel_bytes;
+    const int64_t planes = rows->row_count * rows->planes;
+    const int64_t offset = filterbank->header_bytes + rows->first_row * rows->planes * pitch +
+                           rows->first_channel * channel_bytes;
+    if (bytes == pitch)
+        return asz_outputs_write(outputs, file, offset, rows->values, planes * bytes);
+    for (int64_t i = 0; i < planes; i++)
+        ASZ_TRY(asz_outputs_write(outputs, file, offset + i * pitch, (const char *)rows->values + i * bytes,
+                                  bytes));
+    return ASZ_OK;
+}

@@ -1,0 +1,176 @@
+#include "spec/format/index.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/observer.h"
+#include "base/sizes.h"
+
+/* Lost blocks may not last longer than this in all, nor outweigh both of the other two limits. */
+#define MOST_LOST_SECONDS 3600.0
+#define MOST_LOST_BYTES ASZ_GIB
+#define MOST_LOST_FOR_EACH_BLOCK 100
+
+/* One kind of irregularity, and the file where it first occurs. */
+typedef struct {
+    int64_t blocks;
+    const char *path;
+} tally;
+
+static int64_t last_packet(const asz_raw_run *run) {
+    return run->first_packet + (run->count - 1) * run->packet_stride;
+}
+
+static bool continues(const asz_raw_run *run, const asz_raw_run *block) {
+    return run->file == block->file && run->header_bytes == block->header_bytes &&
+           run->data_start == block->data_start && run->stride == block->stride &&
+           (run->count == 1 || block->first_packet - last_packet(run) == run->packet_stride);
+}
+
+static asz_status append(asz_raw_index *index, const asz_raw_run *run) {
+    if (index->run_count == index->capacity) {
+        const int64_t capacity = 2 * index->capacity + 8;
+        asz_raw_run *grown = reallocarray(index->runs, (size_t)capacity, sizeof *grown);
+        if (grown == NULL)
+            return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for the index of blocks");
+        index->runs = grown;
+        index->capacity = capacity;
+    }
+    index->runs[index->run_count++] = *run;
+    return ASZ_OK;
+}
+
+asz_status asz_raw_index_add(asz_raw_index *index, const asz_raw_file *file, int64_t offset,
+                             const asz_raw_header *header) {
+    const asz_raw_run block = {.file = file,
+                               .offset = offset,
+                               .count = 1,
+                               .header_bytes = header->header_bytes,
+                               .data_start = header->data_start,
+                               .stride = header->stride,
+                               .first_packet = header->packet};
+    asz_raw_run *last = index->run_count > 0 ? &index->runs[index->run_count - 1] : NULL;
+    if (last != NULL && header->packet < last_packet(last))
+        return ASZ_FAIL(ASZ_BAD_INPUT, "PKTIDX goes backward, from %" PRId64 " to %" PRId64,
+                        last_packet(last), header->packet);
+    index->whole_blocks++;
+    if (last == NULL || !continues(last, &block))
+        return append(index, &block);
+    last->packet_stride = header->packet - last_packet(last);
+    last->count++;
+    return ASZ_OK;
+}
+
+/* Of PKTIDX; 0 if it never changes. */
+static int64_t smallest_increase(const asz_raw_index *index) {
+    int64_t smallest = INT64_MAX;
+    for (const asz_raw_run *run = index->runs; run < index->runs + index->run_count; run++) {
+        if (run->packet_stride > 0)
+            smallest = asz_min(smallest, run->packet_stride);
+        if (run > index->runs && run->first_packet > last_packet(run - 1))
+            smallest = asz_min(smallest, run->first_packet - last_packet(run - 1));
+    }
+    return smallest == INT64_MAX ? 0 : smallest;
+}
+
+/* Some recorders never advance PKTIDX, and their blocks follow on from each other. */
+static void number_in_order(asz_raw_index *index) {
+    int64_t block = 0;
+    for (asz_raw_run *run = index->runs; run < index->runs + index->run_count; run++) {
+        run->first_packet = block;
+        run->packet_stride = 1;
+        block += run->count;
+    }
+    index->step = 1;
+}
+
+static void count_in(tally *kind, int64_t blocks, const char *path) {
+    if (kind->blocks == 0)
+        kind->path = path;
+    kind->blocks += blocks;
+}
+
+static asz_status check_losses(const asz_raw_index *index, const asz_raw_header *first, int64_t lost) {
+    const double seconds =
+        (double)lost * (double)(first->input.block_samples - first->input.overlap) * first->sample_time;
+    if (seconds > MOST_LOST_SECONDS)
+        return ASZ_FAIL(ASZ_BAD_INPUT, "%.4g hours of zeros, and the limit is 1", seconds / 3600);
+    if (asz_size_mul(lost, first->data_bytes) > MOST_LOST_BYTES &&
+        lost > MOST_LOST_FOR_EACH_BLOCK * index->whole_blocks)
+        return ASZ_FAIL(ASZ_BAD_INPUT, "%" PRId64 " blocks of zeros, over %d times the %" PRId64 " recorded",
+                        lost, MOST_LOST_FOR_EACH_BLOCK, index->whole_blocks);
+    return ASZ_OK;
+}
+
+/* `times` jumps of one size, of which the first is from PKTIDX `from`. */
+typedef struct {
+    const char *path;
+    int64_t from, size, times;
+} jumps;
+
+static asz_status count_jumps(const asz_raw_index *index, const asz_raw_header *first, jumps jump,
+                              tally *lost, tally *repeated) {
+    if (jump.size % index->step != 0)
+        return ASZ_FAIL(ASZ_BAD_INPUT,
+                        "%s: PKTIDX goes from %" PRId64 " to %" PRId64 ", but a block is %" PRId64 " packets",
+                        jump.path, jump.from, jump.from + jump.size, index->step);
+    if (jump.size == 0)
+        count_in(repeated, jump.times, jump.path);
+    else
+        count_in(lost, (jump.size / index->step - 1) * jump.times, jump.path);
+    if (check_losses(index, first, lost->blocks) != ASZ_OK)
+        return ASZ_FAIL(ASZ_BAD_INPUT, "%s: the jump in PKTIDX from %" PRId64 " to %" PRId64 " would make %s",
+                        jump.path, jump.from, jump.from + jump.size, asz_error_message());
+    return ASZ_OK;
+}
+
+asz_status asz_raw_index_finish(asz_raw_index *index, const asz_raw_header *first,
+                                const asz_observer *observer) {
+    const int64_t smallest = smallest_increase(index);
+    index->step = first->packets_in_block > 0 ? first->packets_in_block : smallest;
+    index->advances = smallest > 0;
+    if (smallest == 0)
+        number_in_order(index);
+    tally lost = {0}, repeated = {0};
+    for (const asz_raw_run *run = index->runs; run < index->runs + index->run_count; run++) {
+        const int64_t before = run > index->runs ? last_packet(run - 1) : run->first_packet - index->step;
+        const jumps into = {run->file->path, before, run->first_packet - before, 1};
+        const jumps within = {run->file->path, run->first_packet, run->packet_stride, run->count - 1};
+        ASZ_TRY(count_jumps(index, first, into, &lost, &repeated));
+        ASZ_TRY(count_jumps(index, first, within, &lost, &repeated));
+    }
+    index->lost_blocks = lost.blocks;
+    index->blocks = index->whole_blocks - repeated.blocks + lost.blocks;
+    if (lost.blocks > 0)
+        asz_warn(observer,
+                 "%s: PKTIDX skips; missing blocks are filled with zeros (%" PRId64 " of %" PRId64 ")",
+                 lost.path, lost.blocks, index->blocks);
+    if (repeated.blocks > 0)
+        asz_warn(observer, "%s: PKTIDX repeats; the repeated blocks are left out (%" PRId64 ")",
+                 repeated.path, repeated.blocks);
+    return ASZ_OK;
+}
+
+const asz_raw_file *asz_raw_index_find(const asz_raw_index *index, int64_t block, int64_t *offset) {
+    const int64_t packet = index->runs[0].first_packet + block * index->step;
+    int64_t low = 0, high = index->run_count - 1;
+    while (low < high) {
+        const int64_t middle = low + (high - low) / 2;
+        if (last_packet(&index->runs[middle]) < packet)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const asz_raw_run *run = &index->runs[low];
+    const int64_t distance = packet - run->first_packet, spacing = asz_max(run->packet_stride, 1);
+    if (distance < 0 || distance % spacing != 0)
+        return NULL;
+    *offset = run->offset + distance / spacing * run->stride + run->data_start;
+    return run->file;
+}
+
+void asz_raw_index_free(asz_raw_index *index) {
+    free(index->runs);
+    *index = (asz_raw_index){0};
+}

@@ -1,0 +1,10 @@
+/* A recording as a job's source. It keeps a few files open, however many there are. */
+#ifndef ASZ_SPEC_FORMAT_READER_H
+#define ASZ_SPEC_FORMAT_READER_H
+
+#include "spec/source.h"
+
+asz_status asz_raw_source_open(const asz_spec_recording *recording, asz_spec_source *source);
+void asz_raw_source_close(asz_spec_source *source);
+
+#endif

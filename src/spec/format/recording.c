@@ -1,0 +1,115 @@
+#include "spec/format/recording.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/observer.h"
+#include "spec/plan.h"
+
+/* Headers round their numbers to as few as six digits. */
+#define AGREEMENT 1e-4
+
+static bool disagree(double a, double b) {
+    return fabs(a - b) > AGREEMENT * fabs(b);
+}
+
+static void warn_of_disagreement(const asz_spec_recording *self, const asz_observer *observer) {
+    const char *path = self->files[0].path;
+    const double width = self->first.bandwidth / (double)self->first.input.channels;
+    if (self->labels.channel_width != 0 && disagree(self->labels.channel_width, width))
+        asz_warn(observer, "%s: CHAN_BW is %.9g MHz, but OBSBW, which is used, makes a channel %.9g MHz",
+                 path, self->labels.channel_width, width);
+    if (disagree(self->first.sample_time, 1e-6 / fabs(width)))
+        asz_warn(observer, "%s: TBIN, which is used, is %.9g s, but OBSBW makes a sample %.9g s", path,
+                 self->first.sample_time, 1e-6 / fabs(width));
+}
+
+/* Where PKTIDX never advances and PIPERBLK is absent, as in a file of one block, the packets' size tells. */
+static int64_t packets_in_block(const asz_spec_recording *self) {
+    const asz_spec_input *input = &self->first.input;
+    if (self->index.advances)
+        return self->index.step;
+    if (self->first.packets_in_block > 0)
+        return self->first.packets_in_block;
+    const int64_t new_bytes =
+        input->antennas * input->channels * asz_spec_bytes(input, input->block_samples - input->overlap);
+    const int64_t packet_bytes = self->labels.packet_bytes;
+    return packet_bytes > 0 && new_bytes % packet_bytes == 0 ? new_bytes / packet_bytes : 0;
+}
+
+static double start_mjd(const asz_spec_recording *self, const asz_observer *observer) {
+    const asz_raw_header *first = &self->first;
+    const int64_t packets = first->packet - first->start_packet, step = packets_in_block(self);
+    double seconds = first->start_second;
+    if (step > 0)
+        seconds += (double)packets / (double)step *
+                   (double)(first->input.block_samples - first->input.overlap) * first->sample_time;
+    else if (packets != 0)
+        asz_warn(observer, "%s: nothing says how long a packet lasts, so the start time ignores PKTIDX",
+                 self->files[0].path);
+    return first->start_day + seconds / 86400;
+}
+
+static void describe(asz_spec_recording *self, const asz_observer *observer) {
+    const asz_raw_header *first = &self->first;
+    self->info = (asz_spec_info){
+        .input = first->input,
+        .stem = self->sequence.stem,
+        .first_file = self->files[0].path,
+        .files = self->sequence.files.count,
+        .blocks = self->index.blocks,
+        .lost_blocks = self->index.lost_blocks,
+        .samples = self->index.blocks * (first->input.block_samples - first->input.overlap),
+        .frequency = first->frequency,
+        .bandwidth = first->bandwidth,
+        .sample_time = first->sample_time,
+        .start_mjd = start_mjd(self, observer),
+        .right_ascension = self->labels.right_ascension,
+        .declination = self->labels.declination,
+        .source = self->labels.source,
+        .telescope = self->labels.telescope,
+        .beam = (int)self->labels.beam,
+        .reference_beam = (int)self->labels.reference_beam,
+    };
+}
+
+static asz_status fill(asz_spec_recording *self, const char *name, const asz_observer *observer) {
+    ASZ_TRY(asz_raw_sequence_find(name, observer, &self->sequence));
+    self->files = calloc((size_t)self->sequence.files.count, sizeof *self->files);
+    if (self->files == NULL)
+        return ASZ_FAIL(ASZ_NO_MEMORY, "%s: no memory for the list of its files", name);
+    for (int64_t i = 0; i < self->sequence.files.count; i++)
+        ASZ_TRY(asz_raw_file_look(self->sequence.files.paths[i], &self->files[i]));
+    ASZ_TRY(asz_raw_scan(self, observer));
+    ASZ_TRY(asz_raw_index_finish(&self->index, &self->first, observer));
+    warn_of_disagreement(self, observer);
+    describe(self, observer);
+    return ASZ_OK;
+}
+
+asz_status asz_spec_recording_open(const char *name, const asz_observer *observer,
+                                   asz_spec_recording **recording) {
+    *recording = calloc(1, sizeof **recording);
+    if (*recording == NULL)
+        return ASZ_FAIL(ASZ_NO_MEMORY, "%s: no memory to open it", name);
+    const asz_status status = fill(*recording, name, observer);
+    if (status != ASZ_OK) {
+        asz_spec_recording_close(*recording);
+        *recording = NULL;
+    }
+    return status;
+}
+
+void asz_spec_recording_close(asz_spec_recording *recording) {
+    if (recording == NULL)
+        return;
+    asz_raw_index_free(&recording->index);
+    free(recording->files);
+    asz_raw_sequence_free(&recording->sequence);
+    free(recording);
+}
+
+const asz_spec_info *asz_spec_recording_info(const asz_spec_recording *recording) {
+    return &recording->info;
+}

@@ -1,0 +1,20 @@
+/* The inside of an open recording, which does not change after asz_spec_recording_open. */
+#ifndef ASZ_SPEC_FORMAT_RECORDING_H
+#define ASZ_SPEC_FORMAT_RECORDING_H
+
+#include "spec/format/index.h"
+#include "spec/format/sequence.h"
+
+struct asz_spec_recording {
+    asz_raw_sequence sequence;
+    asz_raw_file *files; /* one for each of the sequence */
+    asz_raw_header first;
+    asz_raw_labels labels;
+    asz_raw_index index;
+    asz_spec_info info;
+};
+
+/* Reads every header of the files, and fills in `first`, `labels` and an unfinished `index`. */
+asz_status asz_raw_scan(asz_spec_recording *recording, const asz_observer *observer);
+
+#endif
