@@ -1,0 +1,99 @@
+/* What the subcommands share: option tables, messages, and a context that answers Ctrl-C. */
+#ifndef ASZ_CLI_CLI_H
+#define ASZ_CLI_CLI_H
+
+#include "anysize/anysize.h"
+
+enum { ASZ_EXIT_OK = 0, ASZ_EXIT_FAILURE = 1, ASZ_EXIT_MISUSE = 2 };
+
+/* The subcommands. argv[0] is the subcommand's name, and the result is the exit status. */
+int asz_cli_spec(int argc, char **argv);
+int asz_cli_spec_simulate(int argc, char **argv);
+
+/* Options */
+
+/* Stores an option's value and returns null, or returns what it needs instead of `text`. */
+typedef const char *asz_cli_reader(const char *text, void *target);
+
+typedef struct {
+    char letter;       /* or 0 */
+    const char *name;  /* null ends a table */
+    const char *value; /* as the help shows it; null if the option takes none */
+    asz_cli_reader *read;
+    void *target;
+    const char *help; /* null hides the option */
+} asz_cli_option;
+
+/* Zeroed at first, and the subcommand's to free. */
+typedef struct {
+    int count;
+    int64_t *values;
+} asz_cli_integers;
+
+typedef struct {
+    int count;
+    double *values;
+} asz_cli_reals;
+
+/* Integers may have C's prefixes, and lists have commas. */
+asz_cli_reader asz_cli_read_flag;     /* bool */
+asz_cli_reader asz_cli_read_text;     /* const char * */
+asz_cli_reader asz_cli_read_integer;  /* int64_t */
+asz_cli_reader asz_cli_read_count;    /* int64_t, from 0 */
+asz_cli_reader asz_cli_read_positive; /* int64_t, from 1 */
+asz_cli_reader asz_cli_read_index;    /* int, from 0 */
+asz_cli_reader asz_cli_read_quantity; /* int, from 1 */
+asz_cli_reader asz_cli_read_size;     /* int64_t, from 512M or 1.5G */
+asz_cli_reader asz_cli_read_nonzero;  /* double */
+asz_cli_reader asz_cli_read_device;   /* asz_context_options */
+asz_cli_reader asz_cli_read_integers; /* asz_cli_integers */
+asz_cli_reader asz_cli_read_reals;    /* asz_cli_reals */
+
+/* One run of a tool. Zeroed at first; the options that every tool takes fill in its first two fields. */
+typedef struct {
+    asz_context_options options;
+    bool quiet;
+    asz_context *context;
+} asz_cli_session;
+
+typedef struct {
+    const char *name;
+    const char *operands; /* as the help shows them */
+    const char *about;
+    const asz_cli_option *options; /* may be null */
+    asz_cli_session *session;      /* null if the subcommand does not take the tools' common options */
+} asz_cli_syntax;
+
+/* Reads the options, wherever they stand, and leaves the `*operands` other arguments from argv[1] on. False
+ * if the subcommand is to end with `*exit_status`, as after --help or misuse. */
+bool asz_cli_parse(const asz_cli_syntax *syntax, int argc, char **argv, int *operands, int *exit_status);
+
+void asz_cli_print_version(void);
+
+/* Messages: one line each, on stderr */
+
+__attribute__((format(printf, 1, 2))) void asz_cli_say(const char *format, ...);
+
+#define ASZ_CLI_FAIL(...) (asz_cli_say(__VA_ARGS__), ASZ_EXIT_FAILURE)
+#define ASZ_CLI_MISUSE(...) (asz_cli_say(__VA_ARGS__), ASZ_EXIT_MISUSE)
+
+/* The exit status for a library call's result. A failure's message is printed. */
+int asz_cli_report(asz_status status);
+
+/* Prints warnings, and draws a progress bar if stderr is a terminal. Take a new one for each job. */
+asz_observer asz_cli_observer(const asz_cli_session *session);
+void asz_cli_erase_progress(void);
+
+/* Prints the name of a finished file on stdout. */
+void asz_cli_print_file(const char *path);
+
+/* Jobs */
+
+/* Opens the session's context on first use. Until asz_cli_end_job, Ctrl-C interrupts the context, so that
+ * the job can remove its unfinished files; at any other time it ends the process at once. */
+asz_status asz_cli_begin_job(asz_cli_session *session);
+
+/* Returns asz_cli_report(status). If a signal came meanwhile, the process ends by that signal. */
+int asz_cli_end_job(asz_status status);
+
+#endif

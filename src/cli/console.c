@@ -1,0 +1,87 @@
+/* Messages and the progress bar, which share stderr. */
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "cli.h"
+
+enum { BAR_CELLS = 24 };
+#define SECONDS_BETWEEN_DRAWINGS 0.1
+
+static struct {
+    bool started, visible;
+    double start_time, drawn_time;
+    int64_t start_bytes;
+} bar;
+
+void asz_cli_erase_progress(void) {
+    if (bar.visible)
+        (void)fputs("\r\033[K", stderr);
+    bar.visible = false;
+}
+
+void asz_cli_say(const char *format, ...) {
+    char line[4096] = "";
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    /* Names and header values must not break the line or steer the terminal. */
+    for (char *at = line; *at != '\0'; at++)
+        if (iscntrl((unsigned char)*at))
+            *at = '?';
+    asz_cli_erase_progress();
+    (void)fprintf(stderr, "anysize: %s\n", line);
+}
+
+int asz_cli_report(asz_status status) {
+    return status == ASZ_OK ? ASZ_EXIT_OK : ASZ_CLI_FAIL("%s", asz_error_message());
+}
+
+void asz_cli_print_file(const char *path) {
+    asz_cli_erase_progress();
+    printf("%s\n", path);
+    (void)fflush(stdout);
+}
+
+static double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+/* The rate counts from the first report, which leaves out the job's set-up. */
+static void draw_progress(void *user, int64_t done, int64_t total) {
+    (void)user;
+    const double now = seconds_now();
+    if (!bar.started) {
+        bar.started = true;
+        bar.start_time = bar.drawn_time = now;
+        bar.start_bytes = done;
+    }
+    if (now - bar.drawn_time < SECONDS_BETWEEN_DRAWINGS || done <= bar.start_bytes)
+        return;
+    const double fraction = (double)done / (double)total;
+    const double rate = (double)(done - bar.start_bytes) / (now - bar.start_time);
+    const long long left = (long long)((double)(total - done) / rate + 0.5);
+    char cells[BAR_CELLS + 1] = "";
+    for (int i = 0; i < BAR_CELLS; i++)
+        cells[i] = i + 1 <= fraction * BAR_CELLS ? '#' : '.';
+    (void)fprintf(stderr, "\r[%s] %3d%%  %.2f GB/s  %lld:%02lld left\033[K", cells, (int)(100 * fraction),
+                  rate / 1e9, left / 60, left % 60);
+    bar.drawn_time = now;
+    bar.visible = true;
+}
+
+static void print_warning(void *user, const char *message) {
+    (void)user;
+    asz_cli_say("warning: %s", message);
+}
+
+asz_observer asz_cli_observer(const asz_cli_session *session) {
+    bar.started = false;
+    const bool shows_progress = !session->quiet && isatty(STDERR_FILENO);
+    return (asz_observer){.progress = shows_progress ? draw_progress : NULL, .warning = print_warning};
+}

@@ -1,0 +1,58 @@
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#include "cli.h"
+
+static const struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *about;
+} subcommands[] = {
+    {"spec", asz_cli_spec, "reduce GUPPI RAW voltages to filterbank spectra"},
+};
+
+enum { SUBCOMMANDS = sizeof subcommands / sizeof subcommands[0] };
+
+static void print_help(void) {
+    printf("Usage: anysize COMMAND [OPTION]...\n\nCommands:\n");
+    for (int i = 0; i < SUBCOMMANDS; i++)
+        printf("  %-9s %s\n", subcommands[i].name, subcommands[i].about);
+    printf("\n`anysize COMMAND --help` lists a command's options, and `anysize --version` the version.\n");
+}
+
+static int dispatch(int argc, char **argv) {
+    if (argc < 2)
+        return ASZ_CLI_MISUSE("a command is needed; `anysize --help` lists them");
+    for (int i = 0; i < SUBCOMMANDS; i++)
+        if (strcmp(argv[1], subcommands[i].name) == 0)
+            return subcommands[i].run(argc - 1, argv + 1);
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)
+        print_help();
+    else if (strcmp(argv[1], "--version") == 0)
+        asz_cli_print_version();
+    else
+        return ASZ_CLI_MISUSE("there is no command '%s'; `anysize --help` lists them", argv[1]);
+    return ASZ_EXIT_OK;
+}
+
+/* A job holds all its outputs open, and a large array has thousands. */
+static void allow_many_files(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        (void)setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+int main(int argc, char **argv) {
+    /* These would kill a job in mid-write; ignored, they come back as errors. */
+    (void)signal(SIGXFSZ, SIG_IGN);
+    (void)signal(SIGPIPE, SIG_IGN);
+    allow_many_files();
+    const int status = dispatch(argc, argv);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return ASZ_CLI_FAIL("cannot write to standard output");
+    return status;
+}

@@ -1,0 +1,122 @@
+/* A subcommand's option table, turned into its parser and its help. */
+#include <getopt.h>
+#include <stdio.h>
+
+#include "cli.h"
+
+enum {
+    MOST_OPTIONS = 128,
+    OPERAND = 1,           /* getopt's code for an argument that is no option */
+    FIRST_LONG_CODE = 256, /* a long option's code is this plus its place in the table */
+};
+
+typedef struct {
+    asz_cli_option options[MOST_OPTIONS];
+    int count;
+    struct option names[MOST_OPTIONS + 1];
+    char letters[2 * MOST_OPTIONS + 3];
+    int letter_count;
+    bool help, version;
+} parser;
+
+static void add_options(parser *self, const asz_cli_option *table) {
+    for (; table != NULL && table->name != NULL && self->count < MOST_OPTIONS; table++) {
+        const int argument = table->value != NULL ? required_argument : no_argument;
+        self->names[self->count] =
+            (struct option){table->name, argument, NULL, FIRST_LONG_CODE + self->count};
+        self->options[self->count++] = *table;
+        if (table->letter != 0)
+            self->letters[self->letter_count++] = table->letter;
+        if (table->letter != 0 && table->value != NULL)
+            self->letters[self->letter_count++] = ':';
+    }
+}
+
+static void add_tool_options(parser *self, asz_cli_session *session) {
+    const asz_cli_option options[] = {
+        {0, "device", "D", asz_cli_read_device, &session->options, "auto, cpu, gpu or gpu:N [auto]"},
+        {0, "threads", "N", asz_cli_read_quantity, &session->options.threads, "threads to use [one a core]"},
+        {0, "memory", "SIZE", asz_cli_read_size, &session->options.memory,
+         "memory to use, such as 512M or 8G [most of what is free]"},
+        {0, "quiet", NULL, asz_cli_read_flag, &session->quiet, "print only warnings and errors on stderr"},
+        {0}};
+    add_options(self, options);
+}
+
+static void add_general_options(parser *self) {
+    const asz_cli_option options[] = {
+        {'h', "help", NULL, asz_cli_read_flag, &self->help, "print this help"},
+        {'v', "version", NULL, asz_cli_read_flag, &self->version, "print the version"},
+        {0}};
+    add_options(self, options);
+}
+
+static void print_help(const parser *self, const asz_cli_syntax *syntax) {
+    printf("Usage: anysize %s [OPTION]... %s\n%s\n\nOptions, with their defaults in brackets:\n",
+           syntax->name, syntax->operands, syntax->about);
+    for (const asz_cli_option *option = self->options; option < self->options + self->count; option++) {
+        if (option->help == NULL)
+            continue;
+        int width = option->letter != 0 ? printf("  -%c, ", option->letter) : printf("      ");
+        width += printf("--%s %s", option->name, option->value != NULL ? option->value : "");
+        printf("%*s %s\n", width < 27 ? 27 - width : 0, "", option->help);
+    }
+}
+
+void asz_cli_print_version(void) {
+    printf("anysize %s\n", asz_version());
+}
+
+static const asz_cli_option *option_with_code(const parser *self, int code) {
+    for (int i = 0; i < self->count && code != 0; i++)
+        if (code == FIRST_LONG_CODE + i || code == self->options[i].letter)
+            return &self->options[i];
+    return NULL;
+}
+
+static int refuse_option(const parser *self, const asz_cli_syntax *syntax, const char *argument) {
+    const asz_cli_option *known = option_with_code(self, optopt);
+    if (known != NULL)
+        return ASZ_CLI_MISUSE("%s %s", argument, known->value != NULL ? "needs a value" : "takes no value");
+    const char letter[] = {'-', (char)optopt, '\0'};
+    return ASZ_CLI_MISUSE("%s is not one of the options that `anysize %s --help` lists",
+                          optopt != 0 ? letter : argument, syntax->name);
+}
+
+static int take_option(const asz_cli_option *option, int code) {
+    const char *needed = option->read(optarg, option->target);
+    if (needed == NULL)
+        return ASZ_EXIT_OK;
+    if (code < FIRST_LONG_CODE)
+        return ASZ_CLI_MISUSE("-%c needs %s, not '%s'", code, needed, optarg);
+    return ASZ_CLI_MISUSE("--%s needs %s, not '%s'", option->name, needed, optarg);
+}
+
+bool asz_cli_parse(const asz_cli_syntax *syntax, int argc, char **argv, int *operands, int *exit_status) {
+    parser self = {.letters = "-:", .letter_count = 2}; /* operands come in order, and getopt is silent */
+    add_options(&self, syntax->options);
+    if (syntax->session != NULL)
+        add_tool_options(&self, syntax->session);
+    add_general_options(&self);
+
+    *operands = 0;
+    *exit_status = ASZ_EXIT_OK;
+    for (int code; (code = getopt_long(argc, argv, self.letters, self.names, NULL)) != -1;) {
+        const asz_cli_option *option = option_with_code(&self, code);
+        if (code == OPERAND)
+            argv[++*operands] = optarg;
+        else if (option != NULL)
+            *exit_status = take_option(option, code);
+        else
+            *exit_status = refuse_option(&self, syntax, argv[optind - 1]);
+        if (*exit_status != ASZ_EXIT_OK)
+            return false;
+    }
+    while (optind < argc)
+        argv[++*operands] = argv[optind++];
+    if (self.help)
+        print_help(&self, syntax);
+    else if (self.version)
+        asz_cli_print_version();
+    return !self.help && !self.version;
+}
