@@ -54,6 +54,30 @@ const char *asz_context_describe(const asz_context *context);
 /* Makes the context's running and later jobs end promptly with ASZ_INTERRUPTED. Safe in a signal handler. */
 void asz_context_interrupt(asz_context *context);
 
+enum { ASZ_DEVICE_NAME_BYTES = 256, ASZ_PATH_BYTES = 4096 };
+
+typedef struct {
+    int threads;                       /* that a context takes by default */
+    int64_t free_memory;               /* on the host, within any limit on the process's control group */
+    int driver_version;                /* 12040 for a driver of CUDA 12.4; 0 without one */
+    int gpus;                          /* that the driver sees */
+    char kernel_cache[ASZ_PATH_BYTES]; /* the folder for compiled kernels; empty if there is none */
+} asz_machine_survey;
+
+typedef struct {
+    char name[ASZ_DEVICE_NAME_BYTES];
+    int architecture; /* 90 for sm_90 */
+    int multiprocessors;
+    int64_t memory;
+    int compiler_version; /* of the NVRTC that suits it, written like driver_version; 0 without one */
+    char compiler_path[ASZ_PATH_BYTES];
+} asz_gpu_survey;
+
+/* Both fill in whatever they find, and take no device memory. If no GPU, or not this one, can be used, they
+ * return ASZ_NO_DEVICE, and the message says what is missing and how to get it. */
+asz_status asz_survey_machine(asz_machine_survey *survey);
+asz_status asz_survey_gpu(int index, asz_gpu_survey *survey);
+
 /* How a job reports to its caller, on the caller's thread. Either function may be null. */
 typedef struct {
     void (*progress)(void *user, int64_t bytes_done, int64_t bytes_total);

@@ -13,6 +13,8 @@ static double mebibytes(int64_t bytes) {
 }
 
 asz_status asz_budget_charge(asz_budget *budget, int64_t bytes) {
+    if (bytes < 0)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "a negative amount of %s memory was asked for", budget->place);
     int64_t used = atomic_load(&budget->used);
     int64_t wanted;
     do {

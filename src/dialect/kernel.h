@@ -1,5 +1,6 @@
-/* What a GPU kernel is written over: its entry, its place in the launch, barriers and checked buffers.
- * The core defines ASZ_THREADS, ASZ_RESIDENT_BLOCKS and ASZ_CHECK for each compilation. */
+/* What a GPU kernel is written over: its entry, its place in the launch, barriers and checked buffers. The
+ * core defines ASZ_KERNEL_NAME, ASZ_THREADS, ASZ_RESIDENT_BLOCKS, ASZ_SHARED_BYTES and ASZ_CHECK for each
+ * compilation. */
 #ifndef ASZ_DIALECT_KERNEL_H
 #define ASZ_DIALECT_KERNEL_H
 
@@ -11,10 +12,11 @@
 #define ASZ_C_LINKAGE
 #endif
 
-/* Opens a kernel's definition. Its body sees the launch's arguments as `args`. */
-#define ASZ_KERNEL(name, args_type)                                                                          \
+/* What asz_launch calls. */
+#define ASZ_ENTRY(name, args_type)                                                                           \
+    typedef args_type asz_args_of_##name;                                                                    \
     ASZ_C_LINKAGE __global__ void __launch_bounds__(ASZ_THREADS, ASZ_RESIDENT_BLOCKS)                        \
-        name(const int64_t asz_first_block, const args_type args)
+        name(const int64_t asz_first_block, const asz_args_of_##name args)
 
 /* In a kernel's own body: this block's number in the whole amount of work. */
 #define asz_block() (asz_first_block + (int64_t)blockIdx.x)
@@ -28,11 +30,24 @@ ASZ_INLINE void asz_barrier(void) {
     __syncthreads();
 }
 
+/* exp(i pi x) */
+ASZ_INLINE void asz_sincospi(double x, double *sine, double *cosine) {
+    sincospi(x, sine, cosine);
+}
+
+extern __shared__ ASZ_ALIGNED(16) unsigned char asz_shared_memory[];
+
+#if ASZ_CHECK
+#include "dialect/checked.h"
+#else
+
+/* Opens a kernel's definition. Its body sees the launch's arguments as `args`. */
+#define ASZ_KERNEL(name, args_type) ASZ_ENTRY(name, args_type)
+
 /* An element of a span, to read or assign. */
 #define ASZ_AT(span, index) ((span).data[index])
 
 /* Points `span` at `length` elements of the block's shared memory, `offset` bytes in. */
-extern __shared__ ASZ_ALIGNED(16) unsigned char asz_shared_memory[];
 #define ASZ_USE_SHARED(span, type, offset, length)                                                           \
     ((span).data = (type *)(asz_shared_memory + (offset)), (span).count = (length))
 
@@ -42,9 +57,5 @@ extern __shared__ ASZ_ALIGNED(16) unsigned char asz_shared_memory[];
     ((span).data = (type *)__builtin_assume_aligned((span).data + (skipped), alignment),                     \
      (span).count -= (skipped))
 
-/* exp(i pi x) */
-ASZ_INLINE void asz_sincospi(double x, double *sine, double *cosine) {
-    sincospi(x, sine, cosine);
-}
-
+#endif
 #endif

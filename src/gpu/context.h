@@ -15,7 +15,7 @@ typedef struct {
     asz_budget host, device;
 } asz_budgets;
 
-/* A new job's budgets: the context's limit, or most of what is free now. */
+/* A new job's budgets: the context's limit as far as that much is free now, or else most of what is free. */
 asz_status asz_context_budgets(const asz_context *context, asz_budgets *budgets);
 
 #endif

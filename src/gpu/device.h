@@ -21,4 +21,7 @@ void asz_gpu_close(asz_gpu *gpu);
 const asz_gpu_limits *asz_gpu_limits_of(const asz_gpu *gpu);
 const char *asz_gpu_name(const asz_gpu *gpu);
 
+/* An estimate: other programs change it, and not all of it may be allocatable. */
+asz_status asz_gpu_free_memory(asz_gpu *gpu, int64_t *bytes);
+
 #endif

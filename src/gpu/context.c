@@ -1,0 +1,113 @@
+#include "gpu/context.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/machine.h"
+#include "base/sizes.h"
+
+enum { MOST_THREADS = 4096 };
+
+struct asz_context {
+    asz_pool *pool;
+    asz_gpu *gpu;
+    int64_t memory;
+    char description[ASZ_MESSAGE_BYTES];
+};
+
+static asz_status check_options(const asz_context_options *options) {
+    if (options->device != ASZ_DEVICE_AUTO && options->device != ASZ_DEVICE_CPU &&
+        options->device != ASZ_DEVICE_GPU)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "%d is not a kind of device", (int)options->device);
+    if (options->gpu_index < 0)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "GPUs are numbered from 0, not %d", options->gpu_index);
+    if (options->threads < 0 || options->threads > MOST_THREADS)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "the number of threads must be 1 to %d, not %d", MOST_THREADS,
+                        options->threads);
+    if (options->memory < 0)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "the memory budget cannot be negative");
+    return ASZ_OK;
+}
+
+static asz_status choose_device(const asz_context_options *options, asz_context *context) {
+    const bool wants_gpu = options->device != ASZ_DEVICE_CPU;
+    const asz_status status = wants_gpu ? asz_gpu_open(options->gpu_index, &context->gpu) : ASZ_OK;
+    if (options->device == ASZ_DEVICE_GPU)
+        ASZ_TRY(status);
+    const int threads = asz_pool_threads(context->pool);
+    if (context->gpu != NULL)
+        (void)snprintf(context->description, sizeof context->description, "GPU %d (%s, sm_%d), %s",
+                       options->gpu_index, asz_gpu_name(context->gpu),
+                       asz_gpu_limits_of(context->gpu)->architecture,
+                       options->device == ASZ_DEVICE_GPU ? "as asked" : "since it is usable");
+    else
+        (void)snprintf(context->description, sizeof context->description, "CPU (%d thread%s)%s%s", threads,
+                       threads == 1 ? "" : "s", wants_gpu ? ": " : ", as asked",
+                       wants_gpu ? asz_error_message() : "");
+    return ASZ_OK;
+}
+
+asz_status asz_context_open(const asz_context_options *options, asz_context **context) {
+    static const asz_context_options defaults = {0};
+    *context = NULL;
+    if (options == NULL)
+        options = &defaults;
+    ASZ_TRY(check_options(options));
+    asz_context *opened = calloc(1, sizeof *opened);
+    if (opened == NULL)
+        return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for a context");
+    opened->memory = options->memory;
+    asz_status status =
+        asz_pool_open(options->threads > 0 ? options->threads : asz_usable_cores(), &opened->pool);
+    if (status == ASZ_OK)
+        status = choose_device(options, opened);
+    if (status == ASZ_OK)
+        *context = opened;
+    else
+        asz_context_close(opened);
+    return status;
+}
+
+void asz_context_close(asz_context *context) {
+    if (context == NULL)
+        return;
+    asz_pool_close(context->pool);
+    asz_gpu_close(context->gpu);
+    free(context);
+}
+
+asz_device_kind asz_context_device(const asz_context *context) {
+    return context->gpu != NULL ? ASZ_DEVICE_GPU : ASZ_DEVICE_CPU;
+}
+
+const char *asz_context_describe(const asz_context *context) {
+    return context->description;
+}
+
+void asz_context_interrupt(asz_context *context) {
+    asz_pool_interrupt(context->pool);
+}
+
+asz_pool *asz_context_pool(const asz_context *context) {
+    return context->pool;
+}
+
+asz_gpu *asz_context_gpu(const asz_context *context) {
+    return context->gpu;
+}
+
+/* The margin is for other programs, and for what the driver and the C library take on our behalf. */
+static int64_t budget_within(const asz_context *context, int64_t free_bytes) {
+    return context->memory > 0 ? asz_min(context->memory, free_bytes) : free_bytes - free_bytes / 8;
+}
+
+asz_status asz_context_budgets(const asz_context *context, asz_budgets *budgets) {
+    int64_t device_bytes = 0;
+    if (context->gpu != NULL)
+        ASZ_TRY(asz_gpu_free_memory(context->gpu, &device_bytes));
+    *budgets =
+        (asz_budgets){.host = {.place = "host", .limit = budget_within(context, asz_free_host_memory(""))},
+                      .device = {.place = "device", .limit = budget_within(context, device_bytes)}};
+    return ASZ_OK;
+}
