@@ -1,11 +1,54 @@
 find_package(cmocka REQUIRED)
 
+# The first python3 on the path is often a private one without NumPy.
+find_program(ASZ_FIRST_PYTHON python3)
+foreach(python ${ASZ_FIRST_PYTHON} /usr/bin/python3)
+  execute_process(COMMAND ${python} -c "import numpy" RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+  if(NOT failed)
+    set(Python3_EXECUTABLE ${python})
+    break()
+  endif()
+endforeach()
+if(failed)
+  message(FATAL_ERROR "The tests need python3 with NumPy (python3-numpy).")
+endif()
+
+# Values for a test's ENVIRONMENT property: on whatever the machine has, and on the simulated GPU.
+set(ASZ_SIMGPU_FOLDER ${PROJECT_BINARY_DIR}/simgpu)
+set(ASZ_TEST_ENVIRONMENT ANYSIZE_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
+set(ASZ_SIMGPU_ENVIRONMENT ${ASZ_TEST_ENVIRONMENT} LD_LIBRARY_PATH=${ASZ_SIMGPU_FOLDER})
+
+add_library(test_support STATIC support/gpu.c)
+target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(test_support PUBLIC anysize_core cmocka)
+
+function(asz_add_test_program name)
+  add_executable(test_${name} ${ARGN})
+  target_link_libraries(test_${name} PRIVATE test_support anysize_spec)
+endfunction()
+
 # asz_add_test(NAME SOURCE...) builds bin/test_NAME, which may use the libraries' internal headers.
 function(asz_add_test name)
-  add_executable(test_${name} ${ARGN})
-  target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
-  target_link_libraries(test_${name} PRIVATE anysize_spec cmocka)
+  asz_add_test_program(${name} ${ARGN})
   add_test(NAME ${name} COMMAND test_${name})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ASZ_TEST_ENVIRONMENT}" SKIP_RETURN_CODE 77)
+endfunction()
+
+# asz_add_sim_test(NAME SOURCE...) runs the program as NAME_sim on the simulated GPU, where it may not skip.
+function(asz_add_sim_test name)
+  asz_add_test_program(${name} ${ARGN})
+  add_dependencies(test_${name} simgpu)
+  add_test(NAME ${name}_sim COMMAND test_${name})
+  set_tests_properties(${name}_sim PROPERTIES ENVIRONMENT "${ASZ_SIMGPU_ENVIRONMENT}")
+endfunction()
+
+# asz_add_gpu_test(NAME SOURCE...) also runs it as NAME_gpu on a real one, or skips.
+function(asz_add_gpu_test name)
+  asz_add_sim_test(${name} ${ARGN})
+  add_test(NAME ${name}_gpu COMMAND test_${name})
+  # The driver maps memory where AddressSanitizer would otherwise keep a gap.
+  set_tests_properties(${name}_gpu PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK gpu
+                       ENVIRONMENT "${ASZ_TEST_ENVIRONMENT};ASAN_OPTIONS=protect_shadow_gap=0")
 endfunction()
 
 foreach(folder simgpu base gpu fft spec cli)

@@ -1,0 +1,1 @@
+asz_add_gpu_test(launch launch.c fixture.c)

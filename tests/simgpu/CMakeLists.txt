@@ -1,0 +1,39 @@
+# Stand-ins for libcuda.so.1 and libnvrtc.so.13, which a test finds through LD_LIBRARY_PATH.
+add_library(simgpu_driver SHARED blocks.c builtins.c calls.c copies.c device.c fences.c fiber.c memory.c
+                                 modules.c streams.c)
+add_library(simgpu_nvrtc SHARED nvrtc.c)
+set_target_properties(simgpu_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
+set_target_properties(simgpu_nvrtc PROPERTIES OUTPUT_NAME nvrtc SOVERSION 13)
+foreach(target simgpu_driver simgpu_nvrtc)
+  set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${ASZ_SIMGPU_FOLDER})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+  target_link_libraries(${target} PRIVATE Threads::Threads m ${CMAKE_DL_LIBS})
+endforeach()
+add_custom_target(simgpu DEPENDS simgpu_driver simgpu_nvrtc)
+
+# Sanitizers must take a block's fibers for the one host thread that runs them. So the code that switches is
+# not instrumented, and kernels keep no call stack for ThreadSanitizer.
+set_source_files_properties(blocks.c builtins.c fiber.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")
+string(REGEX MATCHALL "-f(no-)?sanitize[^ ]*" sanitizers "${CMAKE_C_FLAGS}")
+if(sanitizers)
+  list(APPEND sanitizers -g1)
+endif()
+if(sanitizers MATCHES thread AND CMAKE_C_COMPILER_ID MATCHES Clang)
+  list(APPEND sanitizers -mllvm -tsan-instrument-func-entry-exit=0)
+elseif(sanitizers MATCHES thread)
+  list(APPEND sanitizers --param=tsan-instrument-func-entry-exit=0)
+endif()
+
+set(command ${CMAKE_C_COMPILER} -std=c17 -O1 -pipe -fPIC -shared -nostdlib -fno-math-errno
+            -fno-semantic-interposition -Wl,-Bsymbolic -Werror=implicit-function-declaration
+            -Werror=incompatible-pointer-types -Werror=vla ${sanitizers}
+            -include ${CMAKE_CURRENT_SOURCE_DIR}/builtins.h)
+list(JOIN command "\", \"" command)
+file(CONFIGURE OUTPUT host_compiler.h
+     CONTENT "#define SIMGPU_COMMAND \"${command}\"\n#define SIMGPU_SCRATCH \"${CMAKE_CURRENT_BINARY_DIR}\"\n")
+target_include_directories(simgpu_nvrtc PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+# Kernels are cached under their compiler's date, so it must change with what they are compiled over.
+set_source_files_properties(nvrtc.c PROPERTIES OBJECT_DEPENDS
+                            "${CMAKE_CURRENT_SOURCE_DIR}/builtins.h;${CMAKE_CURRENT_SOURCE_DIR}/running.h")
