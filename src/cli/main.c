@@ -11,6 +11,7 @@ static const struct {
     const char *about;
 } subcommands[] = {
     {"spec", asz_cli_spec, "reduce GUPPI RAW voltages to filterbank spectra"},
+    {"devices", asz_cli_devices, "show the CPU and GPUs that were found, and what is missing"},
 };
 
 enum { SUBCOMMANDS = sizeof subcommands / sizeof subcommands[0] };

@@ -67,9 +67,7 @@ static asz_status start(int index, asz_gpu *gpu) {
     const char *check = getenv("ANYSIZE_CHECK");
     if (check == NULL || check[0] == '\0' || strcmp(check, "0") == 0)
         return ASZ_OK;
-    void *report = NULL;
-    ASZ_TRY(ASZ_GPU_CALL(gpu, cuMemAllocHost_v2, &report, sizeof *gpu->report));
-    gpu->report = report;
+    ASZ_TRY(ASZ_GPU_CALL(gpu, cuMemAllocHost_v2, (void **)&gpu->report, sizeof *gpu->report));
     *gpu->report = (asz_report){0};
     return ASZ_OK;
 }

@@ -86,14 +86,18 @@ void simgpu_wait_until_idle(void) {
         pthread_cond_wait(&progress, &simgpu_lock);
 }
 
+static void drop_work(asz_cu_stream stream) {
+    while (stream->first != NULL)
+        retire_first(stream);
+}
+
 int simgpu_drop_streams(void) {
     int count = 0;
-    for (asz_cu_stream stream = streams; stream != NULL; stream = stream->next)
-        while (stream->first != NULL)
-            retire_first(stream);
+    drop_work(&default_stream);
     while (streams != &default_stream) {
         asz_cu_stream stream = streams;
         streams = stream->next;
+        drop_work(stream);
         count += !stream->destroyed;
         free(stream);
     }

@@ -100,7 +100,7 @@ int asz_test_reset_knobs(void **state) {
 static int figure_in_log(const char *log, const char *kernel, const char *words) {
     char heading[256];
     (void)snprintf(heading, sizeof heading, "Function properties for %s\n", kernel);
-    const char *part = strstr(log, heading);
+    const char *part = log != NULL ? strstr(log, heading) : NULL;
     const char *end = part != NULL ? strstr(part, words) : NULL;
     if (end == NULL) {
         fail_msg("no \"%s\" in the log of %s:\n%s", words, kernel, log);

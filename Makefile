@@ -1,0 +1,55 @@
+# Short names for CMake's presets. Every target but the first installs the Debian or Ubuntu packages it lacks.
+JOBS ?= $(shell nproc)
+MAKEFLAGS += --no-print-directory
+
+BUILD_PACKAGES = gcc libc6-dev cmake
+TEST_PACKAGES = $(BUILD_PACKAGES) libcmocka-dev libfftw3-dev python3 python3-numpy
+LINT_PACKAGES = $(TEST_PACKAGES) clang-format clang-tidy python3-venv
+
+C_FILES = $(shell find include src tests bench examples -name '*.[ch]')
+RUFF = $(shell ruff --version >/dev/null 2>&1 && echo ruff || echo build/ruff/bin/ruff)
+# GCC's sanitizers cannot start under the wider address randomisation of recent kernels.
+FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
+CTEST = ctest --output-on-failure --no-tests=error --parallel $(JOBS)
+
+.PHONY: all demo test sanitize asan tsan lint bench clean
+
+all:
+	cmake --preset release $(CMAKE_FLAGS)
+	cmake --build build --parallel $(JOBS)
+
+demo:
+	@scripts/need $(BUILD_PACKAGES)
+	@$(MAKE) all
+	examples/demo.sh
+
+test:
+	@scripts/need $(TEST_PACKAGES)
+	@$(MAKE) all CMAKE_FLAGS="-DANYSIZE_TESTS=ON $(CMAKE_FLAGS)"
+	$(CTEST) --test-dir build
+
+sanitize: asan tsan
+
+asan tsan:
+	@scripts/need $(TEST_PACKAGES)
+	cmake --preset $@ $(CMAKE_FLAGS)
+	cmake --build build/$@ --parallel $(JOBS)
+	$(FIXED_ADDRESSES) $(CTEST) --test-dir build/$@
+
+lint:
+	@scripts/need $(LINT_PACKAGES)
+	@$(RUFF) --version >/dev/null 2>&1 || { /usr/bin/python3 -m venv build/ruff && build/ruff/bin/pip install -q ruff; }
+	$(RUFF) check --no-cache .
+	$(RUFF) format --no-cache --check .
+	@clang-format --dry-run --Werror $(C_FILES)
+	cmake --preset lint
+	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -n 4 clang-tidy -p build/lint --quiet \
+		--extra-arg=-fno-caret-diagnostics --extra-arg=-Wno-unknown-warning-option
+
+bench:
+	@scripts/need $(TEST_PACKAGES)
+	@$(MAKE) all CMAKE_FLAGS="-DANYSIZE_BENCH=ON $(CMAKE_FLAGS)"
+	bench/run
+
+clean:
+	rm -rf build
