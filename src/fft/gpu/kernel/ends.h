@@ -1,0 +1,153 @@
+/* The two ends of a pass: points come from the load step or scratch memory, and bins go to the store step or
+ * scratch memory. Bluestein's chirps and an inverse's conjugations are applied here. */
+#ifndef ASZ_FFT_GPU_KERNEL_ENDS_H
+#define ASZ_FFT_GPU_KERNEL_ENDS_H
+
+#include "fft/gpu/kernel/levels.h"
+#include "fft/gpu/kernel/wide_stage.h"
+
+/* A convolution leaves the tile by the first stage's transpose. */
+#define FINAL_STAGE (CONVOLVES ? 0 : LAST_STAGE)
+#define FINAL_BIN_STEP BUTTERFLIES(FINAL_STAGE)
+
+/* Either the tile is longer than this pass's transforms, or all the levels are longer than the whole one. */
+#define TILE_CHIRPS (TILE_LENGTH > SIZE)
+#define WHOLE_CHIRPS (TOTAL > LENGTH)
+
+typedef struct {
+    asz_pass_args pass;
+    step_args step;
+} kernel_args;
+
+/* A block takes WIDTH sequences of a single pass, or else WIDTH transforms within some frames of one. */
+typedef struct {
+    int64_t sequence; /* the first, counted within the launch */
+    int transform;    /* the first */
+    int first_frame, end_frame;
+} assignment;
+
+/* What a thread keeps, through all frames, for one of its tasks in the first or final stage. */
+typedef struct {
+    task mine;
+    step_sequence sequence;
+    int frames; /* -1 if the task lies beyond the work */
+    int transform;
+    int lowest;        /* index or bin of the task's first point */
+    asz_complex twist; /* of the lowest bin */
+} port;
+
+ASZ_INLINE port port_of(const kernel_args *args, const assignment *work, int stage, int round, bool across) {
+    port end;
+    end.mine = task_of(stage, round, across);
+    end.transform = LEVELS == 1 ? 0 : work->transform + end.mine.slot;
+    end.lowest = stage == 0 ? end.mine.tail : end.mine.low_bin;
+    const int64_t sequence = work->sequence + (LEVELS == 1 ? end.mine.slot : 0);
+    const bool exists = end.mine.exists && (LEVELS == 1 ? sequence < args->pass.sequences
+                                                        : TRANSFORMS % WIDTH == 0 || end.transform < TRANSFORMS);
+    end.sequence = step_begin(&args->step, args->pass.first_sequence + sequence);
+    end.frames = exists ? step_frames(&end.sequence) : -1;
+    end.twist = asz_make(1, 0);
+    return end;
+}
+
+/* From the task's first point on. */
+ASZ_INLINE asz_complex_span scratch_of(const kernel_args *args, const assignment *work, const port *end, int frame,
+                                       int stream) {
+    const int64_t array = (work->sequence * args->pass.frames + frame) * STREAMS + stream;
+    asz_complex_span scratch = args->pass.scratch;
+    ASZ_ADVANCE(scratch, asz_complex,
+                array * SCRATCH_FRAME + (scratch_place(end->transform) + end->lowest * SCRATCH_STRIDE),
+                sizeof(asz_complex));
+    return scratch;
+}
+
+/* Of a point or bin of this pass, in the whole transform. Only for a pass that loads or stores. */
+ASZ_INLINE int whole_index(const port *end, int index) {
+    return end->transform + index * TRANSFORMS;
+}
+
+/* False in the padding of a chirp. `index` lies among the `run` from `least`, which are constants and so
+ * settle most cases at compile time. */
+ASZ_INLINE bool is_inside(const port *end, int index, int least, int run, bool at_whole_end) {
+    if (TILE_CHIRPS)
+        return least + run <= SIZE || (least < SIZE && index < SIZE);
+    if (WHOLE_CHIRPS && at_whole_end)
+        return (least + run) * TRANSFORMS <= LENGTH || (least * TRANSFORMS < LENGTH && whole_index(end, index) < LENGTH);
+    return true;
+}
+
+ASZ_INLINE asz_complex chirp_at(const kernel_args *args, const port *end, int index) {
+    return ASZ_AT(args->pass.chirp, TILE_CHIRPS ? index : whole_index(end, index));
+}
+
+ASZ_INLINE void read_points(const kernel_args *args, const assignment *work, const port *end, int frame, int stream,
+                            asz_complex *values) {
+    ASZ_UNROLL
+    for (int point = 0; point < RADIX(0); point++) {
+        const int least = point * LATER(0), index = end->lowest + least;
+        asz_complex value = asz_make(-(asz_scalar)0, -(asz_scalar)0); /* adding this zero can be left out */
+        if (is_inside(end, index, least, LATER(0), LOADS)) {
+            if (LOADS) {
+                value = step_load(&args->step, &end->sequence, frame, stream, whole_index(end, index));
+            } else {
+                const asz_complex_span scratch = scratch_of(args, work, end, frame, stream);
+                value = ASZ_AT(scratch, least * SCRATCH_STRIDE);
+            }
+            if (LOADS && INVERSE)
+                value = asz_conj(value);
+            if (TILE_CHIRPS || (WHOLE_CHIRPS && LOADS))
+                value = asz_mul(value, chirp_at(args, end, index));
+        }
+        values[point] = value;
+    }
+}
+
+ASZ_INLINE bool bin_exists(const port *end, int point) {
+    const int least = point * FINAL_BIN_STEP;
+    return point_exists(FINAL_STAGE, &end->mine, point) &&
+           is_inside(end, end->lowest + least, least, FINAL_BIN_STEP, STORES);
+}
+
+ASZ_INLINE int bin_of(const workshop *shop, const port *end, int point) {
+    return end->lowest + digit_of(shop, FINAL_STAGE, &end->mine, point) * FINAL_BIN_STEP;
+}
+
+/* `twist_steps` has the twist from the lowest bin to each other, for every slot. */
+ASZ_INLINE void finish_bins(const kernel_args *args, const workshop *shop, asz_complex_span twist_steps,
+                            const port *end, asz_complex *values) {
+    ASZ_UNROLL
+    for (int point = 0; point < POINTS(FINAL_STAGE); point++) {
+        if (!bin_exists(end, point))
+            continue;
+        asz_complex value = values[point];
+        if (TILE_CHIRPS || (WHOLE_CHIRPS && STORES)) {
+            value = asz_conj(value);
+            if (!(STORES && IGNORES_PHASE))
+                value = asz_mul(value, chirp_at(args, end, bin_of(shop, end, point)));
+        }
+        if (!STORES) {
+            const int digit = digit_of(shop, FINAL_STAGE, &end->mine, point);
+            value = asz_mul(value, asz_mul(end->twist, ASZ_AT(twist_steps, digit * WIDTH + end->mine.slot)));
+        }
+        values[point] = STORES && INVERSE ? asz_conj(value) : value;
+    }
+}
+
+ASZ_INLINE void write_bins(const kernel_args *args, const assignment *work, const workshop *shop, const port *end,
+                           int frame, int stream, const asz_complex *values, step_state *states) {
+    ASZ_UNROLL
+    for (int point = 0; point < POINTS(FINAL_STAGE); point++) {
+        if (!bin_exists(end, point))
+            continue;
+        const int bin = bin_of(shop, end, point);
+        if (STORES) {
+            step_store(&args->step, &end->sequence, &states[point], frame, stream, whole_index(end, bin),
+                       values[point]);
+        } else {
+            const asz_complex_span scratch = scratch_of(args, work, end, frame, stream);
+            ASZ_AT(scratch, (bin - end->lowest) * SCRATCH_STRIDE) = values[point];
+        }
+    }
+}
+
+#endif

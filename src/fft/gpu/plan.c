@@ -1,0 +1,185 @@
+/* Opening a plan: memory first, so that a refusal is quick; then all kernels side by side; then the tables. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/sizes.h"
+#include "fft/gpu/kernel/arguments.h"
+#include "fft/gpu/passes.h"
+#include "fft/gpu/prelude.h"
+#include "fft/gpu/tables.h"
+
+enum { CHIRP_THREADS = 256, MOST_PLANS = 1 + ASZ_MOST_LEVELS };
+
+/* A plan, and after it those that make its filters. Their lengths are round, so they have none themselves. */
+typedef struct {
+    asz_gpu *gpu;
+    asz_budget *budget;
+    asz_stream *stream;
+    asz_gpu_fft *plans[MOST_PLANS];
+    asz_kernel *chirp_kernel;
+    asz_memory scratch;
+    bool has_chirps;
+} opening;
+
+static asz_gpu_steps plain_steps(const char *text, asz_precision precision) {
+    const int bytes = asz_complex_bytes(precision);
+    return (asz_gpu_steps){.text = text,
+                           .traits = {.streams = 1, .frames = 1, .load_bytes = bytes, .store_bytes = bytes}};
+}
+
+asz_gpu_steps asz_gpu_strided_steps(asz_precision precision, asz_strides input) {
+    asz_gpu_steps steps = plain_steps("#include \"fft/gpu/kernel/strided_steps.h\"", precision);
+    steps.traits.interleaved = llabs(input.batch) < llabs(input.element);
+    return steps;
+}
+
+static asz_status lay_out(opening *state, int place, asz_transform transform, const asz_gpu_steps *steps,
+                          asz_recipe_bias bias) {
+    asz_gpu_fft *plan = state->plans[place] = calloc(1, sizeof *plan);
+    if (plan == NULL)
+        return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for an FFT plan");
+    plan->gpu = state->gpu;
+    plan->steps = *steps;
+    ASZ_TRY(asz_recipe_choose(asz_gpu_limits_of(state->gpu), transform, &steps->traits, bias, &plan->recipe));
+    for (int i = 0; i < plan->recipe.pass_count; i++) {
+        const asz_tables tables = asz_tables_of(&plan->recipe.passes[i]);
+        const int64_t root_bytes = (int64_t)tables.root_count * asz_complex_bytes(transform.precision);
+        const int64_t order_bytes = tables.order_count * (int64_t)sizeof(int);
+        ASZ_TRY(asz_device_alloc(state->gpu, state->budget, root_bytes, &plan->passes[i].roots));
+        ASZ_TRY(asz_device_alloc(state->gpu, state->budget, order_bytes, &plan->passes[i].orders));
+    }
+    return ASZ_OK;
+}
+
+static asz_status lay_out_chirp(opening *state, int place, int64_t length, int64_t padded) {
+    asz_gpu_fft *plan = state->plans[0];
+    const asz_precision precision = plan->recipe.transform.precision;
+    const asz_gpu_steps steps = plain_steps("#include \"fft/gpu/kernel/chirp_steps.h\"", precision);
+    state->has_chirps = true;
+    ASZ_TRY(asz_device_alloc(state->gpu, state->budget, length * asz_complex_bytes(precision),
+                             &plan->chirps[place].chirp));
+    ASZ_TRY(asz_device_alloc(state->gpu, state->budget, padded * asz_complex_bytes(precision),
+                             &plan->chirps[place].filter));
+    return lay_out(state, 1 + place, (asz_transform){padded, precision, false}, &steps, (asz_recipe_bias){0});
+}
+
+static asz_status lay_out_chirps(opening *state) {
+    const asz_recipe *recipe = &state->plans[0]->recipe;
+    if (asz_whole_chirps(recipe))
+        ASZ_TRY(lay_out_chirp(state, 0, recipe->transform.length, recipe->total));
+    int64_t scratch_bytes = 0;
+    for (int i = 0; i < recipe->level_count; i++) {
+        const asz_pass *pass = &recipe->passes[i];
+        if (pass->tile.length > pass->size)
+            ASZ_TRY(lay_out_chirp(state, i, pass->size, pass->tile.length));
+        if (state->plans[1 + i] != NULL)
+            scratch_bytes = asz_max(scratch_bytes, asz_gpu_fft_frame_bytes(state->plans[1 + i]));
+    }
+    return asz_device_alloc(state->gpu, state->budget, scratch_bytes, &state->scratch);
+}
+
+static asz_status upload_tables(asz_stream *stream, const asz_recipe *recipe, int index, asz_compiled_pass *to) {
+    char *roots = calloc(1, (size_t)(to->roots.bytes + to->orders.bytes) + 1);
+    if (roots == NULL)
+        return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for an FFT's tables");
+    int *orders = (int *)(roots + to->roots.bytes);
+    asz_tables_fill(&recipe->passes[index], recipe->transform.precision, roots, orders);
+    asz_status status = asz_stream_copy(stream, ASZ_UPLOAD, (asz_copy){to->roots.data, roots, to->roots.bytes, 1, 0, 0});
+    if (status == ASZ_OK)
+        status = asz_stream_copy(stream, ASZ_UPLOAD, (asz_copy){to->orders.data, orders, to->orders.bytes, 1, 0, 0});
+    const asz_status waited = asz_stream_wait(stream);
+    free(roots);
+    return status != ASZ_OK ? status : waited;
+}
+
+static asz_status compile_chirp_kernel(opening *state) {
+    const bool is_double = state->plans[0]->recipe.transform.precision == ASZ_DOUBLE_PRECISION;
+    const asz_kernel_source source = {.name = "asz_fft_chirp",
+                                      .text = is_double ? "#define ASZ_DOUBLE\n#include \"fft/gpu/kernel/chirp.h\"\n"
+                                                        : "#include \"fft/gpu/kernel/chirp.h\"\n",
+                                      .headers = {asz_fft_headers},
+                                      .threads = CHIRP_THREADS};
+    return asz_kernel_open(state->gpu, &source, &state->chirp_kernel);
+}
+
+/* Items count every pass that a plan could have, and then the chirp's kernel. */
+static asz_status prepare_pass(void *shared, int64_t item, int worker) {
+    (void)worker;
+    opening *state = shared;
+    if (item == (int64_t)MOST_PLANS * ASZ_MOST_PASSES)
+        return state->has_chirps ? compile_chirp_kernel(state) : ASZ_OK;
+    asz_gpu_fft *plan = state->plans[item / ASZ_MOST_PASSES];
+    const int index = (int)(item % ASZ_MOST_PASSES);
+    if (plan == NULL || index >= plan->recipe.pass_count)
+        return ASZ_OK;
+    asz_kernel_source source;
+    ASZ_TRY(asz_pass_source(&plan->recipe, index, plan->steps.text, plan->steps.headers, &source));
+    const asz_status status = asz_kernel_open(state->gpu, &source, &plan->passes[index].kernel);
+    free((char *)source.text);
+    return status != ASZ_OK ? status : upload_tables(state->stream, &plan->recipe, index, &plan->passes[index]);
+}
+
+static asz_status fill_chirp(const opening *state, int place) {
+    const asz_recipe *recipe = &state->plans[0]->recipe;
+    const asz_chirp *chirp = &state->plans[0]->chirps[place];
+    const int bytes = asz_complex_bytes(recipe->transform.precision);
+    const int levels = asz_whole_chirps(recipe) ? recipe->level_count : 1;
+    const asz_chirp_args args = {.chirp = {chirp->chirp.data, chirp->chirp.bytes / bytes},
+                                 .filter = {chirp->filter.data, chirp->filter.bytes / bytes},
+                                 .first_size = levels > 1 ? recipe->level_sizes[0] : 1,
+                                 .second_size = levels > 2 ? recipe->level_sizes[1] : 1};
+    ASZ_TRY(asz_launch(state->chirp_kernel, state->stream, asz_ceil_div(args.chirp.count, CHIRP_THREADS), &args,
+                       sizeof args));
+    return asz_gpu_fft_run(state->plans[1 + place], state->stream,
+                           (asz_gpu_fft_work){1, 1, &args, sizeof args, &state->scratch});
+}
+
+static asz_status prepare(opening *state, asz_pool *pool) {
+    ASZ_TRY(lay_out_chirps(state));
+    ASZ_TRY(asz_stream_open(state->gpu, &state->stream));
+    ASZ_TRY(asz_parallel_for(pool, MOST_PLANS * ASZ_MOST_PASSES + 1, asz_pool_threads(pool), prepare_pass, state));
+    for (int place = 0; place < ASZ_MOST_LEVELS; place++)
+        if (state->plans[1 + place] != NULL)
+            ASZ_TRY(fill_chirp(state, place));
+    return asz_stream_wait(state->stream);
+}
+
+asz_status asz_gpu_fft_open(asz_context *context, asz_budget *budget, asz_transform transform,
+                            const asz_gpu_steps *steps, asz_recipe_bias bias, asz_gpu_fft **plan) {
+    *plan = NULL;
+    if (transform.length < 1 || transform.length > ASZ_FFT_MAX_LENGTH)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "an FFT length of %" PRId64 " is outside 1 to %" PRId64, transform.length,
+                        ASZ_FFT_MAX_LENGTH);
+    opening state = {.gpu = asz_context_gpu(context), .budget = budget};
+    asz_status status = lay_out(&state, 0, transform, steps, bias);
+    if (status == ASZ_OK)
+        status = prepare(&state, asz_context_pool(context));
+
+    asz_stream_close(state.stream);
+    asz_device_free(state.gpu, &state.scratch);
+    asz_kernel_close(state.chirp_kernel);
+    for (int place = status == ASZ_OK; place < MOST_PLANS; place++)
+        asz_gpu_fft_close(state.plans[place]);
+    *plan = status == ASZ_OK ? state.plans[0] : NULL;
+    return status;
+}
+
+void asz_gpu_fft_close(asz_gpu_fft *plan) {
+    if (plan == NULL)
+        return;
+    for (int i = 0; i < ASZ_MOST_PASSES; i++) {
+        asz_kernel_close(plan->passes[i].kernel);
+        asz_device_free(plan->gpu, &plan->passes[i].roots);
+        asz_device_free(plan->gpu, &plan->passes[i].orders);
+    }
+    for (int i = 0; i < ASZ_MOST_LEVELS; i++) {
+        asz_device_free(plan->gpu, &plan->chirps[i].chirp);
+        asz_device_free(plan->gpu, &plan->chirps[i].filter);
+    }
+    free(plan);
+}
+
+const asz_recipe *asz_gpu_fft_recipe(const asz_gpu_fft *plan) {
+    return &plan->recipe;
+}

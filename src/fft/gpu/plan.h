@@ -1,0 +1,67 @@
+/* The fused FFT on the GPU.
+ *
+ * Work comes in sequences. A sequence is some frames, and a frame is a transform on each of STREAMS streams.
+ * The steps are source text that is compiled into the first and last pass. They see LENGTH and STREAMS, and
+ * define:
+ *
+ *     step_args      what the host passes, aligned to at most 8 bytes
+ *     step_sequence  what a thread remembers of a sequence
+ *     step_state     what it keeps in registers for a bin through a sequence, at first zero
+ *
+ *     step_sequence step_begin(const step_args *, int64_t sequence)
+ *     int step_frames(const step_sequence *)
+ *     asz_complex step_load(const step_args *, const step_sequence *, int frame, int stream, int index)
+ *     void step_store(const step_args *, const step_sequence *, step_state *, int frame, int stream, int bin,
+ *                     asz_complex value)
+ *     void step_end(const step_args *, const step_sequence *, const step_state *, int bin)
+ *
+ * step_begin may be called often, and for sequences just past the last, so it must not touch memory. Each bin
+ * gets its frames and their streams in order, then one step_end, even if the sequence has no frames. */
+#ifndef ASZ_FFT_GPU_PLAN_H
+#define ASZ_FFT_GPU_PLAN_H
+
+#include "fft/gpu/recipe.h"
+#include "gpu/context.h"
+#include "gpu/kernel.h"
+#include "gpu/memory.h"
+
+enum { ASZ_MOST_STEP_ARGS_BYTES = 256 };
+
+typedef struct {
+    const char *text;
+    const asz_header *headers; /* that the text includes, besides the engine's; may be null */
+    asz_step_traits traits;
+} asz_gpu_steps;
+
+/* A plan does not change once it is open, so any number of streams may run it at once. */
+typedef struct asz_gpu_fft asz_gpu_fft;
+
+/* Compiles the passes and puts their tables on the device, charged to `budget`. */
+asz_status asz_gpu_fft_open(asz_context *context, asz_budget *budget, asz_transform transform,
+                            const asz_gpu_steps *steps, asz_recipe_bias bias, asz_gpu_fft **plan);
+void asz_gpu_fft_close(asz_gpu_fft *plan);
+
+const asz_recipe *asz_gpu_fft_recipe(const asz_gpu_fft *plan);
+
+/* Scratch memory for one frame; 0 if the transform is a single pass. */
+int64_t asz_gpu_fft_frame_bytes(const asz_gpu_fft *plan);
+
+/* How many sequences the whole device works on at once in the last pass; below 1 for long transforms. */
+double asz_gpu_fft_sequences_at_once(const asz_gpu_fft *plan);
+
+typedef struct {
+    int64_t sequences;
+    int frames; /* that a sequence has at most */
+    const void *args;
+    size_t args_size;
+    const asz_memory *scratch; /* for at least `frames` frames; with more, fewer launches are needed */
+} asz_gpu_fft_work;
+
+/* Queues the work. It neither allocates nor waits. */
+asz_status asz_gpu_fft_run(const asz_gpu_fft *plan, asz_stream *stream, asz_gpu_fft_work work);
+
+/* Steps for plain transforms, each a sequence. They take asz_strided_args, of fft/gpu/kernel/arguments.h.
+ * Input and output may be the same if their strides are. */
+asz_gpu_steps asz_gpu_strided_steps(asz_precision precision, asz_strides input);
+
+#endif

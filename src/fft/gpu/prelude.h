@@ -1,0 +1,14 @@
+/* A pass as kernel source: its constants, then the steps, then the one kernel of all passes. */
+#ifndef ASZ_FFT_GPU_PRELUDE_H
+#define ASZ_FFT_GPU_PRELUDE_H
+
+#include "fft/gpu/recipe.h"
+#include "gpu/kernel.h"
+
+extern const asz_header asz_fft_headers[];
+
+/* The caller frees `source->text`. `headers` are those that the steps include, or null. */
+asz_status asz_pass_source(const asz_recipe *recipe, int index, const char *steps, const asz_header *headers,
+                           asz_kernel_source *source);
+
+#endif
