@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/error.h"
 
@@ -59,4 +60,12 @@ void asz_paths_free(asz_paths *list) {
         free(list->paths[i]);
     free((void *)list->paths);
     *list = (asz_paths){0};
+}
+
+void asz_path_make_private_folders(char *path) {
+    for (char *slash = strchr(path + 1, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        (void)mkdir(path, S_IRWXU);
+        *slash = '/';
+    }
 }

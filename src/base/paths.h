@@ -15,6 +15,9 @@ const char *asz_path_name(const char *path);
 /* The folder that holds `path`, with a slash at its end. */
 asz_status asz_path_folder(const char *path, char folder[PATH_MAX]);
 
+/* Makes whatever it can of the folders above `path`, for this user alone. It puts `path` back as it was. */
+void asz_path_make_private_folders(char *path);
+
 /* Zeroed at first. */
 typedef struct {
     char **paths;

@@ -14,6 +14,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "base/paths.h"
 #include "base/sizes.h"
 
 #define DEFAULT_LIMIT (512 * ASZ_MIB)
@@ -129,20 +130,11 @@ static void trim(const char *path, int64_t limit) {
     (void)closedir(folder);
 }
 
-/* They are private, since what is in them gets run. */
-static void make_folders_above(char *path) {
-    for (char *slash = strchr(path + 1, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        (void)mkdir(path, S_IRWXU);
-        *slash = '/';
-    }
-}
-
 void asz_cache_store(const asz_cache *cache, asz_bytes key, asz_bytes image) {
     char path[PATH_BYTES];
     if (!name_entry(cache, key, path))
         return;
-    make_folders_above(path);
+    asz_path_make_private_folders(path); /* since what is in them gets run */
     char draft[PATH_BYTES + 8];
     (void)snprintf(draft, sizeof draft, "%s.XXXXXX", path);
     const int file = mkostemp(draft, O_CLOEXEC);

@@ -7,8 +7,6 @@
 
 /* After one of these the context takes no more work. */
 static bool is_fault(asz_cu_result result) {
-    /* These have no name in older toolkits. */
-    enum { CONTAINED = 226, TENSOR_MEMORY_LEAK = 721, MPS_CLIENT_TERMINATED = 810, EXTERNAL_DEVICE = 911 };
     switch (result) {
     case ASZ_CUDA_ERROR_DEINITIALIZED:
     case ASZ_CUDA_ERROR_ECC_UNCORRECTABLE:
@@ -16,10 +14,10 @@ static bool is_fault(asz_cu_result result) {
     case ASZ_CUDA_ERROR_LAUNCH_TIMEOUT:
     case ASZ_CUDA_ERROR_CONTEXT_IS_DESTROYED:
     case ASZ_CUDA_ERROR_ASSERT:
-    case CONTAINED:
-    case TENSOR_MEMORY_LEAK:
-    case MPS_CLIENT_TERMINATED:
-    case EXTERNAL_DEVICE:
+    case ASZ_CUDA_ERROR_CONTAINED:
+    case ASZ_CUDA_ERROR_TENSOR_MEMORY_LEAK:
+    case ASZ_CUDA_ERROR_MPS_CLIENT_TERMINATED:
+    case ASZ_CUDA_ERROR_EXTERNAL_DEVICE:
         return true;
     default:
         return result >= ASZ_CUDA_ERROR_HARDWARE_STACK_ERROR && result <= ASZ_CUDA_ERROR_LAUNCH_FAILED;

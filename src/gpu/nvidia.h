@@ -67,8 +67,15 @@ typedef struct {
     X(CU_STREAM_NON_BLOCKING, 1)                                                                             \
     X(CU_EVENT_DISABLE_TIMING, 2)
 
+/* These have no name in older toolkits. */
+#define ASZ_CUDA_LATER_CONSTANTS(X)                                                                          \
+    X(CUDA_ERROR_CONTAINED, 226)                                                                             \
+    X(CUDA_ERROR_TENSOR_MEMORY_LEAK, 721)                                                                    \
+    X(CUDA_ERROR_MPS_CLIENT_TERMINATED, 810)                                                                 \
+    X(CUDA_ERROR_EXTERNAL_DEVICE, 911)
+
 #define ASZ_DEFINE_CONSTANT(name, value) ASZ_##name = (value),
-enum { ASZ_CUDA_CONSTANTS(ASZ_DEFINE_CONSTANT) };
+enum { ASZ_CUDA_CONSTANTS(ASZ_DEFINE_CONSTANT) ASZ_CUDA_LATER_CONSTANTS(ASZ_DEFINE_CONSTANT) };
 
 /* The shared memory that a block gets without asking for more. */
 enum { ASZ_CU_PLAIN_SHARED_BYTES = 48 << 10 };

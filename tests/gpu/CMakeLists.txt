@@ -1,1 +1,22 @@
-asz_add_gpu_test(launch launch.c fixture.c)
+foreach(name checked launch lifetimes memory reuse)
+  asz_add_gpu_test(${name} test_${name}.c fixture.c)
+endforeach()
+foreach(name context failures simulator)
+  asz_add_sim_test(${name} test_${name}.c fixture.c)
+endforeach()
+asz_add_test(cache test_cache.c)
+asz_add_test(nvrtc test_nvrtc.c fixture.c)
+
+asz_add_test(declarations test_declarations.c)
+find_path(ASZ_CUDA_HEADERS nvrtc.h HINTS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES include)
+if(ASZ_CUDA_HEADERS)
+  target_include_directories(test_declarations SYSTEM PRIVATE ${ASZ_CUDA_HEADERS})
+endif()
+
+add_test(NAME devices_sim COMMAND anysize devices)
+set_tests_properties(
+  devices_sim PROPERTIES ENVIRONMENT "${ASZ_SIMGPU_ENVIRONMENT};SIMGPU_DEVICES=2" PASS_REGULAR_EXPRESSION
+  "^cpu +[0-9]+ thread.*driver +CUDA 13.0\ngpu:0 .*gpu:1 +Simulated GPU B, sm_90, 132 .*80.0 GiB\n +nvrtc .*\nkernels ")
+add_test(NAME devices_missing_sim COMMAND anysize devices)
+set_tests_properties(devices_missing_sim PROPERTIES ENVIRONMENT "${ASZ_SIMGPU_ENVIRONMENT};SIMGPU_DRIVER=10020"
+                     PASS_REGULAR_EXPRESSION "gpu:0 .*not usable: no NVRTC.*install")

@@ -1,6 +1,19 @@
 #include "fixture.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+
+static void open_and_close(void) {
+    asz_context_close(asz_test_open_gpu(NULL));
+}
+
+void need_gpu_in_children(void) {
+    const asz_test_ending ending = asz_test_run_child(open_and_close);
+    if (ending.status != 0) {
+        (void)fputs(ending.errors, stdout);
+        exit(ending.status);
+    }
+}
 
 void fixture_open(fixture *self) {
     *self = (fixture){.context = asz_test_open_gpu(NULL)};
@@ -33,17 +46,24 @@ void *fixture_alloc(fixture *self, int64_t bytes) {
     return self->buffers[self->buffer_count++].data;
 }
 
+void fixture_need_memory(fixture *self, int64_t bytes) {
+    if (self->budgets.device.limit < bytes) {
+        fixture_close(self);
+        skip();
+    }
+}
+
 static void copy_and_wait(fixture *self, asz_copy_direction direction, asz_copy copy) {
     asz_assert_ok(asz_stream_copy(self->stream, direction, copy));
     asz_assert_ok(asz_stream_wait(self->stream));
 }
 
 void fixture_upload(fixture *self, void *to, const void *from, int64_t bytes) {
-    copy_and_wait(self, ASZ_UPLOAD, (asz_copy){.to = to, .from = from, .row_bytes = bytes, .rows = 1});
+    copy_and_wait(self, ASZ_UPLOAD, one_run(to, from, bytes));
 }
 
 void fixture_download(fixture *self, void *to, const void *from, int64_t bytes) {
-    copy_and_wait(self, ASZ_DOWNLOAD, (asz_copy){.to = to, .from = from, .row_bytes = bytes, .rows = 1});
+    copy_and_wait(self, ASZ_DOWNLOAD, one_run(to, from, bytes));
 }
 
 span fixture_ints(fixture *self, int64_t count) {

@@ -7,6 +7,7 @@
 
 #include "base/sizes.h"
 #include "gpu/memory.h"
+#include "support/child.h"
 #include "support/gpu.h"
 
 #include <cmocka.h>
@@ -34,10 +35,21 @@ typedef struct {
     int buffer_count, kernel_count;
 } fixture;
 
+/* For a program whose tests all run in children, since this process must not start the driver. Without a GPU
+ * it ends the program as skipped. */
+void need_gpu_in_children(void);
+
 void fixture_open(fixture *self);
 void fixture_close(fixture *self);
 asz_kernel *fixture_kernel(fixture *self, asz_kernel_source source);
 void *fixture_alloc(fixture *self, int64_t bytes);
+
+/* Closes the fixture and skips the test on a card with less than this to spare. */
+void fixture_need_memory(fixture *self, int64_t bytes);
+
+static inline asz_copy one_run(void *to, const void *from, int64_t bytes) {
+    return (asz_copy){.to = to, .from = from, .row_bytes = bytes, .rows = 1};
+}
 
 /* A buffer of zeros. */
 span fixture_ints(fixture *self, int64_t count);

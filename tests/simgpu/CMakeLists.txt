@@ -10,6 +10,7 @@ foreach(target simgpu_driver simgpu_nvrtc)
   target_compile_options(${target} PRIVATE -fno-semantic-interposition)
   target_link_libraries(${target} PRIVATE Threads::Threads m ${CMAKE_DL_LIBS})
 endforeach()
+target_link_libraries(simgpu_nvrtc PRIVATE anysize_core)
 add_custom_target(simgpu DEPENDS simgpu_driver simgpu_nvrtc)
 
 # Sanitizers must take a block's fibers for the one host thread that runs them. So the code that switches is

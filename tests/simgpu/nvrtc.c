@@ -13,6 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/paths.h"
 #include "base/sizes.h"
 #include "gpu/nvidia.h"
 #include "host_compiler.h"
@@ -37,11 +38,7 @@ static void path_of(asz_nvrtc_program program, const char *name, char path[PATH_
 static bool write_file(asz_nvrtc_program program, const char *name, const char *text, const char *ending) {
     char path[PATH_MAX];
     path_of(program, name, path);
-    for (char *slash = path + strlen(program->folder); (slash = strchr(slash + 1, '/')) != NULL;
-         *slash = '/') {
-        *slash = '\0';
-        (void)mkdir(path, S_IRWXU);
-    }
+    asz_path_make_private_folders(path);
     FILE *file = fopen(path, "we");
     if (file == NULL)
         return false;

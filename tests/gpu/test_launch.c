@@ -59,10 +59,7 @@ static void indexes_a_buffer_past_2_to_the_32(void **state) {
     fixture f;
     fixture_open(&f);
     const int64_t bytes = (INT64_C(1) << 32) + TAIL / 2;
-    if (f.budgets.device.limit < bytes) {
-        fixture_close(&f);
-        skip();
-    }
+    fixture_need_memory(&f, bytes);
     const asz_kernel_source source = {
         .name = "mark_bytes",
         .text = KERNEL_TEXT(typedef ASZ_SPAN(uint8_t) bytes; ASZ_KERNEL(mark_bytes, bytes) {
