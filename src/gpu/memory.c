@@ -1,25 +1,29 @@
 #include "gpu/memory.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "base/sizes.h"
 #include "gpu/state.h"
 
-/* From this size on, pinning our own huge pages is faster than letting the driver allocate. */
-enum { REGISTERED_BYTES = 2 << 20 };
-
-static asz_status explain_refusal(asz_status status, const char *kind, int64_t bytes) {
-    if (status != ASZ_NO_MEMORY)
-        return status;
-    return ASZ_FAIL(status, "the driver cannot give %.1f MiB of %s memory", (double)bytes / (double)ASZ_MIB,
-                    kind);
-}
-
+/* Pinning our own huge pages is faster than letting the driver allocate. */
 static bool is_registered(const asz_gpu *gpu, int64_t bytes) {
-    return bytes >= REGISTERED_BYTES && gpu->registers_host_memory;
+    return bytes >= ASZ_HUGE_PAGE_BYTES && gpu->registers_host_memory;
 }
 
 static void forget(asz_memory *memory) {
     asz_budget_refund(memory->budget, memory->bytes);
     *memory = (asz_memory){0};
+}
+
+/* Ends an allocation, which is undone unless it succeeded. */
+static asz_status settle(asz_status status, const char *kind, asz_memory *memory) {
+    if (status == ASZ_NO_MEMORY)
+        asz_set_message("the system cannot give %.1f MiB of %s memory",
+                        (double)memory->bytes / (double)ASZ_MIB, kind);
+    if (status != ASZ_OK)
+        forget(memory);
+    return status;
 }
 
 asz_status asz_device_alloc(asz_gpu *gpu, asz_budget *budget, int64_t bytes, asz_memory *memory) {
@@ -30,9 +34,7 @@ asz_status asz_device_alloc(asz_gpu *gpu, asz_budget *budget, int64_t bytes, asz
     asz_cu_address address = 0;
     const asz_status status = ASZ_GPU_CALL(gpu, cuMemAlloc_v2, &address, (size_t)bytes);
     *memory = (asz_memory){(void *)(uintptr_t)address, bytes, budget};
-    if (status != ASZ_OK)
-        forget(memory);
-    return explain_refusal(status, "device", bytes);
+    return settle(status, "device", memory);
 }
 
 void asz_device_free(asz_gpu *gpu, asz_memory *memory) {
@@ -43,29 +45,43 @@ void asz_device_free(asz_gpu *gpu, asz_memory *memory) {
     forget(memory);
 }
 
-static asz_status alloc_from_driver(asz_gpu *gpu, asz_budget *budget, int64_t bytes, asz_memory *memory) {
-    ASZ_TRY(asz_budget_charge(budget, bytes));
-    *memory = (asz_memory){NULL, bytes, budget};
-    const asz_status status = ASZ_GPU_CALL(gpu, cuMemAllocHost_v2, &memory->data, (size_t)bytes);
-    if (status != ASZ_OK)
-        forget(memory);
-    return explain_refusal(status, "pinned", bytes);
+/* A child does not inherit these pages. If it did, older kernels would give the parent a copy at its next
+ * write, and the GPU would go on using the originals. */
+static void *map_huge_pages(int64_t bytes) {
+    const size_t length = (size_t)asz_round_up(bytes, sysconf(_SC_PAGESIZE));
+    char *mapping =
+        mmap(NULL, length + ASZ_HUGE_PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED)
+        return NULL;
+    const size_t skipped = -(uintptr_t)mapping % ASZ_HUGE_PAGE_BYTES;
+    char *data = mapping + skipped;
+    (void)munmap(mapping, skipped);
+    (void)munmap(data + length, ASZ_HUGE_PAGE_BYTES - skipped);
+    (void)madvise(data, length, MADV_HUGEPAGE);
+    (void)madvise(data, length, MADV_DONTFORK);
+    return data;
 }
 
-static asz_status alloc_and_register(asz_gpu *gpu, asz_budget *budget, int64_t bytes, asz_memory *memory) {
-    ASZ_TRY(asz_host_alloc(budget, bytes, memory));
-    const asz_status status = ASZ_GPU_CALL(gpu, cuMemHostRegister_v2, memory->data, (size_t)bytes, 0);
+static asz_status map_and_register(asz_gpu *gpu, int64_t bytes, void **data) {
+    *data = map_huge_pages(bytes);
+    if (*data == NULL)
+        return ASZ_NO_MEMORY;
+    const asz_status status = ASZ_GPU_CALL(gpu, cuMemHostRegister_v2, *data, (size_t)bytes, 0);
     if (status != ASZ_OK)
-        asz_host_free(memory);
-    return explain_refusal(status, "pinned", bytes);
+        (void)munmap(*data, (size_t)bytes);
+    return status;
 }
 
 asz_status asz_pinned_alloc(asz_gpu *gpu, asz_budget *budget, int64_t bytes, asz_memory *memory) {
     *memory = (asz_memory){0};
     if (bytes == 0)
         return ASZ_OK;
-    return is_registered(gpu, bytes) ? alloc_and_register(gpu, budget, bytes, memory)
-                                     : alloc_from_driver(gpu, budget, bytes, memory);
+    ASZ_TRY(asz_budget_charge(budget, bytes));
+    *memory = (asz_memory){NULL, bytes, budget};
+    const asz_status status = is_registered(gpu, bytes)
+                                  ? map_and_register(gpu, bytes, &memory->data)
+                                  : ASZ_GPU_CALL(gpu, cuMemAllocHost_v2, &memory->data, (size_t)bytes);
+    return settle(status, "pinned", memory);
 }
 
 void asz_pinned_free(asz_gpu *gpu, asz_memory *memory) {
@@ -74,11 +90,10 @@ void asz_pinned_free(asz_gpu *gpu, asz_memory *memory) {
     asz_gpu_finish_all(gpu);
     if (!is_registered(gpu, memory->bytes)) {
         ASZ_GPU_TIDY(gpu, cuMemFreeHost, memory->data);
-        forget(memory);
-    } else if (asz_driver_reach_now() == ASZ_DRIVER_EXITING) {
-        forget(memory); /* nothing can wait for a copy that may still write to it */
-    } else {
+    } else if (asz_driver_reach_now() == ASZ_DRIVER_IN_REACH) {
+        /* Otherwise the pages are the parent's, or a copy that nothing can wait for may be using them. */
         ASZ_GPU_TIDY(gpu, cuMemHostUnregister, memory->data);
-        asz_host_free(memory);
+        (void)munmap(memory->data, (size_t)memory->bytes);
     }
+    forget(memory);
 }

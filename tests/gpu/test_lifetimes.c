@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "fixture.h"
 
@@ -14,7 +15,6 @@ static struct {
     asz_kernel *kernel;
     asz_event *event;
     asz_memory pinned[2];
-    void *pinned_on_heap; /* keeps LeakSanitizer quiet about what an exit handler must leave alone */
 } live;
 
 static void open_everything(void) {
@@ -24,7 +24,6 @@ static void open_everything(void) {
     asz_assert_ok(asz_event_open(live.f.gpu, &live.event));
     asz_assert_ok(asz_pinned_alloc(live.f.gpu, &live.f.budgets.host, 4000, &live.pinned[0]));
     asz_assert_ok(asz_pinned_alloc(live.f.gpu, &live.f.budgets.host, 4 * ASZ_MIB, &live.pinned[1]));
-    live.pinned_on_heap = live.pinned[1].data;
     asz_assert_ok(launch_add_index(live.kernel, live.f.stream, live.values));
     asz_assert_ok(
         asz_stream_copy(live.f.stream, ASZ_DOWNLOAD, one_run(live.pinned[1].data, live.values.data, 4000)));
@@ -126,6 +125,7 @@ static void an_exit_handler_may_close_everything(void **state) {
 }
 
 static void use_the_parents_objects(void) {
+    assert_int_equal(msync(live.pinned[1].data, 1, MS_ASYNC), -1); /* the pages stay with the parent alone */
     expect_every_call_to_fail(ASZ_NO_DEVICE, "forked");
     close_everything();
     asz_context *context = NULL;
