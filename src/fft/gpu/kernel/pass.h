@@ -91,7 +91,7 @@ ASZ_INLINE void run_final_stage(thread_state *self, int frame, int stream) {
     ASZ_UNROLL
     for (int round = 0; round < ROUNDS(FINAL_STAGE); round++) {
         const port *writer = &self->writers[round];
-        if (frame >= writer->frames)
+        if (STAGES > 1 && frame >= writer->frames)
             continue;
         asz_complex values[MOST_POINTS];
         if (STAGES == 1) {
@@ -154,6 +154,9 @@ ASZ_KERNEL(asz_fft_pass, kernel_args) {
     }
     if (!STORES)
         prepare_twists(&self);
+    /* Without barriers a thread has one task and can stop by itself, which leaves no branch between its streams. */
+    if (STAGES == 1 && self.writers[0].frames < self.work.end_frame)
+        self.work.end_frame = self.writers[0].frames;
 
     ASZ_NO_UNROLL
     for (int frame = self.work.first_frame; frame < self.work.end_frame; frame++) {

@@ -1,0 +1,75 @@
+#include "on_device.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+#include "base/error.h"
+#include "base/sizes.h"
+#include "support/random.h"
+
+enum { TIMINGS = 5, RUNS_IN_TIMING = 3 };
+
+static asz_status upload_noise(device_rig *rig) {
+    asz_memory noise;
+    ASZ_TRY(asz_host_alloc(&rig->budgets.host, rig->samples.bytes, &noise));
+    uint64_t seed = 1;
+    for (int64_t i = 0; i < noise.bytes / 8; i++)
+        ((uint64_t *)noise.data)[i] = random_bits(&seed);
+    ASZ_TRY(asz_stream_copy(rig->stream, ASZ_UPLOAD, (asz_copy){rig->samples.data, noise.data, noise.bytes, 1}));
+    ASZ_TRY(asz_stream_wait(rig->stream));
+    asz_host_free(&noise);
+    return ASZ_OK;
+}
+
+asz_status device_rig_open(device_rig *rig) {
+    *rig = (device_rig){0};
+    ASZ_TRY(asz_context_open(&(asz_context_options){.device = ASZ_DEVICE_GPU}, &rig->context));
+    rig->gpu = asz_context_gpu(rig->context);
+    asz_budget *budget = &rig->budgets.device;
+    ASZ_TRY(asz_context_budgets(rig->context, &rig->budgets));
+    ASZ_TRY(asz_stream_open(rig->gpu, &rig->stream));
+    ASZ_TRY(asz_spec_adders_open(rig->gpu, budget, rig->stream, &(asz_spec_plan){0}, &rig->adders));
+    ASZ_TRY(asz_device_alloc(rig->gpu, budget, 4 * DEVICE_SAMPLES, &rig->samples));
+    ASZ_TRY(asz_device_alloc(rig->gpu, budget, 4 * DEVICE_SAMPLES, &rig->rows));
+    return upload_noise(rig);
+}
+
+asz_status device_case_plan(device_case *job) {
+    const asz_spec_input input = {1, 1, DEVICE_SAMPLES, 0, 2, 8};
+    const asz_spec_request request = {.products = &job->product, .product_count = 1};
+    ASZ_TRY(asz_spec_plan_make(&input, &request, DEVICE_SAMPLES, &job->plan));
+    asz_spec_plan_cut(&job->plan, 4 * DEVICE_SAMPLES, ASZ_TOO_LARGE);
+    return ASZ_OK;
+}
+
+asz_status device_case_run(const device_rig *rig, const device_case *job) {
+    const asz_spec_chunk chunk = asz_spec_chunk_at(&job->plan, job->plan.selected, 0);
+    return asz_spec_reducer_run(&job->reducer, &rig->adders, rig->stream, &chunk, &rig->samples, &rig->rows);
+}
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static int by_value(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+asz_status device_speed(const device_rig *rig, const device_case *job, asz_status (*run)(const void *), const void *what,
+                        double *speed) {
+    double seconds[TIMINGS];
+    ASZ_TRY(run(what));
+    ASZ_TRY(asz_stream_wait(rig->stream));
+    for (int i = 0; i < TIMINGS; i++) {
+        const double start = now();
+        for (int repeat = 0; repeat < RUNS_IN_TIMING; repeat++)
+            ASZ_TRY(run(what));
+        ASZ_TRY(asz_stream_wait(rig->stream));
+        seconds[i] = (now() - start) / RUNS_IN_TIMING;
+    }
+    qsort(seconds, TIMINGS, sizeof *seconds, by_value);
+    *speed = 4e-9 * (double)job->plan.samples / seconds[TIMINGS / 2];
+    return ASZ_OK;
+}
