@@ -10,7 +10,7 @@ C_FILES = $(shell find include src tests bench examples -name '*.[ch]')
 RUFF = $(shell ruff --version >/dev/null 2>&1 && echo ruff || echo build/ruff/bin/ruff)
 # GCC's sanitizers cannot start under the wider address randomisation of recent kernels.
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
-CTEST = ctest --output-on-failure --no-tests=error --parallel $(JOBS)
+CTEST = ctest --output-on-failure --no-tests=error --timeout 900 --parallel $(JOBS)
 
 .PHONY: all demo test sanitize asan tsan lint bench clean
 

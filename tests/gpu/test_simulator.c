@@ -32,7 +32,7 @@ static void catches_a_kernels_bad_accesses(void **state) {
     mistake = MISALIGNED;
     expect_death(make_mistake, "is aligned to 16 bytes");
     mistake = PAST_SHARED;
-    expect_death(make_mistake, "");
+    expect_death(make_mistake, "cannot be touched; if a kernel did it, it was thread 6 of block 1");
 }
 
 static void touch_device_memory(void) {

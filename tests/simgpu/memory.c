@@ -1,7 +1,9 @@
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/sizes.h"
+#include "running.h"
 #include "simgpu.h"
 
 enum { DEVICE_ALIGNMENT = 256 };
@@ -9,6 +11,7 @@ enum { DEVICE_ALIGNMENT = 256 };
 static simgpu_region *regions;
 static int64_t device_bytes_used;
 static int openers;
+static struct sigaction programs_handler;
 
 simgpu_region *simgpu_add_region(simgpu_kind kind, simgpu_fenced memory) {
     simgpu_region *region = simgpu_new(sizeof *region);
@@ -46,14 +49,26 @@ static void allow_all(bool allowed) {
             simgpu_allow(&region->memory, allowed);
 }
 
+static void report_stray_access(int signal, siginfo_t *facts, void *context) {
+    (void)signal, (void)context;
+    simgpu_die("%p cannot be touched; if a kernel did it, it was thread %u of block %u (try ANYSIZE_CHECK=1)",
+               facts->si_addr, simgpu_thread.x, simgpu_block.x);
+}
+
+/* A test framework's own handler would jump out of the kernel, and leave its stream busy for ever. */
 void simgpu_open_memory(void) {
-    if (openers++ == 0)
-        allow_all(true);
+    if (openers++ > 0)
+        return;
+    allow_all(true);
+    sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = report_stray_access, .sa_flags = SA_SIGINFO},
+              &programs_handler);
 }
 
 void simgpu_close_memory(void) {
-    if (--openers == 0)
-        allow_all(false);
+    if (--openers > 0)
+        return;
+    sigaction(SIGSEGV, &programs_handler, NULL);
+    allow_all(false);
 }
 
 int simgpu_drop_memory(void) {

@@ -22,7 +22,7 @@
 #define DECLARE(name, ...) asz_cu_result name(__VA_ARGS__);
 ASZ_NVRTC_FUNCTIONS(DECLARE)
 
-enum { PROGRAM_CREATION_FAILURE = 2, INVALID_OPTION = 5, COMPILATION_ERROR = 6, MOST_ARGUMENTS = 64 };
+enum { PROGRAM_CREATION_FAILURE = 2, INVALID_OPTION = 5, COMPILATION_ERROR = 6 };
 
 static const int known_architectures[] = {52, 60, 61, 70, 75, 80, 86, 89, 90};
 
@@ -87,7 +87,8 @@ static int remove_entry(const char *path, const struct stat *facts, int kind, st
 }
 
 asz_cu_result nvrtcDestroyProgram(asz_nvrtc_program *program) {
-    (void)nftw((*program)->folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    if (getenv("SIMGPU_KEEP") == NULL)
+        (void)nftw((*program)->folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
     free(*program);
     *program = NULL;
     return 0;
@@ -100,7 +101,9 @@ asz_cu_result nvrtcCreateProgram(asz_nvrtc_program *program, const char *text, c
     asz_nvrtc_program made = calloc(1, sizeof *made);
     if (made == NULL)
         return PROGRAM_CREATION_FAILURE;
-    (void)snprintf(made->folder, sizeof made->folder, "%s/kernel-XXXXXX", SIMGPU_SCRATCH);
+    const char *keep = getenv("SIMGPU_KEEP");
+    (void)snprintf(made->folder, sizeof made->folder, "%s/kernel-XXXXXX",
+                   keep != NULL ? keep : SIMGPU_SCRATCH);
     bool written =
         mkdtemp(made->folder) != NULL && write_file(made, "kernel.c", text, "SIMGPU_EXPORT(ASZ_KERNEL_NAME)");
     for (int i = 0; written && i < header_count; i++)
@@ -132,24 +135,33 @@ static bool take_target(const char *option, const char *prefix, simgpu_image *he
     return true;
 }
 
-asz_cu_result nvrtcCompileProgram(asz_nvrtc_program program, int option_count, const char *const *options) {
-    const char *arguments[MOST_ARGUMENTS] = {SIMGPU_COMMAND, "-I.", "kernel.c", "-o", "kernel.so"};
-    int count = 0;
-    while (arguments[count] != NULL)
-        count++;
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("fma"))
-        arguments[count++] = "-mfma";
-#endif
-    for (int i = 0; i < option_count && count < MOST_ARGUMENTS - 1; i++) {
+/* The definitions go into a file, so that a folder that is kept holds all that its kernel needs. */
+static bool take_options(asz_nvrtc_program program, int count, const char *const *options) {
+    char defines[1024] = "";
+    for (int i = 0; i < count; i++) {
         if (strncmp(options[i], "-D", 2) == 0)
-            arguments[count++] = options[i];
+            (void)snprintf(defines + strlen(defines), sizeof defines - strlen(defines), "%s ", options[i]);
         else if (take_target(options[i], "--gpu-architecture=compute_", &program->head))
             program->head.is_ptx = true;
         else
             (void)take_target(options[i], "--gpu-architecture=sm_", &program->head);
     }
-    if (program->head.architecture > known_architectures[ASZ_COUNT_OF(known_architectures) - 1])
+    return program->head.architecture <= known_architectures[ASZ_COUNT_OF(known_architectures) - 1] &&
+           write_file(program, "defines", defines, "");
+}
+
+static const char *fma_option(void) {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("fma"))
+        return "-mfma";
+#endif
+    return NULL;
+}
+
+asz_cu_result nvrtcCompileProgram(asz_nvrtc_program program, int option_count, const char *const *options) {
+    const char *arguments[] = {SIMGPU_COMMAND, "-I.",       "@defines",   "kernel.c",
+                               "-o",           "kernel.so", fma_option(), NULL};
+    if (!take_options(program, option_count, options))
         return INVALID_OPTION;
     if (!run_in_folder(program, arguments))
         return COMPILATION_ERROR;
