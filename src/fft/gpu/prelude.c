@@ -27,8 +27,8 @@ static void define_list(FILE *text, const char *name, const int *values, int cou
 }
 
 static void define_stages(FILE *text, const asz_tile *tile) {
-    enum { RADIX, PAIRS, SPLIT, SLICES, POINTS, EARLIER, LATER, LISTS };
-    static const char *const names[] = {"RADIX", "PAIRS", "SPLIT", "SLICES", "POINTS", "EARLIER", "LATER"};
+    enum { RADIX, PAIRS, SPLIT, SLICES, POINTS, EARLIER, LATER, ROUNDS, TEAM, LISTS };
+    static const char *const names[] = {"RADIX", "PAIRS", "SPLIT", "SLICES", "POINTS", "EARLIER", "LATER", "ROUNDS", "TEAM"};
     int lists[LISTS][ASZ_MOST_STAGES] = {0};
     int64_t most_points = 0;
     uint64_t butterflies = 0;
@@ -41,6 +41,8 @@ static void define_stages(FILE *text, const asz_tile *tile) {
         lists[POINTS][i] = asz_points(stage);
         lists[EARLIER][i] = asz_earlier(tile, i);
         lists[LATER][i] = asz_later(tile, i);
+        lists[ROUNDS][i] = asz_rounds(tile, i);
+        lists[TEAM][i] = asz_team(tile, i);
         most_points = asz_max(most_points, asz_points(stage));
         butterflies |= stage.pairs == 0 ? UINT64_C(1) << stage.radix : 0;
     }

@@ -50,6 +50,20 @@ static inline int asz_points(asz_stage stage) {
     return stage.pairs > 0 ? 2 * stage.pairs + 1 : stage.radix;
 }
 
+static inline int asz_butterflies(const asz_tile *tile, int stage) {
+    return tile->length / tile->stages[stage].radix;
+}
+
+/* 0 if the threads are too few to give each slot and slice one. */
+static inline int asz_rounds(const asz_tile *tile, int stage) {
+    const int largest_team = tile->threads / asz_slices(tile->stages[stage]) / tile->width;
+    return largest_team > 0 ? (int)asz_ceil_div(asz_butterflies(tile, stage), largest_team) : 0;
+}
+
+static inline int asz_team(const asz_tile *tile, int stage) {
+    return (int)asz_ceil_div(asz_butterflies(tile, stage), asz_rounds(tile, stage));
+}
+
 static inline int asz_twiddle_rows(asz_stage stage) {
     return stage.split == stage.radix ? stage.radix : stage.split + (int)asz_ceil_div(stage.radix, stage.split);
 }

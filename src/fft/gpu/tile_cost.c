@@ -33,14 +33,6 @@ static double operations_per_point(int radix) {
     return operations;
 }
 
-static int butterflies_in(const asz_tile *tile, int stage) {
-    return tile->width * (tile->length / tile->stages[stage].radix);
-}
-
-static int rounds_of(const asz_tile *tile, int stage) {
-    return (int)asz_ceil_div(butterflies_in(tile, stage), tile->threads / asz_slices(tile->stages[stage]));
-}
-
 static void count_stage(const asz_planner *planner, const asz_pass *pass, int index, double conflicts, tally *sum) {
     const asz_tile *tile = &pass->tile;
     const asz_stage stage = tile->stages[index];
@@ -76,9 +68,10 @@ static void count_stage(const asz_planner *planner, const asz_pass *pass, int in
         cached += pass->stores ? 0 : 2 * points * live;
     }
 
-    const double instructions = arithmetic + shared + cached + 16;
-    const int rounds = rounds_of(tile, index), warps = tile->threads / ASZ_WARP;
-    const double tasks = stage.pairs > 0 ? rounds * warps : (double)asz_ceil_div(butterflies_in(tile, index), ASZ_WARP);
+    const double instructions = arithmetic + shared + cached + (first || last ? 3 : 16);
+    const int rounds = asz_rounds(tile, index), warps = tile->threads / ASZ_WARP;
+    const int64_t employed = (int64_t)tile->width * asz_team(tile, index) * asz_slices(stage);
+    const double tasks = (double)(rounds * asz_ceil_div(employed, ASZ_WARP));
     sum->instructions += tasks * instructions;
     sum->accesses += tasks * (shared * conflicts + cached);
     sum->seats += rounds * warps * instructions;
@@ -96,13 +89,15 @@ static int registers_of(const asz_planner *planner, const asz_pass *pass) {
         values = (int)asz_max(values, held);
     }
     const int bins = (int)asz_ceil_div(asz_points(tile->stages[final]) * pass->size, tile->length);
-    const int for_port = tile->width > 1 ? 5 : 2;
-    const int kept = for_port + (pass->stores ? bins * planner->steps->state_words : words);
-    return 20 + 6 * words + values * words + kept * rounds_of(tile, final) + for_port * rounds_of(tile, 0);
+    const int kept = pass->stores ? bins * planner->steps->state_words : words;
+    return (tile->width > 1 ? 28 : 24) + 6 * words + values * words + kept * asz_rounds(tile, final);
 }
 
 static int resident_blocks_of(const asz_planner *planner, const asz_pass *pass) {
     const asz_gpu_limits *limits = planner->limits;
+    for (int stage = 0; stage < pass->tile.stage_count; stage++)
+        if (asz_rounds(&pass->tile, stage) == 0)
+            return 0;
     const int registers = (int)asz_round_up(registers_of(planner, pass), 8);
     const int shared = asz_shared_bytes(pass, planner->point_bytes);
     if (registers > MOST_REGISTERS || shared > limits->shared_bytes_per_block)

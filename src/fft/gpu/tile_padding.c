@@ -10,9 +10,8 @@ typedef struct {
 
 /* Of a butterfly's first point, as task_of has it in the kernel. */
 static place place_of(const asz_tile *tile, int stage, int number, bool across) {
-    const int butterflies = tile->length / tile->stages[stage].radix;
-    const int butterfly = across ? number / tile->width : number % butterflies;
-    place found = {.slot = across ? number % tile->width : number / butterflies,
+    const int team = asz_team(tile, stage), butterfly = across ? number / tile->width : number % team;
+    place found = {.slot = across ? number % tile->width : number / team,
                    .rest = butterfly / asz_earlier(tile, stage)};
     for (int axis = 0; axis < stage; axis++) {
         const int digit = butterfly / asz_earlier(tile, axis) % tile->stages[axis].radix;
@@ -44,7 +43,7 @@ static int sample_accesses(const asz_pass *pass, int banks, access *samples) {
     const asz_tile *tile = &pass->tile;
     int count = 0;
     for (int stage = 0; stage < tile->stage_count; stage++) {
-        const int butterflies = tile->width * (tile->length / tile->stages[stage].radix);
+        const int butterflies = tile->width * asz_team(tile, stage);
         const bool at_end = stage == 0 || stage == tile->stage_count - 1;
         for (int first = 0; first < asz_min(butterflies, (int64_t)SAMPLES * banks); first += banks) {
             access *sample = &samples[count++];

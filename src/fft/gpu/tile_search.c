@@ -17,14 +17,18 @@ typedef struct {
     int most_stages;
 } search;
 
+static uint64_t mixed(uint64_t hash, int value) {
+    hash = (hash + (uint64_t)value) * UINT64_C(0x9E3779B97F4A7C15);
+    return hash ^ hash >> 29;
+}
+
+/* The length has a factor of its own, since among its many tiles one is always lucky. */
 static double scrambled(uint64_t seed, const asz_tile *tile) {
-    uint64_t hash = seed + (uint64_t)(tile->width * 2048 + tile->threads);
-    for (int i = 0; i < tile->stage_count; i++) {
-        hash += (uint64_t)(tile->stages[i].radix * 32 + tile->stages[i].pairs);
-        hash *= UINT64_C(0x9E3779B97F4A7C15);
-        hash ^= hash >> 29;
-    }
-    return tile->cost * (1 + 2 * (double)(hash % 4096) / 4096);
+    const uint64_t of_length = mixed(mixed(seed, 0), tile->length);
+    uint64_t hash = mixed(mixed(of_length, tile->width), tile->threads);
+    for (int i = 0; i < tile->stage_count; i++)
+        hash = mixed(mixed(hash, tile->stages[i].radix), tile->stages[i].pairs);
+    return tile->cost * (1 + (double)(hash % 4096) / 2048) * (1 + (double)(of_length % 4096) / 6144);
 }
 
 static bool beats_best(search *state, double conflicts) {
@@ -50,11 +54,9 @@ static void try_threads(search *state, int64_t wanted) {
 static void try_width(search *state, int width) {
     asz_tile *tile = &state->trial.tile;
     tile->width = width;
-    for (int stage = 0; stage < tile->stage_count; stage++) {
-        const int64_t butterflies = (int64_t)width * (tile->length / tile->stages[stage].radix);
+    for (int stage = 0; stage < tile->stage_count; stage++)
         for (int rounds = 1; rounds <= MOST_ROUNDS && tile->stages[stage].radix > 1; rounds++)
-            try_threads(state, asz_ceil_div(butterflies, rounds) * asz_slices(tile->stages[stage]));
-    }
+            try_threads(state, asz_ceil_div(asz_butterflies(tile, stage), rounds) * width * asz_slices(tile->stages[stage]));
 }
 
 static void try_widths(search *state) {

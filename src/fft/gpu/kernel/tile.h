@@ -16,8 +16,9 @@
 /* The radix of a wide stage is a prime too large for a thread. Each of SLICES threads then finds PAIRS pairs
  * of a butterfly's bins, and bin 0. POINTS counts a thread's values in either kind of stage. */
 #define IS_WIDE(stage) (PAIRS(stage) > 0)
-#define BUTTERFLIES_AT_ONCE(stage) (ASZ_THREADS / SLICES(stage))
-#define ROUNDS(stage) ((WIDTH * BUTTERFLIES(stage) + BUTTERFLIES_AT_ONCE(stage) - 1) / BUTTERFLIES_AT_ONCE(stage))
+
+/* A thread keeps to one slot, where it is one of a TEAM that does the stage's butterflies in ROUNDS. */
+#define THREADS_IN_SLICE(stage) (WIDTH * TEAM(stage))
 
 /* Between neighbours along a stage's axis. The first axis is padded against bank conflicts. */
 #define AXIS_PITCH(stage) ((stage) == 0 ? ROW_PITCH : LATER(stage))
@@ -33,15 +34,16 @@ typedef struct {
 
 /* Going `across`, neighbouring threads take neighbouring slots. */
 ASZ_INLINE task task_of(int stage, int round, bool across) {
-    const unsigned thread = (unsigned)asz_thread(), at_once = BUTTERFLIES_AT_ONCE(stage);
-    const unsigned butterflies = BUTTERFLIES(stage), in_tile = WIDTH * butterflies;
-    const unsigned slice = IS_WIDE(stage) ? thread / at_once : 0;
-    const unsigned number = (unsigned)round * at_once + thread - slice * at_once;
-    const unsigned butterfly = WIDTH == 1 ? number : across ? number / WIDTH : number % butterflies;
+    const unsigned thread = (unsigned)asz_thread(), team = TEAM(stage), in_slice = THREADS_IN_SLICE(stage);
+    const unsigned slice = IS_WIDE(stage) ? thread / in_slice : 0, lane = thread - slice * in_slice;
+    const unsigned rank = WIDTH == 1 ? lane : across ? lane / WIDTH : lane % team;
+    const unsigned butterfly = (unsigned)round * team + rank, butterflies = BUTTERFLIES(stage);
+    const unsigned employed = in_slice * SLICES(stage);
     task mine;
-    mine.exists = slice < (unsigned)SLICES(stage) && ((unsigned)(round + 1) * at_once <= in_tile || number < in_tile);
+    mine.exists = (employed == ASZ_THREADS || thread < employed) &&
+                  ((unsigned)(round + 1) * team <= butterflies || butterfly < butterflies);
     mine.slice = (int)slice;
-    mine.slot = (int)(WIDTH == 1 ? 0 : across ? number % WIDTH : number / butterflies);
+    mine.slot = (int)(WIDTH == 1 ? 0 : across ? lane % WIDTH : lane / team);
     mine.low_bin = (int)(LATER(stage) == 1 && stage > 0 ? butterfly : butterfly % (unsigned)EARLIER(stage));
     mine.tail = (int)(LATER(stage) == 1 ? 0 : butterfly / (unsigned)EARLIER(stage));
     mine.place = mine.slot * SLOT_PITCH + mine.tail;
