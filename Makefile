@@ -45,6 +45,7 @@ lint:
 	cmake --preset lint
 	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -n 4 clang-tidy -p build/lint --quiet \
 		--extra-arg=-fno-caret-diagnostics --extra-arg=-Wno-unknown-warning-option
+	scripts/lint-kernels
 
 bench:
 	@scripts/need $(TEST_PACKAGES)

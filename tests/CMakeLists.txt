@@ -51,6 +51,6 @@ function(asz_add_gpu_test name)
                        ENVIRONMENT "${ASZ_TEST_ENVIRONMENT};ASAN_OPTIONS=protect_shadow_gap=0")
 endfunction()
 
-foreach(folder simgpu base gpu fft spec cli lint)
+foreach(folder simgpu base gpu fft spec cli)
   add_subdirectory(${folder})
 endforeach()
