@@ -1,10 +1,10 @@
 #include "on_device.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 #include "base/error.h"
 #include "base/sizes.h"
+#include "clock.h"
 #include "support/random.h"
 
 enum { TIMINGS = 5, RUNS_IN_TIMING = 3 };
@@ -47,12 +47,6 @@ asz_status device_case_run(const device_rig *rig, const device_case *job) {
     return asz_spec_reducer_run(&job->reducer, &rig->adders, rig->stream, &chunk, &rig->samples, &rig->rows);
 }
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 static int by_value(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
@@ -63,11 +57,11 @@ asz_status device_speed(const device_rig *rig, const device_case *job, asz_statu
     ASZ_TRY(run(what));
     ASZ_TRY(asz_stream_wait(rig->stream));
     for (int i = 0; i < TIMINGS; i++) {
-        const double start = now();
+        const double start = seconds_now();
         for (int repeat = 0; repeat < RUNS_IN_TIMING; repeat++)
             ASZ_TRY(run(what));
         ASZ_TRY(asz_stream_wait(rig->stream));
-        seconds[i] = (now() - start) / RUNS_IN_TIMING;
+        seconds[i] = (seconds_now() - start) / RUNS_IN_TIMING;
     }
     qsort(seconds, TIMINGS, sizeof *seconds, by_value);
     *speed = 4e-9 * (double)job->plan.samples / seconds[TIMINGS / 2];

@@ -9,7 +9,7 @@
 #include "fft/gpu/prelude.h"
 #include "fft/gpu/tables.h"
 
-enum { CHIRP_THREADS = 256, MOST_PLANS = 1 + ASZ_MOST_LEVELS };
+enum { MOST_PLANS = 1 + ASZ_MOST_LEVELS };
 
 /* A plan, and after it those that make its filters. Their lengths are round, so they have none themselves. */
 typedef struct {
@@ -21,18 +21,6 @@ typedef struct {
     asz_memory scratch;
     bool has_chirps;
 } opening;
-
-static asz_gpu_steps plain_steps(const char *text, asz_precision precision) {
-    const int bytes = asz_complex_bytes(precision);
-    return (asz_gpu_steps){.text = text,
-                           .traits = {.streams = 1, .frames = 1, .load_bytes = bytes, .store_bytes = bytes}};
-}
-
-asz_gpu_steps asz_gpu_strided_steps(asz_precision precision, asz_strides input) {
-    asz_gpu_steps steps = plain_steps("#include \"fft/gpu/kernel/strided_steps.h\"", precision);
-    steps.traits.interleaved = llabs(input.batch) < llabs(input.element);
-    return steps;
-}
 
 static asz_status lay_out(opening *state, int place, asz_transform transform, const asz_gpu_steps *steps,
                           asz_recipe_bias bias) {
@@ -55,7 +43,7 @@ static asz_status lay_out(opening *state, int place, asz_transform transform, co
 static asz_status lay_out_chirp(opening *state, int place, int64_t length, int64_t padded) {
     asz_gpu_fft *plan = state->plans[0];
     const asz_precision precision = plan->recipe.transform.precision;
-    const asz_gpu_steps steps = plain_steps("#include \"fft/gpu/kernel/chirp_steps.h\"", precision);
+    const asz_gpu_steps steps = asz_gpu_filter_steps(precision);
     state->has_chirps = true;
     ASZ_TRY(asz_device_alloc(state->gpu, state->budget, length * asz_complex_bytes(precision),
                              &plan->chirps[place].chirp));
@@ -94,12 +82,7 @@ static asz_status upload_tables(asz_stream *stream, const asz_recipe *recipe, in
 }
 
 static asz_status compile_chirp_kernel(opening *state) {
-    const bool is_double = state->plans[0]->recipe.transform.precision == ASZ_DOUBLE_PRECISION;
-    const asz_kernel_source source = {.name = "asz_fft_chirp",
-                                      .text = is_double ? "#define ASZ_DOUBLE\n#include \"fft/gpu/kernel/chirp.h\"\n"
-                                                        : "#include \"fft/gpu/kernel/chirp.h\"\n",
-                                      .headers = {asz_fft_headers},
-                                      .threads = CHIRP_THREADS};
+    const asz_kernel_source source = asz_chirp_source(state->plans[0]->recipe.transform.precision);
     return asz_kernel_open(state->gpu, &source, &state->chirp_kernel);
 }
 
@@ -129,7 +112,7 @@ static asz_status fill_chirp(const opening *state, int place) {
                                  .filter = {chirp->filter.data, chirp->filter.bytes / bytes},
                                  .first_size = levels > 1 ? recipe->level_sizes[0] : 1,
                                  .second_size = levels > 2 ? recipe->level_sizes[1] : 1};
-    ASZ_TRY(asz_launch(state->chirp_kernel, state->stream, asz_ceil_div(args.chirp.count, CHIRP_THREADS), &args,
+    ASZ_TRY(asz_launch(state->chirp_kernel, state->stream, asz_ceil_div(args.chirp.count, ASZ_CHIRP_THREADS), &args,
                        sizeof args));
     return asz_gpu_fft_run(state->plans[1 + place], state->stream,
                            (asz_gpu_fft_work){1, 1, &args, sizeof args, &state->scratch});

@@ -1,0 +1,65 @@
+/* The kernels through the real NVRTC, which needs no GPU. */
+#include <stdlib.h>
+
+#include "base/sizes.h"
+#include "fft/gpu/prelude.h"
+#include "spec/gpu/reducer.h"
+#include "spec/scene.h"
+
+static const asz_gpu_limits hopper = {90, 132, 1024, 2048, 32, 65536, 232448, 233472, 50 << 20};
+static const asz_gpu_limits turing = {75, 40, 1024, 1024, 16, 65536, 65536, 65536, 4 << 20};
+
+/* The largest stack frame among the passes. */
+static int compile_passes(const asz_gpu_limits *limits, asz_transform transform, const asz_gpu_steps *steps,
+                          bool checked) {
+    asz_recipe recipe;
+    asz_assert_ok(asz_recipe_choose(limits, transform, &steps->traits, (asz_recipe_bias){0}, &recipe));
+    int stack_bytes = 0;
+    for (int i = 0; i < recipe.pass_count; i++) {
+        asz_kernel_source source;
+        asz_assert_ok(asz_pass_source(&recipe, i, steps->text, steps->headers, &source));
+        stack_bytes = (int)asz_max(stack_bytes, asz_test_compile(&source, limits->architecture, checked).stack_bytes);
+        free((char *)source.text);
+    }
+    return stack_bytes;
+}
+
+static int compile_product(const asz_gpu_limits *limits, int bits, asz_spec_product product, bool checked) {
+    char text[ASZ_SPEC_STEPS_BYTES];
+    const asz_gpu_steps steps = asz_spec_steps(&(asz_spec_input){.polarisations = 2, .bits = bits}, &product, text);
+    return compile_passes(limits, (asz_transform){.length = product.length}, &steps, checked);
+}
+
+static void keeps_sampled_lengths_off_the_stack(void **state) {
+    (void)state;
+    static const asz_spec_product products[] = {
+        {8, 128, ASZ_SPEC_POWER},    {1024, 3072, ASZ_SPEC_POWER}, {1048576, 51, ASZ_SPEC_POWER},
+        {5240, 128, ASZ_SPEC_POWER}, {5242, 128, ASZ_SPEC_POWER},  {65537, 4, ASZ_SPEC_POWER},
+        {61, 16, ASZ_SPEC_POWER},    {1024, 16, ASZ_SPEC_STOKES},  {30, 1, ASZ_SPEC_CROSS}};
+    for (int i = 0; i < ASZ_COUNT_OF(products); i++) {
+        const int stack_bytes = compile_product(&hopper, 8, products[i], false);
+        if (stack_bytes != 0)
+            fail_msg("length %ld has a stack frame of %d bytes", (long)products[i].length, stack_bytes);
+    }
+}
+
+/* asz_test_compile fails the test on any error. */
+static void compiles_every_variant_for_an_older_card(void **state) {
+    (void)state;
+    for (int bits = 2; bits <= 16; bits *= 2)
+        compile_product(&turing, bits, (asz_spec_product){bits == 4 ? 74 : 15, 2, ASZ_SPEC_STOKES}, bits <= 4);
+    const asz_gpu_steps strided = asz_gpu_strided_steps(ASZ_DOUBLE_PRECISION, (asz_strides){1, 263});
+    compile_passes(&turing, (asz_transform){263, ASZ_DOUBLE_PRECISION, true}, &strided, false);
+    const asz_gpu_steps filter = asz_gpu_filter_steps(ASZ_SINGLE_PRECISION);
+    compile_passes(&turing, (asz_transform){.length = 576}, &filter, false);
+
+    const asz_kernel_source chirp = asz_chirp_source(ASZ_SINGLE_PRECISION), adders = asz_spec_adder_source(0);
+    assert_true(asz_test_compile(&chirp, turing.architecture, false).registers > 0);
+    assert_true(asz_test_compile(&adders, turing.architecture, true).registers > 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(keeps_sampled_lengths_off_the_stack),
+                                       cmocka_unit_test(compiles_every_variant_for_an_older_card)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
