@@ -45,8 +45,8 @@ static asz_status visit(void *shared, int64_t item, int worker) {
 
 static asz_status run_random_loops(uint64_t seed, int loops) {
     for (int i = 0; i < loops; i++) {
-        const int64_t items = asz_test_random_below(&seed, i % 2 == 0 ? MOST_ITEMS : 6);
-        tally counts = {.workers = 1 + (int)asz_test_random_below(&seed, THREADS + 2)};
+        const int64_t items = random_between(&seed, 0, i % 2 == 0 ? MOST_ITEMS : 6);
+        tally counts = {.workers = (int)random_between(&seed, 1, THREADS + 2)};
         ASZ_TRY(asz_parallel_for(pool, items, counts.workers, visit, &counts));
         for (int item = 0; item < MOST_ITEMS; item++)
             if (counts.visits[item] != (item < items))

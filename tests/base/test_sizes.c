@@ -13,8 +13,8 @@ static int64_t saturated(__int128 exact) {
 
 /* Of any magnitude, so that about half of the products overflow. */
 static int64_t random_size(uint64_t *seed) {
-    const int64_t shift = 1 + asz_test_random_below(seed, 63);
-    return (int64_t)(asz_test_random(seed) >> shift);
+    const int64_t shift = random_between(seed, 1, 63);
+    return (int64_t)(random_bits(seed) >> shift);
 }
 
 static void agrees_with_wide_arithmetic(void **state) {

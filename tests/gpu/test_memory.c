@@ -10,14 +10,14 @@ enum { OUT_OF_MEMORY = 2 };
 
 static void fill_at_random(uint64_t *seed, unsigned char *bytes, int64_t count) {
     for (int64_t i = 0; i < count; i++)
-        bytes[i] = (unsigned char)asz_test_random(seed);
+        bytes[i] = (unsigned char)random_bits(seed);
 }
 
 static asz_copy random_shape(uint64_t *seed) {
-    asz_copy copy = {.row_bytes = asz_test_random_below(seed, 70)};
-    copy.rows = asz_test_random_below(seed, 12);
-    copy.to_pitch = copy.row_bytes + asz_max(asz_test_random_below(seed, 100) - 40, 0);
-    copy.from_pitch = copy.row_bytes + asz_max(asz_test_random_below(seed, 100) - 40, 0);
+    asz_copy copy = {.row_bytes = random_between(seed, 0, 70)};
+    copy.rows = random_between(seed, 0, 12);
+    copy.to_pitch = copy.row_bytes + asz_max(random_between(seed, -40, 60), 0);
+    copy.from_pitch = copy.row_bytes + asz_max(random_between(seed, -40, 60), 0);
     return copy;
 }
 
@@ -39,8 +39,8 @@ static void copies_any_shape_in_any_direction(void **state) {
         fixture_upload(&f, device_from, from, BYTES);
         fixture_upload(&f, device_to, to, BYTES);
         asz_copy copy = random_shape(&seed);
-        const int64_t from_offset = asz_test_random_below(&seed, 100);
-        const int64_t to_offset = asz_test_random_below(&seed, 100);
+        const int64_t from_offset = random_between(&seed, 0, 100);
+        const int64_t to_offset = random_between(&seed, 0, 100);
         memcpy(wanted, to, BYTES);
         for (int64_t row = 0; row < copy.rows; row++)
             memcpy(wanted + to_offset + row * copy.to_pitch, from + from_offset + row * copy.from_pitch,
