@@ -1,2 +1,2 @@
-asz_add_gpu_test(fft_gpu_engine gpu_engine.c)
+asz_add_gpu_test(fft_gpu_engine test_gpu_engine.c)
 target_link_libraries(test_fft_gpu_engine PRIVATE fftw3)

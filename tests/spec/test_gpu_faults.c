@@ -23,7 +23,7 @@ static void shrinks_its_chunks_to_what_the_card_really_gives(void **state) {
 static void tries_again_after_a_failed_allocation(void **state) {
     (void)state;
     asz_context *context = open_context(0);
-    asz_test_fail_call("cuMemHostAlloc", 1, OUT_OF_MEMORY);
+    asz_test_fail_call("cuMemAlloc_v2", 3, OUT_OF_MEMORY);
     scene_check(context, &long_plot);
     assert_true(asz_test_call_has_failed());
     asz_context_close(context);
