@@ -27,7 +27,7 @@ static int by_length(const void *a, const void *b) {
 static void choose_lengths(uint64_t seed, device_case *cases) {
     static const int64_t named[NAMED] = {8, 1024, 1048576, 5240, 5242};
     for (int i = 0; i < CASES; i++) {
-        int64_t length = i < NAMED ? named[i] : asz_test_random_length(&seed, i % 3 == 0 ? 131 : 2, 1 << 22);
+        int64_t length = i < NAMED ? named[i] : random_length(&seed, i % 3 == 0 ? 131 : 2, 1 << 22);
         while (i >= NAMED && (asz_largest_prime_factor(length) > LARGEST_CUFFT_PRIME) != (i % 3 == 0))
             length++;
         cases[i].product = (asz_spec_product){length, length <= 1 << 17 ? 128 : 16, ASZ_SPEC_POWER};

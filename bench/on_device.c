@@ -14,7 +14,7 @@ static asz_status upload_noise(device_rig *rig) {
     ASZ_TRY(asz_host_alloc(&rig->budgets.host, rig->samples.bytes, &noise));
     uint64_t seed = 1;
     for (int64_t i = 0; i < noise.bytes / 8; i++)
-        ((uint64_t *)noise.data)[i] = asz_test_random(&seed);
+        ((uint64_t *)noise.data)[i] = random_bits(&seed);
     ASZ_TRY(asz_stream_copy(rig->stream, ASZ_UPLOAD, (asz_copy){rig->samples.data, noise.data, noise.bytes, 1}));
     ASZ_TRY(asz_stream_wait(rig->stream));
     asz_host_free(&noise);

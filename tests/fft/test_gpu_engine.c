@@ -88,7 +88,7 @@ static void compare(const trial *t, double *input, double *before, const double 
 static double *random_array(uint64_t *seed, int64_t count) {
     double *values = calloc((size_t)count, 2 * sizeof *values);
     for (int64_t i = 0; i < 2 * count; i++)
-        values[i] = (float)(2 * asz_test_random_fraction(seed) - 1);
+        values[i] = (float)(2 * random_fraction(seed) - 1);
     return values;
 }
 
@@ -179,16 +179,16 @@ static void keeps_its_accuracy_at_a_long_prime(void **state) {
 static void agrees_on_random_recipes_and_strides(void **state) {
     for (uint64_t seed = 1; seed <= (asz_test_gpu_is_simulated() ? 16 : 48); seed++) {
         uint64_t dice = seed;
-        trial t = {.bias = {.levels = (int)asz_test_random_between(&dice, 1, 3), .seed = seed}};
+        trial t = {.bias = {.levels = (int)random_between(&dice, 1, 3), .seed = seed}};
         t.transform = (asz_transform){1, seed % 2 ? ASZ_DOUBLE_PRECISION : ASZ_SINGLE_PRECISION, seed % 3 == 0};
         for (int level = 0; level < t.bias.levels; level++)
-            t.transform.length *= asz_test_random_length(&dice, 2, t.bias.levels == 1 ? 2000 : 300 / t.bias.levels / t.bias.levels);
+            t.transform.length *= random_length(&dice, 2, t.bias.levels == 1 ? 2000 : 300 / t.bias.levels / t.bias.levels);
         t.bias.whole_chirp = t.bias.levels > 1 && seed % 4 == 0;
-        t.batch = asz_test_random_between(&dice, 1, 9);
-        const int64_t gap = asz_test_random_between(&dice, 1, 3);
+        t.batch = random_between(&dice, 1, 9);
+        const int64_t gap = random_between(&dice, 1, 3);
         const asz_strides rows = {gap, gap * t.transform.length + 5}, columns = {t.batch + gap, 1};
-        t.input = asz_test_random(&dice) % 2 ? rows : columns;
-        t.output = asz_test_random(&dice) % 2 ? rows : columns;
+        t.input = random_bits(&dice) % 2 ? rows : columns;
+        t.output = random_bits(&dice) % 2 ? rows : columns;
         check(*state, t);
     }
 }

@@ -181,7 +181,7 @@ static void set_stage(stage *set, const scene *plot) {
     set->bytes = malloc((size_t)(set->block_bytes * plot->blocks));
     uint64_t seed = plot->seed;
     for (int64_t i = 0; i < set->block_bytes * plot->blocks; i++)
-        set->bytes[i] = (uint8_t)(plot->constant != 0 ? (uint64_t)plot->constant : asz_test_random(&seed));
+        set->bytes[i] = (uint8_t)(plot->constant != 0 ? (uint64_t)plot->constant : random_bits(&seed));
     for (int product = 0; product < request->product_count; product++) {
         const size_t bytes = (size_t)(antenna_values(set, product) * (input->antennas + 1) + 1) * sizeof(float);
         set->found[product] = malloc(bytes);

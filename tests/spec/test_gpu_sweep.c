@@ -21,7 +21,7 @@ static void agrees_with_the_model_at_every_length(void **state) {
     int count = 0;
     for (int i = shard; i < EVERY_LENGTH_TO + RANDOM_LENGTHS; i += shards, count++) {
         uint64_t dice = (uint64_t)i;
-        const int64_t length = i < EVERY_LENGTH_TO ? i + 1 : asz_test_random_length(&dice, EVERY_LENGTH_TO + 1, 1 << 24);
+        const int64_t length = i < EVERY_LENGTH_TO ? i + 1 : random_length(&dice, EVERY_LENGTH_TO + 1, 1 << 24);
         const int64_t many = length < 100000 ? 3 : 1;
         const asz_spec_product product = {length, many, ASZ_SPEC_POWER};
         const scene plot = {{1, many, length, 0, 2, 8}, {&product, 1}, .blocks = many * many, .seed = dice};

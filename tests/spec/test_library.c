@@ -98,28 +98,28 @@ static void agrees_with_the_model_on_random_jobs(void **state) {
     for (uint64_t seed = 1; seed <= 40; seed++) {
         uint64_t dice = seed;
         asz_spec_product products[3];
-        scene plot = {.seed = seed, .pushed = seed % 2, .blocks = asz_test_random_between(&dice, 30, 60)};
-        plot.input = (asz_spec_input){asz_test_random_between(&dice, 1, 3),       asz_test_random_between(&dice, 1, 6),
-                                      2 * asz_test_random_between(&dice, 100, 900), 2 * asz_test_random_between(&dice, 0, 9),
+        scene plot = {.seed = seed, .pushed = seed % 2, .blocks = random_between(&dice, 30, 60)};
+        plot.input = (asz_spec_input){random_between(&dice, 1, 3),       random_between(&dice, 1, 6),
+                                      2 * random_between(&dice, 100, 900), 2 * random_between(&dice, 0, 9),
                                       seed % 5 == 0 ? 1 : 2,             seed % 5 == 0 ? 2 : 8,
                                       seed % 3 == 0};
-        plot.lost = asz_test_random(&dice) & asz_test_random(&dice) & asz_test_random(&dice) & ~UINT64_C(1);
-        plot.flushes = asz_test_random(&dice) & asz_test_random(&dice);
+        plot.lost = random_bits(&dice) & random_bits(&dice) & random_bits(&dice) & ~UINT64_C(1);
+        plot.flushes = random_bits(&dice) & random_bits(&dice);
         plot.request = (asz_spec_request){.products = products,
-                                          .product_count = (int)asz_test_random_between(&dice, 1, 3),
-                                          .first_channel = asz_test_random_between(&dice, 0, plot.input.channels - 1),
-                                          .first_antenna = asz_test_random_between(&dice, 0, plot.input.antennas - 1),
-                                          .antenna_count = asz_test_random_between(&dice, 0, 1),
+                                          .product_count = (int)random_between(&dice, 1, 3),
+                                          .first_channel = random_between(&dice, 0, plot.input.channels - 1),
+                                          .first_antenna = random_between(&dice, 0, plot.input.antennas - 1),
+                                          .antenna_count = random_between(&dice, 0, 1),
                                           .weights = weights,
-                                          .weight_count = asz_test_random_between(&dice, 0, 1) * plot.input.antennas,
-                                          .split = asz_test_random_between(&dice, 0, 1)};
-        plot.request.channel_count = asz_test_random_between(&dice, 0, plot.input.channels - plot.request.first_channel);
+                                          .weight_count = random_between(&dice, 0, 1) * plot.input.antennas,
+                                          .split = random_between(&dice, 0, 1)};
+        plot.request.channel_count = random_between(&dice, 0, plot.input.channels - plot.request.first_channel);
         for (int i = 0; i < 3; i++) {
-            products[i].length = lengths[asz_test_random_between(&dice, 0, ASZ_COUNT_OF(lengths) - 1)];
-            products[i].summed = asz_test_random_length(&dice, 1, 5000 / products[i].length);
-            products[i].mode = modes[asz_test_random_between(&dice, 0, plot.input.polarisations - 1)];
+            products[i].length = lengths[random_between(&dice, 0, ASZ_COUNT_OF(lengths) - 1)];
+            products[i].summed = random_length(&dice, 1, 5000 / products[i].length);
+            products[i].mode = modes[random_between(&dice, 0, plot.input.polarisations - 1)];
         }
-        check_within(asz_test_random_length(&dice, 2 * ASZ_MIB, 16 * ASZ_MIB), &plot);
+        check_within(random_length(&dice, 2 * ASZ_MIB, 16 * ASZ_MIB), &plot);
     }
 }
 
