@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 #include "cli.h"
 #include "ledger.h"
@@ -117,12 +117,11 @@ static int make_request(spec_run *run) {
 
 static int check_arguments(const spec_run *run, int stems) {
     const char *folder = run->files.folder;
-    struct stat status;
     if (run->simulate)
         return ASZ_CLI_MISUSE("--simulate must be spelt in full");
     if (run->hdf5)
         return ASZ_CLI_MISUSE("-j is not supported: this version writes .fil files, not HDF5");
-    if (run->rate != NULL || (folder != NULL && strchr(folder, ':') != NULL && stat(folder, &status) != 0))
+    if (run->rate != NULL || (folder != NULL && strchr(folder, ':') != NULL && access(folder, F_OK) != 0))
         return ASZ_CLI_MISUSE("-r and -d HOST:PORT are not supported: this version writes files, not UDP");
     return stems > 0 ? ASZ_EXIT_OK
                      : ASZ_CLI_MISUSE("a stem is needed, as in `anysize spec -f 1024 -t 16 STEM`");
@@ -148,23 +147,30 @@ static int reduce(spec_run *run, const asz_spec_recording *recording) {
         asz_spec_write_files(run->session.context, recording, &run->request, &run->files, &observer));
 }
 
-/* `anysize spec *.raw` names each recording many times. */
-static bool repeats_earlier_stem(char *const *names, int index) {
+/* `anysize spec *.raw` names each recording many times, and only the first counts: the others give null. If
+ * one of them is of a missing file, that one is given, so that the recording fails. */
+static const char *name_to_open(char *const *names, int count, int index) {
     const size_t length = asz_spec_stem_length(names[index]);
-    for (int i = index - 1; i >= 0; i--)
-        if (asz_spec_stem_length(names[i]) == length && memcmp(names[i], names[index], length) == 0)
-            return true;
-    return false;
+    for (int i = 0; i < count; i++) {
+        if (strncmp(names[i], names[index], length) != 0 || asz_spec_stem_length(names[i]) != length)
+            continue;
+        if (i < index)
+            return NULL;
+        if (names[i][length] != '\0' && access(names[i], F_OK) != 0)
+            return names[i];
+    }
+    return names[index];
 }
 
 static int reduce_all(spec_run *run, char *const *names, int count) {
     bool failed = false;
     for (int i = 0; i < count && !run->ledger.incomplete; i++) {
-        if (repeats_earlier_stem(names, i))
+        const char *name = name_to_open(names, count, i);
+        if (name == NULL)
             continue;
         const asz_observer observer = asz_cli_observer(&run->session);
         asz_spec_recording *recording = NULL;
-        failed |= asz_cli_report(asz_spec_recording_open(names[i], &observer, &recording)) != ASZ_EXIT_OK ||
+        failed |= asz_cli_report(asz_spec_recording_open(name, &observer, &recording)) != ASZ_EXIT_OK ||
                   reduce(run, recording) != ASZ_EXIT_OK;
         asz_spec_recording_close(recording);
     }

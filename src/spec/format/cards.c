@@ -27,6 +27,8 @@ static bool has_printable_key(const char *card) {
 
 asz_status asz_cards_count(const char *text, int64_t bytes, int64_t *count) {
     *count = 0;
+    if (bytes >= ASZ_CARD_BYTES && has_printable_key(text) && memchr(text, '\n', ASZ_CARD_BYTES) != NULL)
+        return ASZ_FAIL(ASZ_BAD_INPUT, "not a GUPPI RAW header of 80-byte cards: it has line breaks");
     for (int64_t i = 0; i < bytes / ASZ_CARD_BYTES; i++) {
         const char *card = text + i * ASZ_CARD_BYTES;
         if (has_key(card, "END")) {

@@ -143,6 +143,7 @@ static asz_status write_files(file_job *job, asz_context *context, const asz_spe
     if (job->options.headers)
         ASZ_TRY(copy_raw_headers(job));
     ASZ_TRY(asz_raw_reduce(context, job->recording, request, (asz_spec_sink){take_rows, job}, observer));
+    ASZ_TRY(asz_raw_check_growth(job->recording));
     ASZ_TRY(write_filterbank_headers(job));
     return asz_outputs_commit(job->outputs);
 }

@@ -50,12 +50,13 @@ asz_status asz_raw_index_add(asz_raw_index *index, const asz_raw_file *file, int
                                .data_start = header->data_start,
                                .stride = header->stride,
                                .first_packet = header->packet};
-    asz_raw_run *last = index->run_count > 0 ? &index->runs[index->run_count - 1] : NULL;
-    if (last != NULL && header->packet < last_packet(last))
+    if (index->whole_blocks++ == 0)
+        return append(index, &block);
+    asz_raw_run *last = &index->runs[index->run_count - 1];
+    if (header->packet < last_packet(last))
         return ASZ_FAIL(ASZ_BAD_INPUT, "PKTIDX goes backward, from %" PRId64 " to %" PRId64,
                         last_packet(last), header->packet);
-    index->whole_blocks++;
-    if (last == NULL || !continues(last, &block))
+    if (!continues(last, &block))
         return append(index, &block);
     last->packet_stride = header->packet - last_packet(last);
     last->count++;
@@ -140,6 +141,10 @@ asz_status asz_raw_index_finish(asz_raw_index *index, const asz_raw_header *firs
         ASZ_TRY(count_jumps(index, first, into, &lost, &repeated));
         ASZ_TRY(count_jumps(index, first, within, &lost, &repeated));
     }
+    if (2 * repeated.blocks > index->whole_blocks)
+        return ASZ_FAIL(ASZ_BAD_INPUT,
+                        "%s: PKTIDX repeats in %" PRId64 " of %" PRId64 " blocks, too many to leave out",
+                        repeated.path, repeated.blocks, index->whole_blocks);
     index->lost_blocks = lost.blocks;
     index->blocks = index->whole_blocks - repeated.blocks + lost.blocks;
     if (lost.blocks > 0)

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "base/observer.h"
@@ -99,6 +100,21 @@ asz_status asz_spec_recording_open(const char *name, const asz_observer *observe
         *recording = NULL;
     }
     return status;
+}
+
+asz_status asz_raw_check_growth(const asz_spec_recording *recording) {
+    const char *next = recording->sequence.next_file;
+    const char *changed = next != NULL && access(next, F_OK) == 0 ? next : NULL;
+    for (const asz_raw_file *file = recording->files; file < recording->files + recording->info.files;
+         file++) {
+        asz_raw_file now;
+        if (asz_raw_file_look(file->path, &now) == ASZ_OK && now.bytes > file->bytes)
+            changed = file->path;
+    }
+    if (changed != NULL)
+        return ASZ_FAIL(ASZ_BAD_INPUT, "%s is still being written, so the reduction would be incomplete",
+                        changed);
+    return ASZ_OK;
 }
 
 void asz_spec_recording_close(asz_spec_recording *recording) {

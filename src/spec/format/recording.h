@@ -17,4 +17,7 @@ struct asz_spec_recording {
 /* Reads every header of the files, and fills in `first`, `labels` and an unfinished `index`. */
 asz_status asz_raw_scan(asz_spec_recording *recording, const asz_observer *observer);
 
+/* Fails if the recording has grown since it was opened, as it does while it is recorded or copied. */
+asz_status asz_raw_check_growth(const asz_spec_recording *recording);
+
 #endif

@@ -76,7 +76,7 @@ static asz_status list_files(const census *found, asz_raw_sequence *sequence) {
             return ASZ_FAIL(ASZ_BAD_INPUT, "%s is missing from a sequence that goes on to %04" PRId64, path,
                             found->highest);
     }
-    return ASZ_OK;
+    return asz_path_format(&sequence->next_file, NUMBERED, sequence->stem, found->highest + 1);
 }
 
 static asz_status take_lone_file(const char *name, asz_raw_sequence *sequence) {
@@ -122,6 +122,7 @@ asz_status asz_raw_sequence_name(const char *name, int64_t count, asz_raw_sequen
 
 void asz_raw_sequence_free(asz_raw_sequence *sequence) {
     free(sequence->stem);
+    free(sequence->next_file);
     asz_paths_free(&sequence->files);
-    sequence->stem = NULL;
+    *sequence = (asz_raw_sequence){0};
 }

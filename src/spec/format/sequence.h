@@ -8,6 +8,7 @@
 typedef struct {
     char *stem;
     asz_paths files;
+    char *next_file; /* which does not exist; null for a file that is part of no sequence */
 } asz_raw_sequence;
 
 /* Finds the files that `name` stands for, as asz_spec_recording_open describes. The sequence is to be freed

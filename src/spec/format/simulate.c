@@ -157,7 +157,7 @@ static asz_status write_piece(void *shared, int64_t item, int worker) {
         asz_synthesise(&self->synthesis, block, (start + at) / tile_bytes, buffer + at);
     memset(buffer + bytes, 0, (size_t)(padded - bytes));
     ASZ_TRY(asz_outputs_write(self->outputs, file, header_offset + HEADER_BYTES + start, buffer, padded));
-    const int64_t done = self->bytes_done += bytes;
+    const int64_t done = atomic_fetch_add(&self->bytes_done, bytes) + bytes;
     if (pthread_equal(pthread_self(), self->caller))
         asz_report_progress(self->observer, done, self->shape.blocks * self->block_bytes);
     return ASZ_OK;

@@ -18,7 +18,7 @@ static uint64_t mix(uint64_t x) {
 
 void asz_synthesis_prepare(const asz_spec_simulation *shape, asz_synthesis *synthesis) {
     /* Two-bit samples change level at 1, which is the best threshold for noise of about that rms. */
-    const float rms = shape->bits == 2 ? 1 : shape->bits == 4 ? 2 : shape->bits == 8 ? 16 : 2048;
+    const float rms = shape->bits == 2 ? 1 : shape->bits == 4 ? 2 : ldexpf(1, shape->bits - 4);
     synthesis->shape = shape;
     synthesis->noise_rms = rms;
     double x = 0; /* the normal distribution's quantiles, each by Newton's method from the last */
