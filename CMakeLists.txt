@@ -26,6 +26,7 @@ asz_add_library(core FOLDERS base gpu LINKS Threads::Threads m ${CMAKE_DL_LIBS})
 asz_add_library(fft FOLDERS fft USES core)
 asz_add_library(spec FOLDERS spec USES fft)
 add_subdirectory(src/cli)
+add_subdirectory(examples)
 
 if(ANYSIZE_TESTS)
   enable_testing()
