@@ -1,0 +1,27 @@
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+set(unittest ${Python3_EXECUTABLE} -m unittest)
+set(conformance ${here}/conformance.sh ${Python3_EXECUTABLE})
+
+function(asz_add_command_test name)
+  cmake_parse_arguments(arg "" "" "COMMAND;ENVIRONMENT" ${ARGN})
+  add_test(NAME cli_${name} COMMAND ${arg_COMMAND} WORKING_DIRECTORY ${here})
+  set_tests_properties(cli_${name} PROPERTIES SKIP_RETURN_CODE 77)
+  set_property(TEST cli_${name} PROPERTY ENVIRONMENT ANYSIZE_PROGRAM=$<TARGET_FILE:anysize>
+               PYTHONDONTWRITEBYTECODE=1 OPENBLAS_NUM_THREADS=1 ${ASZ_TEST_ENVIRONMENT} ${arg_ENVIRONMENT})
+endfunction()
+
+foreach(name bad_input metadata options random safety simulate)
+  asz_add_command_test(${name} COMMAND ${unittest} test_${name})
+endforeach()
+asz_add_command_test(conformance COMMAND ${conformance})
+asz_add_command_test(examples COMMAND ${here}/examples.sh ${PROJECT_BINARY_DIR})
+
+# Each case compiles its own kernels, so there are fewer.
+set(simulated ANYSIZE_TEST_DEVICE=gpu ANYSIZE_TEST_CASES=30 ${ASZ_SIMGPU_ENVIRONMENT})
+asz_add_command_test(random_sim COMMAND ${unittest} test_random ENVIRONMENT ${simulated})
+asz_add_command_test(conformance_sim COMMAND ${conformance} ENVIRONMENT ${simulated})
+
+set(real ANYSIZE_TEST_DEVICE=gpu ANYSIZE_TEST_CASES=30 ASAN_OPTIONS=protect_shadow_gap=0)
+asz_add_command_test(random_gpu COMMAND ${here}/with_gpu.sh ${unittest} test_random ENVIRONMENT ${real})
+asz_add_command_test(conformance_gpu COMMAND ${here}/with_gpu.sh ${conformance} ENVIRONMENT ${real})
+set_tests_properties(cli_random_gpu cli_conformance_gpu PROPERTIES RESOURCE_LOCK gpu)

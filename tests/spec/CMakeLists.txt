@@ -13,3 +13,5 @@ asz_add_test(spec_gpu_compile test_gpu_compile.c)
 foreach(name library_on_cpu gpu_faults gpu_sweep)
   target_link_libraries(test_spec_${name} PRIVATE spec_scene)
 endforeach()
+
+add_subdirectory(format)
