@@ -39,7 +39,8 @@ static void choose_tile(const search *state, bool padded, asz_pass *pass) {
     pass->tile.cost = INFINITY;
     if (prime <= ASZ_WIDEST_PRIME)
         asz_tile_improve(&state->planner, pass->size, padded, pass);
-    if (prime <= LARGEST_BUTTERFLY_PRIME)
+    /* A prime cannot be split further, so it takes a chirp if its butterfly and sums pass the registers. */
+    if (prime <= LARGEST_BUTTERFLY_PRIME && (isfinite(pass->tile.cost) || prime < pass->size))
         return;
     asz_pass chirping = *pass;
     chirping.convolves = true;
