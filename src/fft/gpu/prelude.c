@@ -72,7 +72,7 @@ static void define_tile(FILE *text, const asz_pass *pass) {
     define(text, "WIDE_RUN", WIDE_RUN);
     define_stages(text, tile);
     /* Without barriers the streams can share their loads. With them, unrolling would only double the code. */
-    WRITE(text, "#define STREAM_LOOP %s\n", tile->stage_count == 1 ? "ASZ_UNROLL" : "ASZ_NO_UNROLL");
+    WRITE(text, "#define STREAM_LOOP %s\n", tile->stage_count == 1 && pass->loads && pass->stores ? "ASZ_UNROLL" : "ASZ_NO_UNROLL");
 
     const asz_tables tables = asz_tables_of(pass);
     define_list(text, "TWIDDLES_AT", tables.twiddles_at, tile->stage_count);

@@ -20,6 +20,7 @@ typedef struct {
 } kernel_args;
 
 /* A block takes WIDTH sequences of a single pass, or else WIDTH transforms within some frames of one. */
+#define ONE_SEQUENCE (LEVELS > 1 || WIDTH == 1)
 typedef struct {
     int64_t sequence; /* the first, counted within the launch */
     int transform;    /* the first */
@@ -30,7 +31,7 @@ typedef struct {
 typedef struct {
     task mine;
     step_sequence sequence;
-    int frames; /* -1 if the task lies beyond the work */
+    bool exists; /* rather than lying beyond the tile or the work */
     int transform;
     int lowest;        /* index or bin of the task's first point */
     asz_complex twist; /* of the lowest bin */
@@ -42,12 +43,16 @@ ASZ_INLINE port port_of(const kernel_args *args, const assignment *work, int sta
     end.transform = LEVELS == 1 ? 0 : work->transform + end.mine.slot;
     end.lowest = stage == 0 ? end.mine.tail : end.mine.low_bin;
     const int64_t sequence = work->sequence + (LEVELS == 1 ? end.mine.slot : 0);
-    const bool exists = end.mine.exists && (LEVELS == 1 ? sequence < args->pass.sequences
-                                                        : TRANSFORMS % WIDTH == 0 || end.transform < TRANSFORMS);
+    const bool in_work = ONE_SEQUENCE ? TRANSFORMS % WIDTH == 0 || end.transform < TRANSFORMS : sequence < args->pass.sequences;
+    end.exists = end.mine.exists && in_work;
     end.sequence = step_begin(&args->step, args->pass.first_sequence + sequence);
-    end.frames = exists ? step_frames(&end.sequence) : -1;
     end.twist = asz_make(1, 0);
     return end;
+}
+
+/* The loop over frames ends by itself where a block, or a thread without barriers, has one sequence. */
+ASZ_INLINE bool has_frame(const port *end, int frame) {
+    return end->exists && (ONE_SEQUENCE || STAGES == 1 || frame < step_frames(&end->sequence));
 }
 
 /* From the task's first point on. */

@@ -25,7 +25,7 @@ ASZ_INLINE assignment assignment_of(const kernel_args *args, int64_t block) {
         work.first_frame = (int)(block / TILES % runs) * per_block;
         work.end_frame = work.first_frame + per_block;
     }
-    if (LEVELS > 1 || WIDTH == 1) {
+    if (ONE_SEQUENCE) {
         const step_sequence only = step_begin(&args->step, args->pass.first_sequence + work.sequence);
         work.end_frame = step_frames(&only) < work.end_frame ? step_frames(&only) : work.end_frame;
     }
@@ -46,22 +46,38 @@ ASZ_INLINE void prepare_twists(thread_state *self) {
         asz_barrier();
 }
 
+/* Small butterflies go several rounds at a time, so that many loads are in flight. */
+#define ROUNDS_AT_ONCE (MOST_POINTS / RADIX(0))
+
+ASZ_INLINE void run_first_rounds(const thread_state *self, int first, int frame, int stream) {
+    const int count = ROUNDS(0) - first < ROUNDS_AT_ONCE ? ROUNDS(0) - first : ROUNDS_AT_ONCE;
+    const port *readers = &self->readers[first];
+    /* Unless they are set on every path, the compiler keeps their registers through the whole frame. */
+    asz_complex values[ROUNDS_AT_ONCE][RADIX(0)] = {0};
+    ASZ_UNROLL
+    for (int i = 0; i < ROUNDS_AT_ONCE; i++)
+        if (i < count && has_frame(&readers[i], frame))
+            read_points(self->args, &self->work, &readers[i], frame, stream, values[i]);
+    ASZ_UNROLL
+    for (int i = 0; i < ROUNDS_AT_ONCE; i++) {
+        if (i < count && has_frame(&readers[i], frame)) {
+            butterfly(0, values[i]);
+            twiddle(&self->shop, 0, &readers[i].mine, values[i]);
+        }
+    }
+    /* Only now must the previous frame have left the tile, so its stragglers overlap with the loads. */
+    if (first == 0)
+        asz_barrier();
+    ASZ_UNROLL
+    for (int i = 0; i < ROUNDS_AT_ONCE; i++)
+        if (i < count && has_frame(&readers[i], frame))
+            scatter(&self->shop, 0, &readers[i].mine, values[i]);
+}
+
 ASZ_INLINE void run_first_stage(const thread_state *self, int frame, int stream) {
     ASZ_UNROLL
-    for (int round = 0; round < ROUNDS(0); round++) {
-        const port *reader = &self->readers[round];
-        asz_complex values[MOST_POINTS];
-        if (frame < reader->frames) {
-            read_points(self->args, &self->work, reader, frame, stream, values);
-            butterfly(0, values);
-            twiddle(&self->shop, 0, &reader->mine, values);
-        }
-        /* Only now must the previous frame have left the tile, so its stragglers overlap with the loads. */
-        if (round == 0)
-            asz_barrier();
-        if (frame < reader->frames)
-            scatter(&self->shop, 0, &reader->mine, values);
-    }
+    for (int first = 0; first < ROUNDS(0); first += ROUNDS_AT_ONCE)
+        run_first_rounds(self, first, frame, stream);
     asz_barrier();
 }
 
@@ -91,7 +107,7 @@ ASZ_INLINE void run_final_stage(thread_state *self, int frame, int stream) {
     ASZ_UNROLL
     for (int round = 0; round < ROUNDS(FINAL_STAGE); round++) {
         const port *writer = &self->writers[round];
-        if (STAGES > 1 && frame >= writer->frames)
+        if (!has_frame(writer, frame))
             continue;
         asz_complex values[MOST_POINTS];
         if (STAGES == 1) {
@@ -126,7 +142,7 @@ ASZ_INLINE void end_sequences(const thread_state *self) {
         const port *writer = &self->writers[round];
         ASZ_UNROLL
         for (int point = 0; point < POINTS(FINAL_STAGE); point++)
-            if (writer->frames >= 0 && bin_exists(writer, point))
+            if (writer->exists && bin_exists(writer, point))
                 step_end(&self->args->step, &writer->sequence, &self->states[round][point],
                          whole_index(writer, bin_of(&self->shop, writer, point)));
     }
@@ -154,9 +170,9 @@ ASZ_KERNEL(asz_fft_pass, kernel_args) {
     }
     if (!STORES)
         prepare_twists(&self);
-    /* Without barriers a thread has one task and can stop by itself, which leaves no branch between its streams. */
-    if (STAGES == 1 && self.writers[0].frames < self.work.end_frame)
-        self.work.end_frame = self.writers[0].frames;
+    /* Without barriers a thread has one task and can stop by itself, which leaves no branch between streams. */
+    if (STAGES == 1 && !ONE_SEQUENCE)
+        self.work.end_frame = self.writers[0].exists ? step_frames(&self.writers[0].sequence) : 0;
 
     ASZ_NO_UNROLL
     for (int frame = self.work.first_frame; frame < self.work.end_frame; frame++) {

@@ -66,7 +66,7 @@ ASZ_INLINE void run_inner_stage(const workshop *shop, int stage, bool back) {
     ASZ_NO_UNROLL
     for (int round = 0; round < ROUNDS(stage); round++) {
         const task mine = task_of(stage, round, STORES_ACROSS);
-        asz_complex values[MOST_POINTS];
+        asz_complex values[MOST_POINTS] = {0};
         if (mine.exists && back) {
             transform_back_from_tile(shop, stage, &mine, values);
         } else if (mine.exists) {
