@@ -1,5 +1,5 @@
 target_sources(fft_objects PRIVATE builtins.c plan.c prelude.c recipe.c run.c tables.c tile_cost.c tile_padding.c
-                                   tile_search.c)
+                                   tile_room.c tile_search.c)
 
 set(kernel_files arguments.h chirp.h chirp_steps.h ends.h levels.h one_frame_steps.h pass.h stages.h
                  strided_steps.h tile.h wide_stage.h)

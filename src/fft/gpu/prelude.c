@@ -30,7 +30,6 @@ static void define_stages(FILE *text, const asz_tile *tile) {
     enum { RADIX, PAIRS, SPLIT, SLICES, POINTS, EARLIER, LATER, ROUNDS, TEAM, LISTS };
     static const char *const names[] = {"RADIX", "PAIRS", "SPLIT", "SLICES", "POINTS", "EARLIER", "LATER", "ROUNDS", "TEAM"};
     int lists[LISTS][ASZ_MOST_STAGES] = {0};
-    int64_t most_points = 0;
     uint64_t butterflies = 0;
     for (int i = 0; i < tile->stage_count; i++) {
         const asz_stage stage = tile->stages[i];
@@ -43,11 +42,10 @@ static void define_stages(FILE *text, const asz_tile *tile) {
         lists[LATER][i] = asz_later(tile, i);
         lists[ROUNDS][i] = asz_rounds(tile, i);
         lists[TEAM][i] = asz_team(tile, i);
-        most_points = asz_max(most_points, asz_points(stage));
         butterflies |= stage.pairs == 0 ? UINT64_C(1) << stage.radix : 0;
     }
     define(text, "STAGES", tile->stage_count);
-    define(text, "MOST_POINTS", most_points);
+    define(text, "MOST_POINTS", asz_most_points(tile));
     for (int list = 0; list < LISTS; list++)
         define_list(text, names[list], lists[list], tile->stage_count);
 

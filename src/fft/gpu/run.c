@@ -7,15 +7,8 @@
 #include "fft/gpu/tables.h"
 #include "fft/gpu/tile.h"
 
-/* A block pays for its twists once, so it takes several frames if that leaves this many waves of blocks. */
-enum { WAVES_WANTED = 16, MOST_FRAMES_PER_BLOCK = 8 };
-
 static int64_t tiles_in_frame(const asz_recipe *recipe, const asz_pass *pass) {
     return asz_ceil_div(recipe->total / pass->size, pass->tile.width);
-}
-
-static int64_t blocks_at_once(const asz_gpu_fft *plan, const asz_pass *pass) {
-    return (int64_t)asz_gpu_limits_of(plan->gpu)->multiprocessors * pass->tile.resident_blocks;
 }
 
 int64_t asz_gpu_fft_frame_bytes(const asz_gpu_fft *plan) {
@@ -30,7 +23,7 @@ int64_t asz_gpu_fft_frame_bytes(const asz_gpu_fft *plan) {
 double asz_gpu_fft_sequences_at_once(const asz_gpu_fft *plan) {
     const asz_recipe *recipe = &plan->recipe;
     const asz_pass *last = &recipe->passes[recipe->pass_count - 1];
-    const double blocks = (double)blocks_at_once(plan, last);
+    const double blocks = asz_gpu_limits_of(plan->gpu)->multiprocessors * last->tile.resident_blocks;
     return recipe->level_count == 1 ? blocks * last->tile.width : blocks / (double)tiles_in_frame(recipe, last);
 }
 
@@ -53,19 +46,13 @@ static asz_status launch_pass(const asz_gpu_fft *plan, int index, asz_stream *st
                        .filter = span_of(plan, &chirp->filter),
                        .first_sequence = first_sequence,
                        .sequences = sequences,
-                       .frames = work->frames,
-                       .frames_per_block = work->frames}};
+                       .frames = work->frames}};
     memcpy(args.step, work->args, work->args_size);
 
     int64_t blocks = asz_ceil_div(sequences, pass->tile.width);
     if (recipe->level_count > 1) {
         args.pass.scratch = span_of(plan, work->scratch);
-        blocks = sequences * tiles_in_frame(recipe, pass);
-    }
-    if (!pass->stores) {
-        const int64_t affordable = blocks * work->frames / (WAVES_WANTED * blocks_at_once(plan, pass));
-        args.pass.frames_per_block = (int)asz_clamp(affordable, 1, MOST_FRAMES_PER_BLOCK);
-        blocks *= asz_ceil_div(work->frames, args.pass.frames_per_block);
+        blocks = sequences * tiles_in_frame(recipe, pass) * (pass->stores ? 1 : work->frames);
     }
     return asz_launch(compiled->kernel, stream, blocks, &args, sizeof args.pass + (size_t)asz_round_up((int64_t)work->args_size, 8));
 }

@@ -21,11 +21,17 @@ typedef struct {
  * also lays out shared memory, which a pass needs to run but which takes long. */
 void asz_tile_improve(const asz_planner *planner, int length, bool padded, asz_pass *pass);
 
-/* Sets the tile's cost and resident blocks. `conflicts` is the mean number of turns that a shared access takes. */
-void asz_tile_price(const asz_planner *planner, double conflicts, asz_pass *pass);
+/* An estimate, for one thread. */
+int asz_tile_registers(const asz_planner *planner, const asz_pass *pass);
+
+/* 0 if the tile cannot run. */
+int asz_tile_resident_blocks(const asz_planner *planner, const asz_pass *pass);
+
+/* Of a tile that has its resident blocks. `conflicts` is the mean number of turns that a shared access takes. */
+double asz_tile_cost(const asz_planner *planner, const asz_pass *pass, double conflicts);
 
 /* The cost of moving a byte to or from device memory. */
-#define ASZ_COST_OF_BYTE 10.7
+#define ASZ_COST_OF_BYTE 10.0
 
 /* Sets the pitches that have the fewest bank conflicts, and returns the mean turns. */
 double asz_tile_pad(const asz_planner *planner, asz_pass *pass);
@@ -50,14 +56,20 @@ static inline int asz_points(asz_stage stage) {
     return stage.pairs > 0 ? 2 * stage.pairs + 1 : stage.radix;
 }
 
+static inline int asz_most_points(const asz_tile *tile) {
+    int64_t most = 0;
+    for (int i = 0; i < tile->stage_count; i++)
+        most = asz_max(most, asz_points(tile->stages[i]));
+    return (int)most;
+}
+
 static inline int asz_butterflies(const asz_tile *tile, int stage) {
     return tile->length / tile->stages[stage].radix;
 }
 
-/* 0 if the threads are too few to give each slot and slice one. */
 static inline int asz_rounds(const asz_tile *tile, int stage) {
     const int largest_team = tile->threads / asz_slices(tile->stages[stage]) / tile->width;
-    return largest_team > 0 ? (int)asz_ceil_div(asz_butterflies(tile, stage), largest_team) : 0;
+    return (int)asz_ceil_div(asz_butterflies(tile, stage), largest_team);
 }
 
 static inline int asz_team(const asz_tile *tile, int stage) {

@@ -1,22 +1,32 @@
 /* A model of the time that a pass takes, in instructions of one thread. It only ranks tiles, so it need not
- * be exact; its weights were fitted to timings on an H100. */
+ * be exact. */
 #include <math.h>
 
 #include "fft/gpu/tile.h"
 
-enum {
-    MOST_REGISTERS = 255,
-    SCHEDULERS = 4,
-    SHARED_BYTES_OF_DRIVER = 1024, /* in every block */
-    SECTOR_BYTES = 32,
-};
+/* Fitted to the timings of some thousand tiles on an H100. */
+static const double per_shared_access = 1;
+static const double per_cached_access = 0.69;
+static const double per_extra_line = 1;    /* that a warp's access to device memory touches */
+static const double per_cache_miss = 0.25;    /* of tables that do not fit beside the tiles in L1 */
+static const double per_wide_operation = 0.97;
+static const double per_task = 15;
+static const double per_start = 60;       /* of a thread, finding its sequence and its twists */
+static const double per_code_octave = 0.23; /* once the code outgrows the instruction cache */
+static const double warps_to_hide_stalls = 1.8;
+static const double barrier_stall = 0.095;       /* with one resident block */
+static const double loads_to_hide_latency = 0; /* in flight, as warps times points */
+static const double bytes_lost_to_read_run = 8;
+static const double bytes_lost_to_write_run = 16;
+static const double lone_block_overlap = 1.7; /* order of the norm that joins computing and moving */
+static const double many_blocks_overlap = 2.7;
 
-/* A warp's work, summed over the tile. */
+enum { LINE_BYTES = 128, SECTOR_BYTES = 32, L1_BEYOND_SHARED = 28 * 1024, CACHED_INSTRUCTIONS = 1500 };
+
+/* Of one thread's task in a stage. */
 typedef struct {
-    double instructions;
-    double accesses;   /* of 8 bytes a thread, to shared memory or the L1 cache */
-    double busy, seats; /* instructions, and what they would be if no warp idled at a barrier */
-} tally;
+    double operations, shared, cached, extra_lines;
+} effort;
 
 static double operations_per_point(int radix) {
     static const double of_two_to_the[] = {0, 2, 4, 6.5, 9.25, 12.1};
@@ -33,111 +43,109 @@ static double operations_per_point(int radix) {
     return operations;
 }
 
-static void count_stage(const asz_planner *planner, const asz_pass *pass, int index, double conflicts, tally *sum) {
-    const asz_tile *tile = &pass->tile;
-    const asz_stage stage = tile->stages[index];
-    const bool first = index == 0, last = index == tile->stage_count - 1;
-    const double points = asz_points(stage), live = (double)pass->size / tile->length;
-
-    double arithmetic, shared, cached = 0;
-    if (stage.pairs > 0) {
-        const double half = 0.5 * (stage.radix - 1);
-        arithmetic = half * (4 * stage.pairs + 10) + 4 * points;
-        shared = 2 * half + !last * points;
-        cached = half * (1.5 + stage.pairs / 8.0);
-    } else {
-        arithmetic = points * operations_per_point(stage.radix);
-        shared = points * (!first + !last);
-    }
+static effort effort_within_tile(const asz_pass *pass, int index) {
+    const asz_stage stage = pass->tile.stages[index];
+    const bool first = index == 0, last = index == pass->tile.stage_count - 1;
+    const double points = asz_points(stage), half = 0.5 * (stage.radix - 1);
+    effort task = {.operations = per_wide_operation * half * (4 * stage.pairs + 10) + 4 * points,
+                   .shared = 2 * half + !last * points,
+                   .cached = half * (1.5 + stage.pairs / 8.0)};
+    if (stage.pairs == 0)
+        task = (effort){.operations = points * operations_per_point(stage.radix), .shared = points * (!first + !last)};
     if (!last) {
         const double loads = stage.split == stage.radix ? points - 1 : asz_twiddle_rows(stage) - 2;
-        arithmetic += 4 * (2 * (points - 1) - loads);
-        cached += loads;
+        task.operations += 4 * (2 * (points - 1) - loads);
+        task.cached += loads;
     }
-    if (pass->convolves) {
-        arithmetic = 2 * arithmetic + (last ? 4 * points : 0);
-        shared *= 2;
-        cached = 2 * cached + (last ? points : 0);
-    }
-    if (first) {
-        arithmetic += points * live * (4 * pass->loads + 5 * (live < 1));
-        cached += points * live * (1 + (live < 1));
-    }
-    if (index == asz_final_stage(pass)) {
-        arithmetic += points * live * (pass->stores ? 2 : 8) + (150.0 + 6 * points) / planner->steps->frames;
-        cached += pass->stores ? 0 : 2 * points * live;
-    }
-
-    const double instructions = arithmetic + shared + cached + (first || last ? 3 : 16);
-    const int rounds = asz_rounds(tile, index), warps = tile->threads / ASZ_WARP;
-    const int64_t employed = (int64_t)tile->width * asz_team(tile, index) * asz_slices(stage);
-    const double tasks = (double)(rounds * asz_ceil_div(employed, ASZ_WARP));
-    sum->instructions += tasks * instructions;
-    sum->accesses += tasks * (shared * conflicts + cached);
-    sum->seats += rounds * warps * instructions;
+    if (pass->convolves)
+        task = (effort){2 * task.operations + 4 * last * points, 2 * task.shared, 2 * task.cached + last * points};
+    return task;
 }
 
-static int registers_of(const asz_planner *planner, const asz_pass *pass) {
+static double read_bytes(const asz_planner *planner, const asz_pass *pass) {
+    return pass->loads ? planner->steps->load_bytes : planner->point_bytes;
+}
+
+static double extra_lines(const asz_tile *tile, int stage, bool across, double point_bytes) {
+    const double run = fmin(across ? tile->width : asz_team(tile, stage), ASZ_WARP);
+    return fmax(0, ASZ_WARP / run - fmax(1, ASZ_WARP * point_bytes / LINE_BYTES));
+}
+
+static effort effort_of(const asz_planner *planner, const asz_pass *pass, int index) {
     const asz_tile *tile = &pass->tile;
-    const int words = planner->point_bytes / 4, final = asz_final_stage(pass);
-    int values = 0;
-    for (int i = 0; i < tile->stage_count; i++) {
-        const asz_stage stage = tile->stages[i];
-        const int prime = (int)asz_largest_prime_factor(stage.radix);
-        const int held = stage.pairs > 0 ? 3 * stage.pairs + 8
-                                         : stage.radix + prime / 2 + (stage.split < stage.radix ? 8 : 0);
-        values = (int)asz_max(values, held);
+    const double live = asz_points(tile->stages[index]) * (double)pass->size / tile->length;
+    const bool chirps = tile->length > pass->size;
+    effort task = effort_within_tile(pass, index);
+    if (index == 0) {
+        task.operations += live * (4 * pass->loads + 4 * chirps);
+        task.cached += live * (1 + chirps);
+        task.extra_lines += live * extra_lines(tile, 0, pass->loads_across, read_bytes(planner, pass));
     }
-    const int bins = (int)asz_ceil_div(asz_points(tile->stages[final]) * pass->size, tile->length);
-    const int kept = pass->stores ? bins * planner->steps->state_words : words;
-    return (tile->width > 1 ? 28 : 24) + 6 * words + values * words + kept * asz_rounds(tile, final);
+    if (index == asz_final_stage(pass) && pass->stores) {
+        task.operations += live * (2 + 4.0 / planner->steps->frames);
+    } else if (index == asz_final_stage(pass)) {
+        task.operations += live * (8 + 4 * chirps);
+        task.cached += live * (2 + chirps);
+        task.extra_lines += live * extra_lines(tile, index, pass->stores_across, planner->point_bytes);
+    }
+    return task;
 }
 
-static int resident_blocks_of(const asz_planner *planner, const asz_pass *pass) {
-    const asz_gpu_limits *limits = planner->limits;
-    for (int stage = 0; stage < pass->tile.stage_count; stage++)
-        if (asz_rounds(&pass->tile, stage) == 0)
-            return 0;
-    const int registers = (int)asz_round_up(registers_of(planner, pass), 8);
-    const int shared = asz_shared_bytes(pass, planner->point_bytes);
-    if (registers > MOST_REGISTERS || shared > limits->shared_bytes_per_block)
-        return 0;
-    const int warps = limits->registers_per_multiprocessor / SCHEDULERS / (registers * ASZ_WARP) * SCHEDULERS;
-    const int by_threads = (int)asz_min(warps * ASZ_WARP, limits->threads_per_multiprocessor) / pass->tile.threads;
-    const int by_shared = limits->shared_bytes_per_multiprocessor / (shared + SHARED_BYTES_OF_DRIVER);
-    return (int)asz_min(asz_min(by_threads, by_shared), limits->blocks_per_multiprocessor);
+/* The share of the tables that does not fit in what the resident tiles leave of the L1 cache. */
+static double miss_rate(const asz_planner *planner, const asz_pass *pass) {
+    const asz_tile *tile = &pass->tile;
+    const double points = asz_twiddle_rows(tile->stages[0]) * asz_later(tile, 0) +
+                          (pass->convolves ? tile->length + pass->size : 0);
+    const double room = planner->limits->shared_bytes_per_multiprocessor + L1_BEYOND_SHARED -
+                        tile->resident_blocks * asz_shared_bytes(pass, planner->point_bytes);
+    return fmin(1, points * planner->point_bytes / room);
 }
 
-/* How much longer memory takes when it is touched in runs this short. */
-static double waste_of_runs(double bytes) {
-    return fmax(1, SECTOR_BYTES / bytes) * (1 + 12 / fmax(bytes, SECTOR_BYTES));
+/* Of one transform. Also gives the warps that have work, on average, in a multiprocessor. */
+static double time_computing(const asz_planner *planner, const asz_pass *pass, double conflicts, double *warps) {
+    const asz_tile *tile = &pass->tile;
+    const double cached = per_cached_access + per_cache_miss * miss_rate(planner, pass);
+    double work = 0, elapsed = 0, code = 0;
+    for (int stage = 0; stage < tile->stage_count; stage++) {
+        const effort task = effort_of(planner, pass, stage);
+        const double instructions = task.operations + task.shared + task.cached + per_task;
+        const double cost = instructions + per_shared_access * task.shared * conflicts + cached * task.cached +
+                            per_extra_line * task.extra_lines;
+        const int64_t employed = (int64_t)tile->width * asz_team(tile, stage) * asz_slices(tile->stages[stage]);
+        const int rounds = asz_rounds(tile, stage);
+        work += cost * rounds * (double)asz_ceil_div(employed, ASZ_WARP);
+        elapsed += cost * rounds;
+        code += instructions * (stage == 0 || stage == asz_final_stage(pass) ? rounds : 1);
+    }
+    *warps = tile->resident_blocks * work / elapsed;
+    const int transforms = planner->steps->streams * (pass->stores ? planner->steps->frames : 1);
+    const bool waits = tile->threads > ASZ_WARP && tile->stage_count > 1;
+    const double stalls = (1 + warps_to_hide_stalls / *warps) * (1 + waits * barrier_stall / tile->resident_blocks) *
+                          (1 + per_code_octave * fmax(0, log2(code / CACHED_INSTRUCTIONS)));
+    return (work * ASZ_WARP + per_start * tile->threads / transforms) / tile->width * stalls;
 }
 
-static double bytes_moved(const asz_planner *planner, const asz_pass *pass) {
+/* Bytes, with those that are wasted when memory is touched in runs this short. */
+static double with_waste(double point_bytes, int run_points, double lost) {
+    const double run = point_bytes * run_points;
+    return point_bytes * (fmax(run, SECTOR_BYTES) + lost) / run;
+}
+
+static double time_moving(const asz_planner *planner, const asz_pass *pass, double warps) {
     const asz_step_traits *steps = planner->steps;
     const asz_tile *tile = &pass->tile;
-    const double read = pass->loads ? steps->load_bytes : planner->point_bytes;
-    const double written = pass->stores ? steps->store_bytes : planner->point_bytes;
-    const double read_run = read * (pass->loads_across ? tile->width : pass->size);
-    const double written_run = written * (pass->stores_across ? tile->width : pass->size);
-    return pass->size * (read / (pass->loads ? steps->streams : 1) * waste_of_runs(read_run) +
-                         written / (pass->stores ? steps->streams * steps->frames : 1) * waste_of_runs(written_run));
+    const int whole = pass->size * tile->width;
+    const double read = with_waste(read_bytes(planner, pass), pass->loads_across ? tile->width : whole, bytes_lost_to_read_run);
+    const double written = with_waste(pass->stores ? steps->store_bytes : planner->point_bytes,
+                                      pass->stores_across ? tile->width : whole, bytes_lost_to_write_run);
+    const double bytes = read / (pass->loads ? steps->streams : 1) + written / (pass->stores ? steps->streams * steps->frames : 1);
+    const double in_flight = warps * asz_most_points(tile) * pass->size / tile->length;
+    return pass->size * bytes * ASZ_COST_OF_BYTE * (1 + loads_to_hide_latency / in_flight);
 }
 
-void asz_tile_price(const asz_planner *planner, double conflicts, asz_pass *pass) {
-    asz_tile *tile = &pass->tile;
-    tile->resident_blocks = resident_blocks_of(planner, pass);
-    tile->cost = INFINITY;
-    if (tile->resident_blocks == 0)
-        return;
-    tally sum = {0};
-    for (int stage = 0; stage < tile->stage_count; stage++)
-        count_stage(planner, pass, stage, conflicts, &sum);
-
-    const double warps = (double)tile->resident_blocks * tile->threads / ASZ_WARP * sum.instructions / sum.seats;
-    const bool waits = tile->threads > ASZ_WARP && tile->stage_count > 1;
-    const double stalls = (1 + 2.5 / warps) * (1 + (waits ? 0.2 / tile->resident_blocks : 0));
-    const double computing = (sum.instructions + 2 * sum.accesses) * ASZ_WARP / tile->width * stalls;
-    const double moving = bytes_moved(planner, pass) * ASZ_COST_OF_BYTE;
-    tile->cost = cbrt(computing * computing * computing + moving * moving * moving);
+double asz_tile_cost(const asz_planner *planner, const asz_pass *pass, double conflicts) {
+    double warps = 0;
+    const double computing = time_computing(planner, pass, conflicts, &warps), moving = time_moving(planner, pass, warps);
+    const double order = many_blocks_overlap + (lone_block_overlap - many_blocks_overlap) / pass->tile.resident_blocks;
+    return pow(pow(computing, order) + pow(moving, order), 1 / order);
 }

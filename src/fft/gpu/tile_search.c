@@ -33,7 +33,10 @@ static double scrambled(uint64_t seed, const asz_tile *tile) {
 
 static bool beats_best(search *state, double conflicts) {
     asz_tile *tile = &state->trial.tile;
-    asz_tile_price(state->planner, conflicts, &state->trial);
+    tile->resident_blocks = asz_tile_resident_blocks(state->planner, &state->trial);
+    if (tile->resident_blocks == 0)
+        return false;
+    tile->cost = asz_tile_cost(state->planner, &state->trial, conflicts);
     if (state->planner->seed != 0)
         tile->cost = scrambled(state->planner->seed, tile);
     return tile->cost < state->best->tile.cost;
@@ -100,6 +103,13 @@ static bool is_wide_prime(int radix) {
     return radix > LARGEST_BUTTERFLY && asz_largest_prime_factor(radix) == radix;
 }
 
+static bool has_small_factor(int length) {
+    for (int factor = 2; factor <= LARGEST_BUTTERFLY; factor++)
+        if (length % factor == 0)
+            return true;
+    return false;
+}
+
 /* Every order of radices that ends within the allowed stages. Returns whether there was one. */
 static bool try_radices(search *state, int stage, int points_left) { /* NOLINT(misc-no-recursion): 6 deep */
     asz_tile *tile = &state->trial.tile;
@@ -111,7 +121,7 @@ static bool try_radices(search *state, int stage, int points_left) { /* NOLINT(m
     if (stage == state->most_stages)
         return false;
     /* A wide stage reads shared memory, so it cannot be first; a stage of radix 1 can fill the tile for it. */
-    const bool may_copy = stage == 0 && (points_left == 1 || asz_largest_prime_factor(points_left) > LARGEST_BUTTERFLY);
+    const bool may_copy = stage == 0 && !has_small_factor(points_left);
     const int largest = stage == 0 || state->trial.convolves ? LARGEST_BUTTERFLY : ASZ_WIDEST_PRIME;
     bool found = false;
     for (int radix = (int)asz_min(points_left, largest); radix > !may_copy; radix--) {

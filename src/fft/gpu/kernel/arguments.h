@@ -17,7 +17,6 @@ typedef struct {
     asz_complex_span scratch;
     int64_t first_sequence, sequences;
     int frames; /* that a sequence has at most */
-    int frames_per_block;
 } asz_pass_args;
 
 typedef struct {

@@ -3,6 +3,7 @@
 #ifndef ASZ_FFT_GPU_KERNEL_ENDS_H
 #define ASZ_FFT_GPU_KERNEL_ENDS_H
 
+#include "dialect/streaming.h"
 #include "fft/gpu/kernel/levels.h"
 #include "fft/gpu/kernel/wide_stage.h"
 
@@ -19,7 +20,8 @@ typedef struct {
     step_args step;
 } kernel_args;
 
-/* A block takes WIDTH sequences of a single pass, or else WIDTH transforms within some frames of one. */
+/* A block takes WIDTH sequences of a single pass, or else WIDTH transforms of one sequence: in all its
+ * frames if the pass stores, and otherwise in one. */
 #define ONE_SEQUENCE (LEVELS > 1 || WIDTH == 1)
 typedef struct {
     int64_t sequence; /* the first, counted within the launch */
@@ -150,7 +152,7 @@ ASZ_INLINE void write_bins(const kernel_args *args, const assignment *work, cons
                        values[point]);
         } else {
             const asz_complex_span scratch = scratch_of(args, work, end, frame, stream);
-            ASZ_AT(scratch, (bin - end->lowest) * SCRATCH_STRIDE) = values[point];
+            asz_stream_out(&ASZ_AT(scratch, (bin - end->lowest) * SCRATCH_STRIDE), values[point]);
         }
     }
 }

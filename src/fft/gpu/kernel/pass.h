@@ -18,12 +18,12 @@ typedef struct {
 ASZ_INLINE assignment assignment_of(const kernel_args *args, int64_t block) {
     assignment work = {block * WIDTH, 0, 0, args->pass.frames};
     if (LEVELS > 1) {
-        const int per_block = args->pass.frames_per_block;
-        const int runs = STORES ? 1 : (args->pass.frames + per_block - 1) / per_block;
         work.transform = (int)(block % TILES) * WIDTH;
-        work.sequence = block / TILES / runs;
-        work.first_frame = (int)(block / TILES % runs) * per_block;
-        work.end_frame = work.first_frame + per_block;
+        work.sequence = block / TILES / (STORES ? 1 : args->pass.frames);
+    }
+    if (!STORES) {
+        work.first_frame = (int)(block / TILES % args->pass.frames);
+        work.end_frame = work.first_frame + 1;
     }
     if (ONE_SEQUENCE) {
         const step_sequence only = step_begin(&args->step, args->pass.first_sequence + work.sequence);

@@ -1,0 +1,45 @@
+/* How many of a tile's blocks a multiprocessor can hold. The compiler is then held to the registers that this
+ * leaves, so the estimate errs high: too low a one would spill. */
+#include "fft/gpu/tile.h"
+
+enum {
+    MOST_REGISTERS = 255,
+    REGISTER_GRAIN = 8,
+    SCHEDULERS = 4,
+    MOST_UNROLLED_ROUNDS = 32, /* past it the compiler leaves a loop, and its arrays on the stack */
+    SHARED_BYTES_OF_DRIVER = 1024, /* in every block */
+};
+
+static int values_held(asz_stage stage) {
+    if (stage.pairs > 0)
+        return 3 * stage.pairs + 8;
+    return stage.radix + (int)asz_largest_prime_factor(stage.radix) / 2 + (stage.split < stage.radix ? 8 : 0);
+}
+
+int asz_tile_registers(const asz_planner *planner, const asz_pass *pass) {
+    const asz_tile *tile = &pass->tile;
+    const int words = planner->point_bytes / 4, final = asz_final_stage(pass);
+    int values = 0;
+    for (int i = 0; i < tile->stage_count; i++)
+        values = (int)asz_max(values, values_held(tile->stages[i]));
+    const int bins = (int)asz_ceil_div((int64_t)asz_points(tile->stages[final]) * pass->size, tile->length);
+    const int kept = pass->stores ? bins * planner->steps->state_words : words;
+    return (tile->width > 1 ? 28 : 24) + 6 * words + values * words + kept * asz_rounds(tile, final);
+}
+
+int asz_tile_resident_blocks(const asz_planner *planner, const asz_pass *pass) {
+    const asz_gpu_limits *limits = planner->limits;
+    for (int stage = 0; stage < pass->tile.stage_count; stage++)
+        if (asz_slices(pass->tile.stages[stage]) * pass->tile.width > pass->tile.threads)
+            return 0;
+    if (asz_rounds(&pass->tile, 0) > MOST_UNROLLED_ROUNDS)
+        return 0;
+    const int registers = asz_tile_registers(planner, pass), shared = asz_shared_bytes(pass, planner->point_bytes);
+    if (registers > MOST_REGISTERS || shared > limits->shared_bytes_per_block)
+        return 0;
+    const int warp_registers = (int)asz_round_up(registers, REGISTER_GRAIN) * ASZ_WARP;
+    const int threads = limits->registers_per_multiprocessor / SCHEDULERS / warp_registers * SCHEDULERS * ASZ_WARP;
+    const int by_threads = (int)asz_min(threads, limits->threads_per_multiprocessor) / pass->tile.threads;
+    const int by_shared = limits->shared_bytes_per_multiprocessor / (shared + SHARED_BYTES_OF_DRIVER);
+    return (int)asz_min(asz_min(by_threads, by_shared), limits->blocks_per_multiprocessor);
+}
