@@ -16,7 +16,11 @@ typedef struct {
 } arguments;
 
 static const char kernels[] = "#include \"dialect/kernel.h\"\n" TEXT(
-    typedef struct { const void *from; void *to; int64_t samples, length, summed; } arguments;
+    typedef struct {
+        const void *from;
+        void *to;
+        int64_t samples, length, summed;
+    } arguments;
     ASZ_KERNEL(unpack, arguments) {
         const int64_t i = asz_block() * ASZ_THREADS + asz_thread();
         if (i >= args.samples)
@@ -24,15 +28,14 @@ static const char kernels[] = "#include \"dialect/kernel.h\"\n" TEXT(
         const char4 s = ((const char4 *)args.from)[i];
         ((float2 *)args.to)[i] = make_float2(fmaxf(s.x, -127), fmaxf(s.y, -127));
         ((float2 *)args.to)[i + args.samples] = make_float2(fmaxf(s.z, -127), fmaxf(s.w, -127));
-    }
-    ASZ_KERNEL(detect, arguments) {
-        const int64_t i = asz_block() * ASZ_THREADS + asz_thread(), row = i / args.length, bin = i % args.length;
+    } ASZ_KERNEL(detect, arguments) {
+        const int64_t i = asz_block() * ASZ_THREADS + asz_thread(), row = i / args.length,
+                      bin = i % args.length;
         if (i * args.summed >= args.samples)
             return;
         const float2 *x = (const float2 *)args.from + row * args.length * args.summed + bin;
         float sum = 0;
-        _Pragma("unroll 4")
-        for (int frame = 0; frame < args.summed; frame++) {
+        _Pragma("unroll 4") for (int frame = 0; frame < args.summed; frame++) {
             const float2 p = x[frame * args.length], q = x[frame * args.length + args.samples];
             sum += p.x * p.x + p.y * p.y + q.x * q.x + q.y * q.y;
         }
@@ -47,7 +50,8 @@ static struct {
 } cufft;
 
 static asz_status find_cufft(void) {
-    static const char *const names[] = {"libcufft.so.12", "libcufft.so.11", "/usr/local/cuda/lib64/libcufft.so"};
+    static const char *const names[] = {"libcufft.so.12", "libcufft.so.11",
+                                        "/usr/local/cuda/lib64/libcufft.so"};
     void *library = NULL;
     for (int i = 0; i < ASZ_COUNT_OF(names) && library == NULL; i++)
         library = dlopen(names[i], RTLD_NOW);
@@ -68,8 +72,10 @@ asz_status cufft_baseline_open(asz_gpu *gpu, asz_stream *stream, asz_budget *bud
                                cufft_baseline *baseline) {
     *baseline = (cufft_baseline){.gpu = gpu, .stream = stream};
     ASZ_TRY(find_cufft());
-    ASZ_TRY(asz_kernel_open(gpu, &(asz_kernel_source){"unpack", kernels, .threads = THREADS}, &baseline->unpack));
-    ASZ_TRY(asz_kernel_open(gpu, &(asz_kernel_source){"detect", kernels, .threads = THREADS}, &baseline->detect));
+    ASZ_TRY(
+        asz_kernel_open(gpu, &(asz_kernel_source){"unpack", kernels, .threads = THREADS}, &baseline->unpack));
+    ASZ_TRY(
+        asz_kernel_open(gpu, &(asz_kernel_source){"detect", kernels, .threads = THREADS}, &baseline->detect));
     return asz_device_alloc(gpu, budget, 16 * most_samples, &baseline->spectra);
 }
 
@@ -96,13 +102,14 @@ asz_status cufft_baseline_plan(cufft_baseline *baseline, int64_t length, int64_t
     return checked(cufft.set_stream(baseline->plan, asz_stream_handle(baseline->stream)));
 }
 
-asz_status cufft_baseline_run(const cufft_baseline *baseline, const asz_memory *samples, const asz_memory *rows) {
+asz_status cufft_baseline_run(const cufft_baseline *baseline, const asz_memory *samples,
+                              const asz_memory *rows) {
     void *spectra = baseline->spectra.data;
     const arguments unpack = {samples->data, spectra, baseline->samples};
     const arguments detect = {spectra, rows->data, baseline->samples, baseline->length, baseline->summed};
     ASZ_TRY(asz_launch(baseline->unpack, baseline->stream, asz_ceil_div(baseline->samples, THREADS), &unpack,
                        sizeof unpack));
     ASZ_TRY(checked(cufft.execute(baseline->plan, spectra, spectra, CUFFT_FORWARD)));
-    return asz_launch(baseline->detect, baseline->stream, asz_ceil_div(baseline->samples / baseline->summed, THREADS),
-                      &detect, sizeof detect);
+    return asz_launch(baseline->detect, baseline->stream,
+                      asz_ceil_div(baseline->samples / baseline->summed, THREADS), &detect, sizeof detect);
 }

@@ -1,4 +1,5 @@
-/* The usual way to make spectra on a GPU: one kernel unpacks, cuFFT transforms, and another detects and sums. */
+/* The usual way to make spectra on a GPU: one kernel unpacks, cuFFT transforms, and another detects and sums.
+ */
 #ifndef ASZ_BENCH_CUFFT_BASELINE_H
 #define ASZ_BENCH_CUFFT_BASELINE_H
 
@@ -23,6 +24,7 @@ void cufft_baseline_close(cufft_baseline *baseline);
 asz_status cufft_baseline_plan(cufft_baseline *baseline, int64_t length, int64_t summed, int64_t rows);
 
 /* From 8-bit two-polarisation samples to total power, as the spectrometer gives it. */
-asz_status cufft_baseline_run(const cufft_baseline *baseline, const asz_memory *samples, const asz_memory *rows);
+asz_status cufft_baseline_run(const cufft_baseline *baseline, const asz_memory *samples,
+                              const asz_memory *rows);
 
 #endif

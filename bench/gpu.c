@@ -40,7 +40,8 @@ static asz_status compile_case(void *shared, int64_t item, int worker) {
     bench *state = shared;
     device_case *job = &state->cases[item];
     ASZ_TRY(device_case_plan(job));
-    return asz_spec_reducer_open(state->rig.context, &state->rig.budgets.device, &job->plan, 0, &job->reducer);
+    return asz_spec_reducer_open(state->rig.context, &state->rig.budgets.device, &job->plan, 0,
+                                 &job->reducer);
 }
 
 static asz_status run_ours(const void *what) {
@@ -54,7 +55,8 @@ static asz_status run_baseline(const void *what) {
 }
 
 static asz_status download_last(const device_rig *rig, int64_t values, int64_t count, float *to) {
-    const asz_copy copy = {to, (const float *)rig->rows.data + values - count, count * (int64_t)sizeof *to, 1};
+    const asz_copy copy = {to, (const float *)rig->rows.data + values - count, count * (int64_t)sizeof *to,
+                           1};
     ASZ_TRY(asz_stream_copy(rig->stream, ASZ_DOWNLOAD, copy));
     return asz_stream_wait(rig->stream);
 }
@@ -76,7 +78,8 @@ static asz_status measure(bench *state, device_case *job, double *ratio) {
     for (int64_t i = 0; i < count; i++)
         difference += fabs((double)ours[i] - theirs[i]) / theirs[i] / (double)count;
     if (!(difference < 1e-5))
-        return ASZ_FAIL(ASZ_DEVICE_ERROR, "at length %" PRId64 " the results differ by %g", product.length, difference);
+        return ASZ_FAIL(ASZ_DEVICE_ERROR, "at length %" PRId64 " the results differ by %g", product.length,
+                        difference);
     *ratio = our_speed / their_speed;
     printf("| %" PRId64 " | %" PRId64 " | %.0f | %.0f | %.2f |\n", product.length,
            asz_largest_prime_factor(product.length), our_speed, their_speed, *ratio);
@@ -86,7 +89,8 @@ static asz_status measure(bench *state, device_case *job, double *ratio) {
 static asz_status run_all(bench *state) {
     device_rig *rig = &state->rig;
     ASZ_TRY(device_rig_open(rig));
-    ASZ_TRY(cufft_baseline_open(rig->gpu, rig->stream, &rig->budgets.device, DEVICE_SAMPLES, &state->baseline));
+    ASZ_TRY(
+        cufft_baseline_open(rig->gpu, rig->stream, &rig->budgets.device, DEVICE_SAMPLES, &state->baseline));
     ASZ_TRY(asz_parallel_for(asz_context_pool(rig->context), CASES, CASES, compile_case, state));
 
     printf("Samples on the device, GB/s of input, on %s\n\n", asz_gpu_name(rig->gpu));

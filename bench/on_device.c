@@ -15,7 +15,8 @@ static asz_status upload_noise(device_rig *rig) {
     uint64_t seed = 1;
     for (int64_t i = 0; i < noise.bytes / 8; i++)
         ((uint64_t *)noise.data)[i] = random_bits(&seed);
-    ASZ_TRY(asz_stream_copy(rig->stream, ASZ_UPLOAD, (asz_copy){rig->samples.data, noise.data, noise.bytes, 1}));
+    ASZ_TRY(
+        asz_stream_copy(rig->stream, ASZ_UPLOAD, (asz_copy){rig->samples.data, noise.data, noise.bytes, 1}));
     ASZ_TRY(asz_stream_wait(rig->stream));
     asz_host_free(&noise);
     return ASZ_OK;
@@ -51,8 +52,8 @@ static int by_value(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-asz_status device_speed(const device_rig *rig, const device_case *job, asz_status (*run)(const void *), const void *what,
-                        double *speed) {
+asz_status device_speed(const device_rig *rig, const device_case *job, asz_status (*run)(const void *),
+                        const void *what, double *speed) {
     double seconds[TIMINGS];
     ASZ_TRY(run(what));
     ASZ_TRY(asz_stream_wait(rig->stream));

@@ -29,7 +29,7 @@ asz_status device_case_plan(device_case *job);
 asz_status device_case_run(const device_rig *rig, const device_case *job);
 
 /* The median of several timings, in GB/s of the case's input. */
-asz_status device_speed(const device_rig *rig, const device_case *job, asz_status (*run)(const void *), const void *what,
-                        double *speed);
+asz_status device_speed(const device_rig *rig, const device_case *job, asz_status (*run)(const void *),
+                        const void *what, double *speed);
 
 #endif

@@ -54,7 +54,8 @@ static int64_t extent_of(const trial *t, asz_strides strides) {
 }
 
 /* Copies `count` complex numbers between doubles on the host and the trial's precision on the device. */
-static void move(const bench *rig, const trial *t, asz_copy_direction way, double *host, const asz_memory *device) {
+static void move(const bench *rig, const trial *t, asz_copy_direction way, double *host,
+                 const asz_memory *device) {
     const bool narrow = t->transform.precision == ASZ_SINGLE_PRECISION, up = way == ASZ_UPLOAD;
     const int64_t reals = device->bytes / (narrow ? 4 : 8);
     float *floats = calloc((size_t)reals, sizeof *floats);
@@ -115,7 +116,8 @@ static asz_recipe check(bench *rig, trial t) {
     move(rig, &t, ASZ_UPLOAD, before, &out);
     const asz_strided_args args = {{in.data, in_count}, {out.data, out_count}, t.input.element,
                                    t.input.batch,       t.output.element,      t.output.batch};
-    asz_assert_ok(asz_gpu_fft_run(plan, rig->stream, (asz_gpu_fft_work){t.batch, 1, &args, sizeof args, &scratch}));
+    asz_assert_ok(
+        asz_gpu_fft_run(plan, rig->stream, (asz_gpu_fft_work){t.batch, 1, &args, sizeof args, &scratch}));
     move(rig, &t, ASZ_DOWNLOAD, found, &out);
     compare(&t, input, before, found);
 
@@ -133,7 +135,8 @@ static asz_recipe check(bench *rig, trial t) {
 static void transforms_in_registers(void **state) {
     static const int lengths[] = {1, 2, 8, 15, 31};
     for (int i = 0; i < ASZ_COUNT_OF(lengths); i++)
-        assert_int_equal(check(*state, (trial){{.length = lengths[i]}, .batch = 130}).passes[0].tile.stage_count, 1);
+        assert_int_equal(
+            check(*state, (trial){{.length = lengths[i]}, .batch = 130}).passes[0].tile.stage_count, 1);
 }
 
 static void transforms_in_one_block(void **state) {
@@ -158,8 +161,10 @@ static void takes_middling_primes_in_wide_stages(void **state) {
 
 static void chirps_within_a_tile(void **state) {
     assert_true(check(*state, (trial){{.length = 263}}).passes[0].convolves);
-    assert_true(check(*state, (trial){{.length = 5242, .inverse = true}, .bias.levels = 1}).passes[0].convolves);
-    const asz_recipe both = check(*state, (trial){{.length = INT64_C(263) * 269}, .bias.levels = 2, .batch = 1});
+    assert_true(
+        check(*state, (trial){{.length = 5242, .inverse = true}, .bias.levels = 1}).passes[0].convolves);
+    const asz_recipe both =
+        check(*state, (trial){{.length = INT64_C(263) * 269}, .bias.levels = 2, .batch = 1});
     assert_true(both.passes[0].convolves && both.passes[1].convolves);
 }
 
@@ -180,9 +185,11 @@ static void agrees_on_random_recipes_and_strides(void **state) {
     for (uint64_t seed = 1; seed <= (asz_test_gpu_is_simulated() ? 16 : 48); seed++) {
         uint64_t dice = seed;
         trial t = {.bias = {.levels = (int)random_between(&dice, 1, 3), .seed = seed}};
-        t.transform = (asz_transform){1, seed % 2 ? ASZ_DOUBLE_PRECISION : ASZ_SINGLE_PRECISION, seed % 3 == 0};
+        t.transform =
+            (asz_transform){1, seed % 2 ? ASZ_DOUBLE_PRECISION : ASZ_SINGLE_PRECISION, seed % 3 == 0};
         for (int level = 0; level < t.bias.levels; level++)
-            t.transform.length *= random_length(&dice, 2, t.bias.levels == 1 ? 2000 : 300 / t.bias.levels / t.bias.levels);
+            t.transform.length *=
+                random_length(&dice, 2, t.bias.levels == 1 ? 2000 : 300 / t.bias.levels / t.bias.levels);
         t.bias.whole_chirp = t.bias.levels > 1 && seed % 4 == 0;
         t.batch = random_between(&dice, 1, 9);
         const int64_t gap = random_between(&dice, 1, 3);
@@ -205,10 +212,12 @@ static void refuses_what_it_cannot_do(void **state) {
     asz_budget small = {.place = "device", .limit = ASZ_MIB};
     asz_gpu_fft *plan = NULL;
     const asz_recipe_bias none = {0};
-    asz_assert_fails(asz_gpu_fft_open(rig->context, &small, (asz_transform){.length = 0}, &steps, none, &plan),
-                     ASZ_BAD_ARGUMENT, "length of 0");
-    asz_assert_fails(asz_gpu_fft_open(rig->context, &small, (asz_transform){.length = 1000003}, &steps, none, &plan),
-                     ASZ_NO_MEMORY, "budget");
+    asz_assert_fails(
+        asz_gpu_fft_open(rig->context, &small, (asz_transform){.length = 0}, &steps, none, &plan),
+        ASZ_BAD_ARGUMENT, "length of 0");
+    asz_assert_fails(
+        asz_gpu_fft_open(rig->context, &small, (asz_transform){.length = 1000003}, &steps, none, &plan),
+        ASZ_NO_MEMORY, "budget");
     assert_null(plan);
     assert_int_equal(small.used, 0);
 }

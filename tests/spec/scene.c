@@ -49,16 +49,19 @@ static asz_status take_rows(void *user, const asz_spec_rows *rows) {
     return ASZ_OK;
 }
 
-static asz_status read_piece(const void *self, const asz_spec_piece *piece, void *to, int64_t pitch, bool *lost) {
+static asz_status read_piece(const void *self, const asz_spec_piece *piece, void *to, int64_t pitch,
+                             bool *lost) {
     stage *set = (stage *)self;
     const asz_spec_input *input = &set->plot->input;
     const int64_t block = piece->samples.first / set->fresh_samples;
-    const int64_t offset = piece->samples.first % set->fresh_samples * set->channel_bytes / input->block_samples;
+    const int64_t offset =
+        piece->samples.first % set->fresh_samples * set->channel_bytes / input->block_samples;
     const int64_t bytes = piece->samples.count * set->channel_bytes / input->block_samples;
     *lost = is_lost(set->plot, block);
     for (int64_t i = 0; i < piece->channels.count && !*lost; i++)
         memcpy((char *)to + i * pitch,
-               set->bytes + block * set->block_bytes + (piece->channels.first + i) * set->channel_bytes + offset,
+               set->bytes + block * set->block_bytes + (piece->channels.first + i) * set->channel_bytes +
+                   offset,
                (size_t)bytes);
     set->bytes_read += bytes * piece->channels.count;
     return ASZ_OK;
@@ -69,7 +72,8 @@ static asz_status push_blocks(asz_context *context, const stage *set, asz_spec_s
     asz_spec_stream *stream = NULL;
     asz_status status = asz_spec_stream_open(context, &plot->input, &plot->request, sink, &stream);
     for (int64_t block = 0; block < plot->blocks && status == ASZ_OK; block++) {
-        status = asz_spec_stream_push(stream, is_lost(plot, block) ? NULL : set->bytes + block * set->block_bytes);
+        status =
+            asz_spec_stream_push(stream, is_lost(plot, block) ? NULL : set->bytes + block * set->block_bytes);
         if (status == ASZ_OK && (block == plot->blocks - 1 || (block < 64 && (plot->flushes >> block & 1))))
             status = asz_spec_stream_flush(stream);
     }
@@ -114,7 +118,8 @@ static double complex *spectra_of(const stage *set, int64_t channel, int64_t len
 static double plane_of(asz_spec_mode mode, int plane, double complex x, double complex y, bool descending) {
     const double xx = creal(x * conj(x)), yy = creal(y * conj(y));
     const double complex z = descending ? y * conj(x) : x * conj(y);
-    const double cross[] = {xx, yy, creal(z), cimag(z)}, stokes[] = {xx + yy, xx - yy, 2 * creal(z), 2 * cimag(z)};
+    const double cross[] = {xx, yy, creal(z), cimag(z)},
+                 stokes[] = {xx + yy, xx - yy, 2 * creal(z), 2 * cimag(z)};
     return mode == ASZ_SPEC_CROSS ? cross[plane] : stokes[plane];
 }
 
@@ -124,8 +129,8 @@ static void model_antenna(const stage *set, int product, int64_t antenna, double
     const int64_t length = wanted->length, frames = rows_of(set, product) * wanted->summed;
     const int planes = abs((int)wanted->mode);
     for (int64_t channel = 0; channel < set->channels && frames > 0; channel++) {
-        double complex *x =
-            spectra_of(set, antenna * plot->input.channels + plot->request.first_channel + channel, length, frames);
+        double complex *x = spectra_of(
+            set, antenna * plot->input.channels + plot->request.first_channel + channel, length, frames);
         for (int64_t i = 0; i < frames * length; i++)
             for (int plane = 0; plane < planes; plane++)
                 rows[((i / length / wanted->summed * planes + plane) * set->channels + channel) * length +
@@ -151,7 +156,8 @@ static double error_of(const float *found, const double *expected, int64_t count
 static double error_of_product(const stage *set, int product) {
     const asz_spec_request *request = &set->plot->request;
     const int64_t antennas = set->plot->input.antennas, count = antenna_values(set, product);
-    const int64_t end = request->antenna_count != 0 ? request->first_antenna + request->antenna_count : antennas;
+    const int64_t end =
+        request->antenna_count != 0 ? request->first_antenna + request->antenna_count : antennas;
     double *expected = calloc((size_t)(count * (antennas + 1) + 1), sizeof *expected);
     double *sum = expected + antennas * count, error = 0;
     for (int64_t antenna = 0; antenna < antennas; antenna++) {
@@ -159,11 +165,12 @@ static double error_of_product(const stage *set, int product) {
         model_antenna(set, product, antenna, own);
         for (int64_t i = 0; i < count && request->weight_count != 0; i++)
             sum[i] += request->weights[antenna % request->weight_count] * own[i];
-        const bool asked_for =
-            antenna >= request->first_antenna && antenna < end && (request->weight_count == 0 || request->split);
+        const bool asked_for = antenna >= request->first_antenna && antenna < end &&
+                               (request->weight_count == 0 || request->split);
         error = fmax(error, error_of(set->found[product] + antenna * count, own, count, asked_for));
     }
-    error = fmax(error, error_of(set->found[product] + antennas * count, sum, count, request->weight_count != 0));
+    error =
+        fmax(error, error_of(set->found[product] + antennas * count, sum, count, request->weight_count != 0));
     free(expected);
     return error;
 }
@@ -183,7 +190,8 @@ static void set_stage(stage *set, const scene *plot) {
     for (int64_t i = 0; i < set->block_bytes * plot->blocks; i++)
         set->bytes[i] = (uint8_t)(plot->constant != 0 ? (uint64_t)plot->constant : random_bits(&seed));
     for (int product = 0; product < request->product_count; product++) {
-        const size_t bytes = (size_t)(antenna_values(set, product) * (input->antennas + 1) + 1) * sizeof(float);
+        const size_t bytes =
+            (size_t)(antenna_values(set, product) * (input->antennas + 1) + 1) * sizeof(float);
         set->found[product] = malloc(bytes);
         memset(set->found[product], 0xFF, bytes);
     }

@@ -26,8 +26,8 @@ typedef struct {
 
 typedef struct {
     asz_status status;
-    double error;          /* the largest, over the value plus the mean value; infinite for a wrong delivery */
-    int64_t rows;          /* that the model has, over all products */
+    double error; /* the largest, over the value plus the mean value; infinite for a wrong delivery */
+    int64_t rows; /* that the model has, over all products */
     int64_t most_channels; /* in one call of the sink */
     int64_t bytes_read;
 } outcome;

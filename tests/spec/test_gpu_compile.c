@@ -18,7 +18,8 @@ static int compile_passes(const asz_gpu_limits *limits, asz_transform transform,
     for (int i = 0; i < recipe.pass_count; i++) {
         asz_kernel_source source;
         asz_assert_ok(asz_pass_source(&recipe, i, steps->text, steps->headers, &source));
-        stack_bytes = (int)asz_max(stack_bytes, asz_test_compile(&source, limits->architecture, checked).stack_bytes);
+        stack_bytes =
+            (int)asz_max(stack_bytes, asz_test_compile(&source, limits->architecture, checked).stack_bytes);
         free((char *)source.text);
     }
     return stack_bytes;
@@ -26,7 +27,8 @@ static int compile_passes(const asz_gpu_limits *limits, asz_transform transform,
 
 static int compile_product(const asz_gpu_limits *limits, int bits, asz_spec_product product, bool checked) {
     char text[ASZ_SPEC_STEPS_BYTES];
-    const asz_gpu_steps steps = asz_spec_steps(&(asz_spec_input){.polarisations = 2, .bits = bits}, &product, text);
+    const asz_gpu_steps steps =
+        asz_spec_steps(&(asz_spec_input){.polarisations = 2, .bits = bits}, &product, text);
     return compile_passes(limits, (asz_transform){.length = product.length}, &steps, checked);
 }
 
@@ -47,7 +49,8 @@ static void keeps_sampled_lengths_off_the_stack(void **state) {
 static void compiles_every_variant_for_an_older_card(void **state) {
     (void)state;
     for (int bits = 2; bits <= 16; bits *= 2)
-        compile_product(&turing, bits, (asz_spec_product){bits == 4 ? 74 : 15, 2, ASZ_SPEC_STOKES}, bits <= 4);
+        compile_product(&turing, bits, (asz_spec_product){bits == 4 ? 74 : 15, 2, ASZ_SPEC_STOKES},
+                        bits <= 4);
     const asz_gpu_steps strided = asz_gpu_strided_steps(ASZ_DOUBLE_PRECISION, (asz_strides){1, 263});
     compile_passes(&turing, (asz_transform){263, ASZ_DOUBLE_PRECISION, true}, &strided, false);
     const asz_gpu_steps filter = asz_gpu_filter_steps(ASZ_SINGLE_PRECISION);

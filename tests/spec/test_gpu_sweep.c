@@ -1,7 +1,8 @@
 /* The spectrometer on a real GPU at many lengths, and on one chunk of more than 2^32 samples.
  *
- * By default it takes a seeded handful of lengths. `test_spec_gpu_sweep SHARD SHARDS` takes that shard of every
- * length to 2,000 and of 200 random ones up to 2^24; run a shard on each core, since compiling is the cost. */
+ * By default it takes a seeded handful of lengths. `test_spec_gpu_sweep SHARD SHARDS` takes that shard of
+ * every length to 2,000 and of 200 random ones up to 2^24; run a shard on each core, since compiling is the
+ * cost. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,7 +22,8 @@ static void agrees_with_the_model_at_every_length(void **state) {
     int count = 0;
     for (int i = shard; i < EVERY_LENGTH_TO + RANDOM_LENGTHS; i += shards, count++) {
         uint64_t dice = (uint64_t)i;
-        const int64_t length = i < EVERY_LENGTH_TO ? i + 1 : random_length(&dice, EVERY_LENGTH_TO + 1, 1 << 24);
+        const int64_t length =
+            i < EVERY_LENGTH_TO ? i + 1 : random_length(&dice, EVERY_LENGTH_TO + 1, 1 << 24);
         const int64_t many = length < 100000 ? 3 : 1;
         const asz_spec_product product = {length, many, ASZ_SPEC_POWER};
         const scene plot = {{1, many, length, 0, 2, 8}, {&product, 1}, .blocks = many * many, .seed = dice};
@@ -31,7 +33,8 @@ static void agrees_with_the_model_at_every_length(void **state) {
     asz_context_close(context);
 }
 
-/* One channel of 4-bit samples: 1, but in the last row of the longest product a tone at half the sample rate. */
+/* One channel of 4-bit samples: 1, but in the last row of the longest product a tone at half the sample rate.
+ */
 enum { LONGEST = 1 << 20, SUMMED = 4, ONE = 0x10, MINUS_ONE = 0xF0, BLOCK = 1 << 24 };
 #define HUGE_SAMPLES ((INT64_C(1) << 32) + 2 * (int64_t)BLOCK)
 #define TONE_START (HUGE_SAMPLES - (int64_t)LONGEST * SUMMED)
@@ -39,7 +42,8 @@ enum { LONGEST = 1 << 20, SUMMED = 4, ONE = 0x10, MINUS_ONE = 0xF0, BLOCK = 1 <<
 static const asz_spec_product huge_products[] = {
     {LONGEST, SUMMED, ASZ_SPEC_POWER}, {1024, 4096, ASZ_SPEC_POWER}, {8, 128, ASZ_SPEC_POWER}};
 
-static asz_status read_tone_at_end(const void *self, const asz_spec_piece *piece, void *to, int64_t pitch, bool *lost) {
+static asz_status read_tone_at_end(const void *self, const asz_spec_piece *piece, void *to, int64_t pitch,
+                                   bool *lost) {
     (void)self;
     (void)pitch;
     *lost = false;

@@ -22,7 +22,8 @@ static outcome check_within(int64_t memory, const scene *plot) {
     return result;
 }
 
-static const asz_spec_input eight_bit = {.antennas = 1, .channels = 2, .block_samples = 1000, .polarisations = 2, .bits = 8};
+static const asz_spec_input eight_bit = {
+    .antennas = 1, .channels = 2, .block_samples = 1000, .polarisations = 2, .bits = 8};
 
 static void reads_every_sample_format_and_a_lost_block_as_zeros(void **state) {
     (void)state;
@@ -37,7 +38,8 @@ static void reads_every_sample_format_and_a_lost_block_as_zeros(void **state) {
 
 static void gives_cross_products_and_stokes_values_in_both_senses(void **state) {
     (void)state;
-    const asz_spec_product products[] = {{8, 5, ASZ_SPEC_CROSS}, {263, 2, ASZ_SPEC_STOKES}, {740, 1, ASZ_SPEC_CROSS}};
+    const asz_spec_product products[] = {
+        {8, 5, ASZ_SPEC_CROSS}, {263, 2, ASZ_SPEC_STOKES}, {740, 1, ASZ_SPEC_CROSS}};
     scene plot = {eight_bit, {.products = products, .product_count = 3}, .blocks = 3};
     check_within(0, &plot);
     plot.input.descending = true;
@@ -47,18 +49,21 @@ static void gives_cross_products_and_stokes_values_in_both_senses(void **state) 
 static void takes_the_lengths_that_cufft_callbacks_refused(void **state) {
     (void)state;
     const asz_spec_product products[] = {{5240, 2, ASZ_SPEC_POWER}, {5242, 2, ASZ_SPEC_POWER}};
-    check_within(0, &(scene){{1, 2, 10484, 0, 2, 4, false}, {.products = products, .product_count = 2}, .blocks = 2});
+    check_within(
+        0, &(scene){{1, 2, 10484, 0, 2, 4, false}, {.products = products, .product_count = 2}, .blocks = 2});
 }
 
 static void takes_long_lengths_smooth_and_prime(void **state) {
     (void)state;
     const asz_spec_product products[] = {{131072, 2, ASZ_SPEC_POWER}, {65537, 3, ASZ_SPEC_STOKES}};
-    check_within(0, &(scene){{1, 1, 30000, 0, 2, 8, false}, {.products = products, .product_count = 2}, .blocks = 9});
+    check_within(
+        0, &(scene){{1, 1, 30000, 0, 2, 8, false}, {.products = products, .product_count = 2}, .blocks = 9});
 }
 
 static void reads_the_input_once_for_all_products(void **state) {
     (void)state;
-    const asz_spec_product products[] = {{1000, 10, ASZ_SPEC_POWER}, {7, 300, ASZ_SPEC_POWER}, {120, 1, ASZ_SPEC_POWER}};
+    const asz_spec_product products[] = {
+        {1000, 10, ASZ_SPEC_POWER}, {7, 300, ASZ_SPEC_POWER}, {120, 1, ASZ_SPEC_POWER}};
     const scene plot = {eight_bit, {.products = products, .product_count = 3}, .blocks = 400};
     assert_int_equal(check_within(2 * ASZ_MIB, &plot).bytes_read, 400 * 1000 * 2 * 4);
 }
@@ -67,7 +72,10 @@ static void reads_the_input_once_for_all_products(void **state) {
 static void keeps_a_sum_of_ten_million_spectra_accurate(void **state) {
     (void)state;
     const asz_spec_product product = {1, 10000000, ASZ_SPEC_POWER};
-    scene plot = {{1, 1, 500000, 0, 1, 16, false}, {.products = &product, .product_count = 1}, .blocks = 20, .constant = 0x6B};
+    scene plot = {{1, 1, 500000, 0, 1, 16, false},
+                  {.products = &product, .product_count = 1},
+                  .blocks = 20,
+                  .constant = 0x6B};
     check_within(0, &plot);
     check_within(ASZ_MIB, &plot);
 }
@@ -99,9 +107,12 @@ static void agrees_with_the_model_on_random_jobs(void **state) {
         uint64_t dice = seed;
         asz_spec_product products[3];
         scene plot = {.seed = seed, .pushed = seed % 2, .blocks = random_between(&dice, 30, 60)};
-        plot.input = (asz_spec_input){random_between(&dice, 1, 3),       random_between(&dice, 1, 6),
-                                      2 * random_between(&dice, 100, 900), 2 * random_between(&dice, 0, 9),
-                                      seed % 5 == 0 ? 1 : 2,             seed % 5 == 0 ? 2 : 8,
+        plot.input = (asz_spec_input){random_between(&dice, 1, 3),
+                                      random_between(&dice, 1, 6),
+                                      2 * random_between(&dice, 100, 900),
+                                      2 * random_between(&dice, 0, 9),
+                                      seed % 5 == 0 ? 1 : 2,
+                                      seed % 5 == 0 ? 2 : 8,
                                       seed % 3 == 0};
         plot.lost = random_bits(&dice) & random_bits(&dice) & random_bits(&dice) & ~UINT64_C(1);
         plot.flushes = random_bits(&dice) & random_bits(&dice);
@@ -113,7 +124,8 @@ static void agrees_with_the_model_on_random_jobs(void **state) {
                                           .weights = weights,
                                           .weight_count = random_between(&dice, 0, 1) * plot.input.antennas,
                                           .split = random_between(&dice, 0, 1)};
-        plot.request.channel_count = random_between(&dice, 0, plot.input.channels - plot.request.first_channel);
+        plot.request.channel_count =
+            random_between(&dice, 0, plot.input.channels - plot.request.first_channel);
         for (int i = 0; i < 3; i++) {
             products[i].length = lengths[random_between(&dice, 0, ASZ_COUNT_OF(lengths) - 1)];
             products[i].summed = random_length(&dice, 1, 5000 / products[i].length);
@@ -136,7 +148,8 @@ static void stops_for_good_when_the_sink_fails(void **state) {
     asz_context *context = open_context(0);
     asz_spec_stream *stream = NULL;
     int calls = 0;
-    asz_assert_ok(asz_spec_stream_open(context, &eight_bit, &request, (asz_spec_sink){refuse_rows, &calls}, &stream));
+    asz_assert_ok(
+        asz_spec_stream_open(context, &eight_bit, &request, (asz_spec_sink){refuse_rows, &calls}, &stream));
     asz_assert_ok(asz_spec_stream_push(stream, NULL));
     asz_assert_fails(asz_spec_stream_flush(stream), ASZ_IO_ERROR, "sink");
     asz_assert_fails(asz_spec_stream_push(stream, NULL), ASZ_IO_ERROR, "sink");
@@ -161,8 +174,9 @@ static void assert_refused(asz_spec_input input, asz_spec_product product, asz_s
     request.product_count = 1;
     asz_context *context = open_context(64 * ASZ_MIB);
     asz_spec_stream *stream = NULL;
-    asz_assert_fails(asz_spec_stream_open(context, &input, &request, (asz_spec_sink){refuse_rows, NULL}, &stream), status,
-                     words);
+    asz_assert_fails(
+        asz_spec_stream_open(context, &input, &request, (asz_spec_sink){refuse_rows, NULL}, &stream), status,
+        words);
     assert_null(stream);
     asz_context_close(context);
 }
@@ -174,20 +188,26 @@ static void names_what_is_wrong_with_a_request(void **state) {
     const double weights[] = {1, NAN};
     const asz_status bad = ASZ_BAD_ARGUMENT;
     assert_refused(eight_bit, (asz_spec_product){0, 1, ASZ_SPEC_POWER}, all, bad, "length of 0");
-    assert_refused(eight_bit, (asz_spec_product){ASZ_SPEC_MAX_LENGTH + 1, 1, ASZ_SPEC_POWER}, all, bad, "outside");
+    assert_refused(eight_bit, (asz_spec_product){ASZ_SPEC_MAX_LENGTH + 1, 1, ASZ_SPEC_POWER}, all, bad,
+                   "outside");
     assert_refused(eight_bit, (asz_spec_product){8, 0, ASZ_SPEC_POWER}, all, bad, "sum 0");
     assert_refused(eight_bit, (asz_spec_product){8, 1, (asz_spec_mode)2}, all, bad, "mode 2");
-    assert_refused((asz_spec_input){1, 1, 8, 0, 1, 8, false}, (asz_spec_product){8, 1, ASZ_SPEC_CROSS}, all, bad, "two polarisations");
+    assert_refused((asz_spec_input){1, 1, 8, 0, 1, 8, false}, (asz_spec_product){8, 1, ASZ_SPEC_CROSS}, all,
+                   bad, "two polarisations");
     assert_refused((asz_spec_input){1, 1, 8, 0, 1, 3, false}, good, all, bad, "3 bits");
     assert_refused((asz_spec_input){1, 1, 8, 8, 1, 8, false}, good, all, bad, "overlap");
     assert_refused((asz_spec_input){1, 2, 9, 0, 1, 2, false}, good, all, bad, "mid-byte");
     assert_refused((asz_spec_input){INT64_MAX, 4, 8, 0, 1, 8, false}, good, all, bad, "larger than");
     assert_refused(eight_bit, good, (asz_spec_request){.first_channel = 2}, bad, "no channel 2");
-    assert_refused(eight_bit, good, (asz_spec_request){.first_channel = 1, .channel_count = INT64_MAX}, bad, "do not fit");
+    assert_refused(eight_bit, good, (asz_spec_request){.first_channel = 1, .channel_count = INT64_MAX}, bad,
+                   "do not fit");
     assert_refused(eight_bit, good, (asz_spec_request){.first_antenna = -1}, bad, "no antenna -1");
-    assert_refused(eight_bit, good, (asz_spec_request){.weights = weights, .weight_count = 2}, bad, "2 weights");
-    assert_refused(eight_bit, good, (asz_spec_request){.weights = weights + 1, .weight_count = 1}, bad, "not a number");
-    assert_refused((asz_spec_input){INT64_C(1) << 20, INT64_C(1) << 20, 8, 0, 2, 8, false}, good, all, ASZ_NO_MEMORY, "budget");
+    assert_refused(eight_bit, good, (asz_spec_request){.weights = weights, .weight_count = 2}, bad,
+                   "2 weights");
+    assert_refused(eight_bit, good, (asz_spec_request){.weights = weights + 1, .weight_count = 1}, bad,
+                   "not a number");
+    assert_refused((asz_spec_input){INT64_C(1) << 20, INT64_C(1) << 20, 8, 0, 2, 8, false}, good, all,
+                   ASZ_NO_MEMORY, "budget");
 }
 
 int main(void) {

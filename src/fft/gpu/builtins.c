@@ -22,7 +22,8 @@ asz_gpu_steps asz_gpu_filter_steps(asz_precision precision) {
 asz_kernel_source asz_chirp_source(asz_precision precision) {
 #define CHIRP_TEXT "#include \"fft/gpu/kernel/chirp.h\"\n"
     return (asz_kernel_source){.name = "asz_fft_chirp",
-                               .text = precision == ASZ_DOUBLE_PRECISION ? "#define ASZ_DOUBLE\n" CHIRP_TEXT : CHIRP_TEXT,
+                               .text = precision == ASZ_DOUBLE_PRECISION ? "#define ASZ_DOUBLE\n" CHIRP_TEXT
+                                                                         : CHIRP_TEXT,
                                .headers = {asz_fft_headers},
                                .threads = ASZ_CHIRP_THREADS};
 }

@@ -1,4 +1,5 @@
-/* Opening a plan: memory first, so that a refusal is quick; then all kernels side by side; then the tables. */
+/* Opening a plan: memory first, so that a refusal is quick; then all kernels side by side; then the tables.
+ */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -67,15 +68,18 @@ static asz_status lay_out_chirps(opening *state) {
     return asz_device_alloc(state->gpu, state->budget, scratch_bytes, &state->scratch);
 }
 
-static asz_status upload_tables(asz_stream *stream, const asz_recipe *recipe, int index, asz_compiled_pass *to) {
+static asz_status upload_tables(asz_stream *stream, const asz_recipe *recipe, int index,
+                                asz_compiled_pass *to) {
     char *roots = calloc(1, (size_t)(to->roots.bytes + to->orders.bytes) + 1);
     if (roots == NULL)
         return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for an FFT's tables");
     int *orders = (int *)(roots + to->roots.bytes);
     asz_tables_fill(&recipe->passes[index], recipe->transform.precision, roots, orders);
-    asz_status status = asz_stream_copy(stream, ASZ_UPLOAD, (asz_copy){to->roots.data, roots, to->roots.bytes, 1, 0, 0});
+    asz_status status =
+        asz_stream_copy(stream, ASZ_UPLOAD, (asz_copy){to->roots.data, roots, to->roots.bytes, 1, 0, 0});
     if (status == ASZ_OK)
-        status = asz_stream_copy(stream, ASZ_UPLOAD, (asz_copy){to->orders.data, orders, to->orders.bytes, 1, 0, 0});
+        status = asz_stream_copy(stream, ASZ_UPLOAD,
+                                 (asz_copy){to->orders.data, orders, to->orders.bytes, 1, 0, 0});
     const asz_status waited = asz_stream_wait(stream);
     free(roots);
     return status != ASZ_OK ? status : waited;
@@ -100,7 +104,8 @@ static asz_status prepare_pass(void *shared, int64_t item, int worker) {
     ASZ_TRY(asz_pass_source(&plan->recipe, index, plan->steps.text, plan->steps.headers, &source));
     const asz_status status = asz_kernel_open(state->gpu, &source, &plan->passes[index].kernel);
     free((char *)source.text);
-    return status != ASZ_OK ? status : upload_tables(state->stream, &plan->recipe, index, &plan->passes[index]);
+    return status != ASZ_OK ? status
+                            : upload_tables(state->stream, &plan->recipe, index, &plan->passes[index]);
 }
 
 static asz_status fill_chirp(const opening *state, int place) {
@@ -112,8 +117,8 @@ static asz_status fill_chirp(const opening *state, int place) {
                                  .filter = {chirp->filter.data, chirp->filter.bytes / bytes},
                                  .first_size = levels > 1 ? recipe->level_sizes[0] : 1,
                                  .second_size = levels > 2 ? recipe->level_sizes[1] : 1};
-    ASZ_TRY(asz_launch(state->chirp_kernel, state->stream, asz_ceil_div(args.chirp.count, ASZ_CHIRP_THREADS), &args,
-                       sizeof args));
+    ASZ_TRY(asz_launch(state->chirp_kernel, state->stream, asz_ceil_div(args.chirp.count, ASZ_CHIRP_THREADS),
+                       &args, sizeof args));
     return asz_gpu_fft_run(state->plans[1 + place], state->stream,
                            (asz_gpu_fft_work){1, 1, &args, sizeof args, &state->scratch});
 }
@@ -121,7 +126,8 @@ static asz_status fill_chirp(const opening *state, int place) {
 static asz_status prepare(opening *state, asz_pool *pool) {
     ASZ_TRY(lay_out_chirps(state));
     ASZ_TRY(asz_stream_open(state->gpu, &state->stream));
-    ASZ_TRY(asz_parallel_for(pool, MOST_PLANS * ASZ_MOST_PASSES + 1, asz_pool_threads(pool), prepare_pass, state));
+    ASZ_TRY(asz_parallel_for(pool, MOST_PLANS * ASZ_MOST_PASSES + 1, asz_pool_threads(pool), prepare_pass,
+                             state));
     for (int place = 0; place < ASZ_MOST_LEVELS; place++)
         if (state->plans[1 + place] != NULL)
             ASZ_TRY(fill_chirp(state, place));
@@ -132,8 +138,8 @@ asz_status asz_gpu_fft_open(asz_context *context, asz_budget *budget, asz_transf
                             const asz_gpu_steps *steps, asz_recipe_bias bias, asz_gpu_fft **plan) {
     *plan = NULL;
     if (transform.length < 1 || transform.length > ASZ_FFT_MAX_LENGTH)
-        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "an FFT length of %" PRId64 " is outside 1 to %" PRId64, transform.length,
-                        ASZ_FFT_MAX_LENGTH);
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "an FFT length of %" PRId64 " is outside 1 to %" PRId64,
+                        transform.length, ASZ_FFT_MAX_LENGTH);
     opening state = {.gpu = asz_context_gpu(context), .budget = budget};
     asz_status status = lay_out(&state, 0, transform, steps, bias);
     if (status == ASZ_OK)

@@ -28,7 +28,8 @@ static void define_list(FILE *text, const char *name, const int *values, int cou
 
 static void define_stages(FILE *text, const asz_tile *tile) {
     enum { RADIX, PAIRS, SPLIT, SLICES, POINTS, EARLIER, LATER, ROUNDS, TEAM, LISTS };
-    static const char *const names[] = {"RADIX", "PAIRS", "SPLIT", "SLICES", "POINTS", "EARLIER", "LATER", "ROUNDS", "TEAM"};
+    static const char *const names[] = {"RADIX",   "PAIRS", "SPLIT",  "SLICES", "POINTS",
+                                        "EARLIER", "LATER", "ROUNDS", "TEAM"};
     int lists[LISTS][ASZ_MOST_STAGES] = {0};
     uint64_t butterflies = 0;
     for (int i = 0; i < tile->stage_count; i++) {
@@ -70,7 +71,8 @@ static void define_tile(FILE *text, const asz_pass *pass) {
     define(text, "WIDE_RUN", WIDE_RUN);
     define_stages(text, tile);
     /* Without barriers the streams can share their loads. With them, unrolling would only double the code. */
-    WRITE(text, "#define STREAM_LOOP %s\n", tile->stage_count == 1 && pass->loads && pass->stores ? "ASZ_UNROLL" : "ASZ_NO_UNROLL");
+    WRITE(text, "#define STREAM_LOOP %s\n",
+          tile->stage_count == 1 && pass->loads && pass->stores ? "ASZ_UNROLL" : "ASZ_NO_UNROLL");
 
     const asz_tables tables = asz_tables_of(pass);
     define_list(text, "TWIDDLES_AT", tables.twiddles_at, tile->stage_count);
@@ -119,12 +121,12 @@ asz_status asz_pass_source(const asz_recipe *recipe, int index, const char *step
         free(written);
         return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for a kernel's source");
     }
-    *source = (asz_kernel_source){
-        .name = "asz_fft_pass",
-        .text = written,
-        .headers = {asz_fft_headers, headers},
-        .threads = pass->tile.threads,
-        .resident_blocks = pass->tile.resident_blocks,
-        .shared_bytes = asz_shared_bytes(pass, asz_complex_bytes(recipe->transform.precision))};
+    *source = (asz_kernel_source){.name = "asz_fft_pass",
+                                  .text = written,
+                                  .headers = {asz_fft_headers, headers},
+                                  .threads = pass->tile.threads,
+                                  .resident_blocks = pass->tile.resident_blocks,
+                                  .shared_bytes =
+                                      asz_shared_bytes(pass, asz_complex_bytes(recipe->transform.precision))};
     return ASZ_OK;
 }

@@ -44,7 +44,8 @@ static void choose_tile(const search *state, bool padded, asz_pass *pass) {
         return;
     asz_pass chirping = *pass;
     chirping.convolves = true;
-    for (int length = round_length(2 * pass->size - 1); length < 2.8 * pass->size; length = round_length(length + 1))
+    for (int length = round_length(2 * pass->size - 1); length < 2.8 * pass->size;
+         length = round_length(length + 1))
         asz_tile_improve(&state->planner, length, padded, &chirping);
     if (chirping.tile.cost < pass->tile.cost)
         *pass = chirping;
@@ -62,6 +63,7 @@ static void lay_out_passes(asz_recipe *recipe, bool whole_chirp) {
         asz_pass *pass = &recipe->passes[i];
         *pass = (asz_pass){.size = recipe->level_sizes[level],
                            .inner = 1,
+                           .transforms = recipe->total / recipe->level_sizes[level],
                            .size_before = level > 0 ? recipe->level_sizes[level - 1] : 1,
                            .loads = i == 0,
                            .stores = i == recipe->pass_count - 1,
@@ -81,15 +83,15 @@ static double cost_of_pass(search *state, asz_pass pass) {
         choose_tile(state, false, &pass);
         *known = (float)pass.tile.cost;
     }
-    const int64_t transforms = state->trial.total / pass.size;
-    return *known * (double)transforms;
+    return *known * (double)pass.transforms;
 }
 
 static void try_levels(search *state, bool whole_chirp) {
     asz_recipe *trial = &state->trial;
     lay_out_passes(trial, whole_chirp);
     const double through_scratch = (double)trial->total * state->planner.point_bytes * ASZ_COST_OF_BYTE;
-    double cost = 2 * (trial->pass_count - 1) * through_scratch; /* a bound, until each pass replaces its part */
+    double cost =
+        2 * (trial->pass_count - 1) * through_scratch; /* a bound, until each pass replaces its part */
     for (int i = 0; i < trial->pass_count && cost < state->best_cost; i++) {
         const asz_pass *pass = &trial->passes[i];
         cost += cost_of_pass(state, *pass) - (!pass->loads + !pass->stores) * through_scratch;
@@ -101,7 +103,8 @@ static void try_levels(search *state, bool whole_chirp) {
 }
 
 /* Every way for the levels from `level` on to make `points`: exactly or, under a whole chirp, at least. */
-static void try_sizes(search *state, int level, int64_t points, bool whole_chirp) { /* NOLINT(misc-no-recursion) */
+static void try_sizes(search *state, int level, int64_t points,
+                      bool whole_chirp) { /* NOLINT(misc-no-recursion) */
     asz_recipe *trial = &state->trial;
     const int levels_left = trial->level_count - level;
     if (levels_left == 1) {
@@ -123,7 +126,8 @@ static void try_level_counts(search *state, asz_recipe_bias bias) {
     const int64_t length = state->trial.transform.length;
     const bool may_chirp = bias.whole_chirp || asz_largest_prime_factor(length) > LARGEST_BUTTERFLY_PRIME;
     for (int levels = 1; levels <= ASZ_MOST_LEVELS; levels++) {
-        const double least_cost = 2.0 * (levels - 1) * (double)length * state->planner.point_bytes * ASZ_COST_OF_BYTE;
+        const double least_cost =
+            2.0 * (levels - 1) * (double)length * state->planner.point_bytes * ASZ_COST_OF_BYTE;
         if ((bias.levels != 0 && levels != bias.levels) || least_cost >= state->best_cost)
             continue;
         state->trial.level_count = levels;
@@ -134,8 +138,8 @@ static void try_level_counts(search *state, asz_recipe_bias bias) {
     }
 }
 
-asz_status asz_recipe_choose(const asz_gpu_limits *limits, asz_transform transform, const asz_step_traits *steps,
-                             asz_recipe_bias bias, asz_recipe *recipe) {
+asz_status asz_recipe_choose(const asz_gpu_limits *limits, asz_transform transform,
+                             const asz_step_traits *steps, asz_recipe_bias bias, asz_recipe *recipe) {
     search state = {.planner = {limits, steps, asz_complex_bytes(transform.precision), bias.seed},
                     .trial = {.transform = transform, .steps = *steps},
                     .best = recipe,
@@ -152,5 +156,6 @@ asz_status asz_recipe_choose(const asz_gpu_limits *limits, asz_transform transfo
         fits = isfinite(recipe->passes[i].tile.cost);
     }
     return fits ? ASZ_OK
-                : ASZ_FAIL(ASZ_BAD_ARGUMENT, "no FFT of length %" PRId64 " fits this GPU's blocks", transform.length);
+                : ASZ_FAIL(ASZ_BAD_ARGUMENT, "no FFT of length %" PRId64 " fits this GPU's blocks",
+                           transform.length);
 }

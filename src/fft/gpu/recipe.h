@@ -43,8 +43,9 @@ typedef struct {
 
 typedef struct {
     int size;
-    int64_t inner;
-    int size_before; /* of the level before, for a pass that returns */
+    int64_t inner;      /* between a transform's points */
+    int64_t transforms; /* in a frame */
+    int size_before;    /* of the level before, for a pass that returns */
     bool loads, stores; /* through the steps, rather than scratch memory */
     bool convolves;
     bool returns; /* it ends on a whole chirp's way back */
@@ -62,7 +63,7 @@ typedef struct {
 } asz_recipe;
 
 /* Takes the recipe that a model of the device finds fastest. */
-asz_status asz_recipe_choose(const asz_gpu_limits *limits, asz_transform transform, const asz_step_traits *steps,
-                             asz_recipe_bias bias, asz_recipe *recipe);
+asz_status asz_recipe_choose(const asz_gpu_limits *limits, asz_transform transform,
+                             const asz_step_traits *steps, asz_recipe_bias bias, asz_recipe *recipe);
 
 #endif

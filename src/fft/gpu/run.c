@@ -7,8 +7,8 @@
 #include "fft/gpu/tables.h"
 #include "fft/gpu/tile.h"
 
-static int64_t tiles_in_frame(const asz_recipe *recipe, const asz_pass *pass) {
-    return asz_ceil_div(recipe->total / pass->size, pass->tile.width);
+static int64_t tiles_in_frame(const asz_pass *pass) {
+    return asz_ceil_div(pass->transforms, pass->tile.width);
 }
 
 int64_t asz_gpu_fft_frame_bytes(const asz_gpu_fft *plan) {
@@ -24,15 +24,16 @@ double asz_gpu_fft_sequences_at_once(const asz_gpu_fft *plan) {
     const asz_recipe *recipe = &plan->recipe;
     const asz_pass *last = &recipe->passes[recipe->pass_count - 1];
     const double blocks = asz_gpu_limits_of(plan->gpu)->multiprocessors * last->tile.resident_blocks;
-    return recipe->level_count == 1 ? blocks * last->tile.width : blocks / (double)tiles_in_frame(recipe, last);
+    return recipe->level_count == 1 ? blocks * last->tile.width : blocks / (double)tiles_in_frame(last);
 }
 
 static asz_complex_span span_of(const asz_gpu_fft *plan, const asz_memory *memory) {
-    return (asz_complex_span){memory->data, memory->bytes / asz_complex_bytes(plan->recipe.transform.precision)};
+    return (asz_complex_span){memory->data,
+                              memory->bytes / asz_complex_bytes(plan->recipe.transform.precision)};
 }
 
-static asz_status launch_pass(const asz_gpu_fft *plan, int index, asz_stream *stream, const asz_gpu_fft_work *work,
-                              int64_t first_sequence, int64_t sequences) {
+static asz_status launch_pass(const asz_gpu_fft *plan, int index, asz_stream *stream,
+                              const asz_gpu_fft_work *work, int64_t first_sequence, int64_t sequences) {
     const asz_recipe *recipe = &plan->recipe;
     const asz_pass *pass = &recipe->passes[index];
     const asz_compiled_pass *compiled = &plan->passes[index];
@@ -52,14 +53,16 @@ static asz_status launch_pass(const asz_gpu_fft *plan, int index, asz_stream *st
     int64_t blocks = asz_ceil_div(sequences, pass->tile.width);
     if (recipe->level_count > 1) {
         args.pass.scratch = span_of(plan, work->scratch);
-        blocks = sequences * tiles_in_frame(recipe, pass) * (pass->stores ? 1 : work->frames);
+        blocks = sequences * tiles_in_frame(pass) * (pass->stores ? 1 : work->frames);
     }
-    return asz_launch(compiled->kernel, stream, blocks, &args, sizeof args.pass + (size_t)asz_round_up((int64_t)work->args_size, 8));
+    return asz_launch(compiled->kernel, stream, blocks, &args,
+                      sizeof args.pass + (size_t)asz_round_up((int64_t)work->args_size, 8));
 }
 
 asz_status asz_gpu_fft_run(const asz_gpu_fft *plan, asz_stream *stream, asz_gpu_fft_work work) {
     if (work.frames < 1 || work.args_size > ASZ_MOST_STEP_ARGS_BYTES)
-        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "an FFT needs frames, and at most %d bytes of arguments for its steps",
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT,
+                        "an FFT needs frames, and at most %d bytes of arguments for its steps",
                         ASZ_MOST_STEP_ARGS_BYTES);
     const int64_t sequence_bytes = asz_size_mul(asz_gpu_fft_frame_bytes(plan), work.frames);
     int64_t batch = work.sequences;

@@ -83,14 +83,16 @@ void asz_tables_fill(const asz_pass *pass, asz_precision precision, void *roots,
     for (int stage = 0; stage < pass->tile.stage_count; stage++) {
         fill_twiddles(to, tables.twiddles_at[stage], &pass->tile, stage);
         if (pass->tile.stages[stage].pairs > 0)
-            fill_wide_stage(to, tables.entries_at[stage], pass->tile.stages[stage], orders + tables.orders_at[stage]);
+            fill_wide_stage(to, tables.entries_at[stage], pass->tile.stages[stage],
+                            orders + tables.orders_at[stage]);
     }
     if (pass->stores)
         return;
     for (int i = 0; i < tables.twist_fine; i++)
         put_root(to, tables.twist_at + i, i, tables.twist_order);
     for (int i = 0; i < asz_ceil_div(tables.twist_order, tables.twist_fine); i++)
-        put_root(to, tables.twist_at + tables.twist_fine + i, (int64_t)i * tables.twist_fine, tables.twist_order);
+        put_root(to, tables.twist_at + tables.twist_fine + i, (int64_t)i * tables.twist_fine,
+                 tables.twist_order);
 }
 
 int asz_scratch_row_pitch(const asz_recipe *recipe) {

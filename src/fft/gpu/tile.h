@@ -27,7 +27,8 @@ int asz_tile_registers(const asz_planner *planner, const asz_pass *pass);
 /* 0 if the tile cannot run. */
 int asz_tile_resident_blocks(const asz_planner *planner, const asz_pass *pass);
 
-/* Of a tile that has its resident blocks. `conflicts` is the mean number of turns that a shared access takes. */
+/* Of a tile that has its resident blocks. `conflicts` is the mean number of turns that a shared access takes.
+ */
 double asz_tile_cost(const asz_planner *planner, const asz_pass *pass, double conflicts);
 
 /* The cost of moving a byte to or from device memory. */
@@ -77,7 +78,8 @@ static inline int asz_team(const asz_tile *tile, int stage) {
 }
 
 static inline int asz_twiddle_rows(asz_stage stage) {
-    return stage.split == stage.radix ? stage.radix : stage.split + (int)asz_ceil_div(stage.radix, stage.split);
+    return stage.split == stage.radix ? stage.radix
+                                      : stage.split + (int)asz_ceil_div(stage.radix, stage.split);
 }
 
 static inline int asz_final_stage(const asz_pass *pass) {

@@ -4,24 +4,20 @@
 
 #include "fft/gpu/tile.h"
 
-/* Fitted to the timings of some thousand tiles on an H100. */
-static const double per_shared_access = 1;
-static const double per_cached_access = 0.69;
-static const double per_extra_line = 1;    /* that a warp's access to device memory touches */
-static const double per_cache_miss = 0.25;    /* of tables that do not fit beside the tiles in L1 */
-static const double per_wide_operation = 0.97;
-static const double per_task = 15;
-static const double per_start = 60;       /* of a thread, finding its sequence and its twists */
-static const double per_code_octave = 0.23; /* once the code outgrows the instruction cache */
-static const double warps_to_hide_stalls = 1.8;
-static const double barrier_stall = 0.095;       /* with one resident block */
-static const double loads_to_hide_latency = 0; /* in flight, as warps times points */
-static const double bytes_lost_to_read_run = 8;
-static const double bytes_lost_to_write_run = 16;
-static const double lone_block_overlap = 1.7; /* order of the norm that joins computing and moving */
-static const double many_blocks_overlap = 2.7;
+/* Fitted to the timings of several hundred tiles on an H100. */
+static const double per_shared_access = 2.2;
+static const double per_cached_access = 1.5;
+static const double per_extra_line = 0.28; /* that a warp's access to device memory touches */
+static const double per_task = 23;
+static const double per_start = 330; /* of a thread, finding its sequence and its twists */
+static const double warps_to_hide_stalls = 1.6;
+static const double barrier_stall = 0.37; /* with one resident block */
+static const double bytes_lost_to_read_run = 0.19;
+static const double bytes_lost_to_write_run = 30;
+static const double lone_block_overlap = 2; /* order of the norm that joins computing and moving */
+static const double many_blocks_overlap = 2.8;
 
-enum { LINE_BYTES = 128, SECTOR_BYTES = 32, L1_BEYOND_SHARED = 28 * 1024, CACHED_INSTRUCTIONS = 1500 };
+enum { LINE_BYTES = 128, SECTOR_BYTES = 32 };
 
 /* Of one thread's task in a stage. */
 typedef struct {
@@ -47,18 +43,20 @@ static effort effort_within_tile(const asz_pass *pass, int index) {
     const asz_stage stage = pass->tile.stages[index];
     const bool first = index == 0, last = index == pass->tile.stage_count - 1;
     const double points = asz_points(stage), half = 0.5 * (stage.radix - 1);
-    effort task = {.operations = per_wide_operation * half * (4 * stage.pairs + 10) + 4 * points,
+    effort task = {.operations = half * (4 * stage.pairs + 10) + 4 * points,
                    .shared = 2 * half + !last * points,
                    .cached = half * (1.5 + stage.pairs / 8.0)};
     if (stage.pairs == 0)
-        task = (effort){.operations = points * operations_per_point(stage.radix), .shared = points * (!first + !last)};
+        task = (effort){.operations = points * operations_per_point(stage.radix),
+                        .shared = points * (!first + !last)};
     if (!last) {
         const double loads = stage.split == stage.radix ? points - 1 : asz_twiddle_rows(stage) - 2;
         task.operations += 4 * (2 * (points - 1) - loads);
         task.cached += loads;
     }
     if (pass->convolves)
-        task = (effort){2 * task.operations + 4 * last * points, 2 * task.shared, 2 * task.cached + last * points};
+        task = (effort){2 * task.operations + 4 * last * points, 2 * task.shared,
+                        2 * task.cached + last * points};
     return task;
 }
 
@@ -91,38 +89,27 @@ static effort effort_of(const asz_planner *planner, const asz_pass *pass, int in
     return task;
 }
 
-/* The share of the tables that does not fit in what the resident tiles leave of the L1 cache. */
-static double miss_rate(const asz_planner *planner, const asz_pass *pass) {
+static double time_computing(const asz_planner *planner, const asz_pass *pass, double conflicts) {
     const asz_tile *tile = &pass->tile;
-    const double points = asz_twiddle_rows(tile->stages[0]) * asz_later(tile, 0) +
-                          (pass->convolves ? tile->length + pass->size : 0);
-    const double room = planner->limits->shared_bytes_per_multiprocessor + L1_BEYOND_SHARED -
-                        tile->resident_blocks * asz_shared_bytes(pass, planner->point_bytes);
-    return fmin(1, points * planner->point_bytes / room);
-}
-
-/* Of one transform. Also gives the warps that have work, on average, in a multiprocessor. */
-static double time_computing(const asz_planner *planner, const asz_pass *pass, double conflicts, double *warps) {
-    const asz_tile *tile = &pass->tile;
-    const double cached = per_cached_access + per_cache_miss * miss_rate(planner, pass);
-    double work = 0, elapsed = 0, code = 0;
+    double work = 0, elapsed = 0;
     for (int stage = 0; stage < tile->stage_count; stage++) {
         const effort task = effort_of(planner, pass, stage);
-        const double instructions = task.operations + task.shared + task.cached + per_task;
-        const double cost = instructions + per_shared_access * task.shared * conflicts + cached * task.cached +
-                            per_extra_line * task.extra_lines;
-        const int64_t employed = (int64_t)tile->width * asz_team(tile, stage) * asz_slices(tile->stages[stage]);
-        const int rounds = asz_rounds(tile, stage);
-        work += cost * rounds * (double)asz_ceil_div(employed, ASZ_WARP);
-        elapsed += cost * rounds;
-        code += instructions * (stage == 0 || stage == asz_final_stage(pass) ? rounds : 1);
+        const double cost = per_task + task.operations + per_shared_access * task.shared * conflicts +
+                            per_cached_access * task.cached + per_extra_line * task.extra_lines;
+        const int64_t employed =
+            (int64_t)tile->width * asz_team(tile, stage) * asz_slices(tile->stages[stage]);
+        elapsed += cost * asz_rounds(tile, stage);
+        work += cost * asz_rounds(tile, stage) * (double)asz_ceil_div(employed, ASZ_WARP);
     }
-    *warps = tile->resident_blocks * work / elapsed;
-    const int transforms = planner->steps->streams * (pass->stores ? planner->steps->frames : 1);
+    const double busy_warps = tile->resident_blocks * work / elapsed;
     const bool waits = tile->threads > ASZ_WARP && tile->stage_count > 1;
-    const double stalls = (1 + warps_to_hide_stalls / *warps) * (1 + waits * barrier_stall / tile->resident_blocks) *
-                          (1 + per_code_octave * fmax(0, log2(code / CACHED_INSTRUCTIONS)));
-    return (work * ASZ_WARP + per_start * tile->threads / transforms) / tile->width * stalls;
+    const double stalls =
+        (1 + warps_to_hide_stalls / busy_warps) * (1 + waits * barrier_stall / tile->resident_blocks);
+    const int repeats = planner->steps->streams * (pass->stores ? planner->steps->frames : 1);
+    const double slots_used = pass->transforms == 1 ? tile->width
+                                                    : (double)pass->transforms /
+                                                          (double)asz_ceil_div(pass->transforms, tile->width);
+    return (work * ASZ_WARP + per_start * tile->threads / repeats) / slots_used * stalls;
 }
 
 /* Bytes, with those that are wasted when memory is touched in runs this short. */
@@ -131,21 +118,22 @@ static double with_waste(double point_bytes, int run_points, double lost) {
     return point_bytes * (fmax(run, SECTOR_BYTES) + lost) / run;
 }
 
-static double time_moving(const asz_planner *planner, const asz_pass *pass, double warps) {
+static double time_moving(const asz_planner *planner, const asz_pass *pass) {
     const asz_step_traits *steps = planner->steps;
     const asz_tile *tile = &pass->tile;
     const int whole = pass->size * tile->width;
-    const double read = with_waste(read_bytes(planner, pass), pass->loads_across ? tile->width : whole, bytes_lost_to_read_run);
+    const double read = with_waste(read_bytes(planner, pass), pass->loads_across ? tile->width : whole,
+                                   bytes_lost_to_read_run);
     const double written = with_waste(pass->stores ? steps->store_bytes : planner->point_bytes,
                                       pass->stores_across ? tile->width : whole, bytes_lost_to_write_run);
-    const double bytes = read / (pass->loads ? steps->streams : 1) + written / (pass->stores ? steps->streams * steps->frames : 1);
-    const double in_flight = warps * asz_most_points(tile) * pass->size / tile->length;
-    return pass->size * bytes * ASZ_COST_OF_BYTE * (1 + loads_to_hide_latency / in_flight);
+    const double bytes = read / (pass->loads ? steps->streams : 1) +
+                         written / (pass->stores ? steps->streams * steps->frames : 1);
+    return pass->size * bytes * ASZ_COST_OF_BYTE;
 }
 
 double asz_tile_cost(const asz_planner *planner, const asz_pass *pass, double conflicts) {
-    double warps = 0;
-    const double computing = time_computing(planner, pass, conflicts, &warps), moving = time_moving(planner, pass, warps);
-    const double order = many_blocks_overlap + (lone_block_overlap - many_blocks_overlap) / pass->tile.resident_blocks;
+    const double computing = time_computing(planner, pass, conflicts), moving = time_moving(planner, pass);
+    const double order =
+        many_blocks_overlap + (lone_block_overlap - many_blocks_overlap) / pass->tile.resident_blocks;
     return pow(pow(computing, order) + pow(moving, order), 1 / order);
 }

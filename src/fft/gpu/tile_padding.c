@@ -34,7 +34,8 @@ static int turns_of(const access *sample, int banks, int row_pitch, int slot_pit
     int turns = 0;
     for (int lane = 0; lane < sample->count; lane++) {
         const place *at = &sample->lanes[lane];
-        turns = (int)asz_max(turns, ++users[(at->slot * slot_pitch + at->row * row_pitch + at->rest) & (banks - 1)]);
+        turns = (int)asz_max(turns,
+                             ++users[(at->slot * slot_pitch + at->row * row_pitch + at->rest) & (banks - 1)]);
     }
     return turns;
 }
@@ -50,8 +51,8 @@ static int sample_accesses(const asz_pass *pass, int banks, access *samples) {
             sample->count = (int)asz_min(banks, butterflies - first);
             sample->weight = asz_slices(tile->stages[stage]) + !at_end;
             for (int lane = 0; lane < sample->count; lane++)
-                sample->lanes[lane] =
-                    place_of(tile, stage, first + lane, stage == 0 ? pass->loads_across : pass->stores_across);
+                sample->lanes[lane] = place_of(tile, stage, first + lane,
+                                               stage == 0 ? pass->loads_across : pass->stores_across);
         }
     }
     return count;

@@ -6,7 +6,7 @@ enum {
     MOST_REGISTERS = 255,
     REGISTER_GRAIN = 8,
     SCHEDULERS = 4,
-    MOST_UNROLLED_ROUNDS = 32, /* past it the compiler leaves a loop, and its arrays on the stack */
+    MOST_UNROLLED_ROUNDS = 32,     /* past it the compiler leaves a loop, and its arrays on the stack */
     SHARED_BYTES_OF_DRIVER = 1024, /* in every block */
 };
 
@@ -23,8 +23,11 @@ int asz_tile_registers(const asz_planner *planner, const asz_pass *pass) {
     for (int i = 0; i < tile->stage_count; i++)
         values = (int)asz_max(values, values_held(tile->stages[i]));
     const int bins = (int)asz_ceil_div((int64_t)asz_points(tile->stages[final]) * pass->size, tile->length);
-    const int kept = pass->stores ? bins * planner->steps->state_words : words;
-    return (tile->width > 1 ? 28 : 24) + 6 * words + values * words + kept * asz_rounds(tile, final);
+    const int kept = pass->stores ? bins * planner->steps->state_words * 9 / 8 : words;
+    /* Addresses of every visit to a stage are kept from frame to frame. */
+    const int addresses =
+        (tile->width > 1 ? 24 : 20) + 3 * tile->stage_count + (pass->convolves ? 20 : 8 * pass->returns);
+    return addresses + 6 * words + values * words + kept * asz_rounds(tile, final);
 }
 
 int asz_tile_resident_blocks(const asz_planner *planner, const asz_pass *pass) {
@@ -34,11 +37,13 @@ int asz_tile_resident_blocks(const asz_planner *planner, const asz_pass *pass) {
             return 0;
     if (asz_rounds(&pass->tile, 0) > MOST_UNROLLED_ROUNDS)
         return 0;
-    const int registers = asz_tile_registers(planner, pass), shared = asz_shared_bytes(pass, planner->point_bytes);
+    const int registers = asz_tile_registers(planner, pass),
+              shared = asz_shared_bytes(pass, planner->point_bytes);
     if (registers > MOST_REGISTERS || shared > limits->shared_bytes_per_block)
         return 0;
     const int warp_registers = (int)asz_round_up(registers, REGISTER_GRAIN) * ASZ_WARP;
-    const int threads = limits->registers_per_multiprocessor / SCHEDULERS / warp_registers * SCHEDULERS * ASZ_WARP;
+    const int threads =
+        limits->registers_per_multiprocessor / SCHEDULERS / warp_registers * SCHEDULERS * ASZ_WARP;
     const int by_threads = (int)asz_min(threads, limits->threads_per_multiprocessor) / pass->tile.threads;
     const int by_shared = limits->shared_bytes_per_multiprocessor / (shared + SHARED_BYTES_OF_DRIVER);
     return (int)asz_min(asz_min(by_threads, by_shared), limits->blocks_per_multiprocessor);

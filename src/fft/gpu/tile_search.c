@@ -49,7 +49,8 @@ static void try_threads(search *state, int64_t wanted) {
     tile->threads = (int)asz_round_up(wanted, ASZ_WARP);
     tile->row_pitch = asz_later(tile, 0) | 1;
     tile->slot_pitch = tile->stages[0].radix * tile->row_pitch + 1;
-    if (beats_best(state, 1) && (!state->padded || beats_best(state, asz_tile_pad(state->planner, &state->trial))))
+    if (beats_best(state, 1) &&
+        (!state->padded || beats_best(state, asz_tile_pad(state->planner, &state->trial))))
         state->best->tile = *tile;
 }
 
@@ -59,7 +60,8 @@ static void try_width(search *state, int width) {
     tile->width = width;
     for (int stage = 0; stage < tile->stage_count; stage++)
         for (int rounds = 1; rounds <= MOST_ROUNDS && tile->stages[stage].radix > 1; rounds++)
-            try_threads(state, asz_ceil_div(asz_butterflies(tile, stage), rounds) * width * asz_slices(tile->stages[stage]));
+            try_threads(state, asz_ceil_div(asz_butterflies(tile, stage), rounds) * width *
+                                   asz_slices(tile->stages[stage]));
 }
 
 static void try_widths(search *state) {
@@ -69,7 +71,8 @@ static void try_widths(search *state) {
         try_threads(state, PLAIN_THREADS);
         return;
     }
-    const int most = state->planner->limits->shared_bytes_per_block / state->planner->point_bytes / tile->length;
+    const int most =
+        state->planner->limits->shared_bytes_per_block / state->planner->point_bytes / tile->length;
     /* Powers of two keep runs across the slots aligned. Along them, any width may fill a warp better. */
     const bool any = !state->trial.loads_across && !state->trial.stores_across;
     for (int width = 1; width <= asz_min(most, INT64_C(2) * ASZ_WARP); width += any && width < 8 ? 1 : width)
@@ -120,7 +123,8 @@ static bool try_radices(search *state, int stage, int points_left) { /* NOLINT(m
     }
     if (stage == state->most_stages)
         return false;
-    /* A wide stage reads shared memory, so it cannot be first; a stage of radix 1 can fill the tile for it. */
+    /* A wide stage reads shared memory, so it cannot be first; a stage of radix 1 can fill the tile for it.
+     */
     const bool may_copy = stage == 0 && !has_small_factor(points_left);
     const int largest = stage == 0 || state->trial.convolves ? LARGEST_BUTTERFLY : ASZ_WIDEST_PRIME;
     bool found = false;

@@ -31,22 +31,27 @@ static asz_status open_part(void *shared, int64_t item, int worker) {
     (void)worker;
     gpu_driver *self = shared;
     if (item == self->plan->product_count)
-        return asz_spec_adders_open(self->gpu, &self->budgets->device, self->kernels, self->plan, &self->adders);
+        return asz_spec_adders_open(self->gpu, &self->budgets->device, self->kernels, self->plan,
+                                    &self->adders);
     output *out = &self->outputs[item];
-    ASZ_TRY(asz_spec_reducer_open(self->context, &self->budgets->device, self->plan, (int)item, &out->reducer));
+    ASZ_TRY(
+        asz_spec_reducer_open(self->context, &self->budgets->device, self->plan, (int)item, &out->reducer));
     for (int slot = 0; slot < ASZ_SPEC_SLOTS; slot++)
         ASZ_TRY(asz_event_open(self->gpu, &out->slot_filled[slot]));
     return asz_stream_open(self->gpu, &out->downloads);
 }
 
-static asz_status open_driver(asz_context *context, const asz_spec_plan *plan, asz_budgets *budgets, void **driver) {
+static asz_status open_driver(asz_context *context, const asz_spec_plan *plan, asz_budgets *budgets,
+                              void **driver) {
     gpu_driver *self = *driver = calloc(1, sizeof *self + (size_t)plan->product_count * sizeof(output));
     if (self == NULL)
         return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for the GPU's job");
-    *self = (gpu_driver){.context = context, .gpu = asz_context_gpu(context), .plan = plan, .budgets = budgets};
+    *self =
+        (gpu_driver){.context = context, .gpu = asz_context_gpu(context), .plan = plan, .budgets = budgets};
     ASZ_TRY(asz_stream_open(self->gpu, &self->kernels));
     ASZ_TRY(asz_spec_windows_open(context, plan, &self->windows));
-    /* Compile side by side: the products if there are several, or else, by leaving it the pool, the one's passes. */
+    /* Compile side by side: the products if there are several, or else, by leaving it the pool, the one's
+     * passes. */
     return asz_parallel_for(asz_context_pool(context), plan->product_count + 1,
                             plan->product_count > 1 ? plan->product_count + 1 : 1, open_part, self);
 }
@@ -102,7 +107,8 @@ static asz_status begin(void *driver, const asz_spec_chunk *chunk) {
     return asz_spec_windows_turn(self->windows, chunk, self->kernels);
 }
 
-static asz_status load(void *driver, const asz_spec_chunk *chunk, const asz_spec_source *source, asz_range samples) {
+static asz_status load(void *driver, const asz_spec_chunk *chunk, const asz_spec_source *source,
+                       asz_range samples) {
     gpu_driver *self = driver;
     return asz_spec_windows_load(self->windows, chunk, source, samples);
 }
@@ -112,7 +118,8 @@ static asz_status reduce(void *driver, const asz_spec_chunk *chunk, int product,
     const output *out = &self->outputs[product];
     const asz_memory *window = NULL;
     ASZ_TRY(asz_spec_windows_use(self->windows, self->kernels, &window));
-    ASZ_TRY(asz_spec_reducer_run(&out->reducer, &self->adders, self->kernels, chunk, window, &out->slots[slot]));
+    ASZ_TRY(
+        asz_spec_reducer_run(&out->reducer, &self->adders, self->kernels, chunk, window, &out->slots[slot]));
     return asz_event_record(out->slot_filled[slot], self->kernels);
 }
 

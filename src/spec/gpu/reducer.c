@@ -20,9 +20,10 @@ enum {
 asz_gpu_steps asz_spec_steps(const asz_spec_input *input, const asz_spec_product *product,
                              char text[ASZ_SPEC_STEPS_BYTES]) {
     const int planes = asz_spec_planes(product);
-    (void)snprintf(text, ASZ_SPEC_STEPS_BYTES,
-                   "#define BITS %d\n#define PLANES %d\n#define STOKES %d\n#include \"spec/gpu/kernel/steps.h\"",
-                   input->bits, planes, product->mode == ASZ_SPEC_STOKES);
+    (void)snprintf(
+        text, ASZ_SPEC_STEPS_BYTES,
+        "#define BITS %d\n#define PLANES %d\n#define STOKES %d\n#include \"spec/gpu/kernel/steps.h\"",
+        input->bits, planes, product->mode == ASZ_SPEC_STOKES);
     return (asz_gpu_steps){.text = text,
                            .headers = asz_spec_headers,
                            .traits = {.streams = input->polarisations,
@@ -33,8 +34,8 @@ asz_gpu_steps asz_spec_steps(const asz_spec_input *input, const asz_spec_product
                                       .state_words = planes == 1 ? 1 : planes + 2}};
 }
 
-asz_status asz_spec_reducer_open(asz_context *context, asz_budget *budget, const asz_spec_plan *plan, int product,
-                                 asz_spec_reducer *reducer) {
+asz_status asz_spec_reducer_open(asz_context *context, asz_budget *budget, const asz_spec_plan *plan,
+                                 int product, asz_spec_reducer *reducer) {
     *reducer = (asz_spec_reducer){.plan = plan, .product = product, .gpu = asz_context_gpu(context)};
     char text[ASZ_SPEC_STEPS_BYTES];
     const asz_gpu_steps steps = asz_spec_steps(&plan->input, &plan->products[product], text);
@@ -60,7 +61,8 @@ typedef struct {
  * cost about as much as a frame. */
 static double cost_of_parts(const dealing *deal, int64_t parts) {
     const int64_t frames = asz_ceil_div(deal->row_frames, parts);
-    const double waves = (double)asz_min(deal->rows * parts, deal->scratch_frames / frames) / deal->sequences_at_once;
+    const double waves =
+        (double)asz_min(deal->rows * parts, deal->scratch_frames / frames) / deal->sequences_at_once;
     const double idling = (ceil(waves) + fmax(waves, 1)) / (2 * waves);
     const double scattering = 1 + 24 / ((double)parts * deal->frame_bytes + 32);
     return (double)(parts * (frames + (parts > 1 ? deal->planes : 0))) * idling * scattering;
@@ -81,20 +83,24 @@ asz_status asz_spec_reducer_allocate(asz_spec_reducer *reducer, asz_budget *budg
     const int64_t lines = plan->cut.antennas * plan->cut.channels;
     const int64_t frame_scratch = asz_gpu_fft_frame_bytes(reducer->fft);
     const int64_t allowed = asz_min(plan->cut.scratch_allowed / plan->product_count, MOST_SCRATCH_BYTES);
-    const dealing deal = {
-        .rows = lines * extent.finished_rows,
-        .row_frames = asz_min(product->summed, extent.frames),
-        .scratch_frames = frame_scratch > 0 ? asz_clamp(allowed / frame_scratch, 1, lines * extent.frames) : ASZ_TOO_LARGE,
-        .planes = asz_spec_planes(product),
-        .frame_bytes = (double)asz_spec_bytes(&plan->input, product->length),
-        .sequences_at_once = asz_gpu_fft_sequences_at_once(reducer->fft)};
+    const dealing deal = {.rows = lines * extent.finished_rows,
+                          .row_frames = asz_min(product->summed, extent.frames),
+                          .scratch_frames = frame_scratch > 0
+                                                ? asz_clamp(allowed / frame_scratch, 1, lines * extent.frames)
+                                                : ASZ_TOO_LARGE,
+                          .planes = asz_spec_planes(product),
+                          .frame_bytes = (double)asz_spec_bytes(&plan->input, product->length),
+                          .sequences_at_once = asz_gpu_fft_sequences_at_once(reducer->fft)};
     reducer->parts = best_parts(&deal);
 
     const bool carries = extent.carries && product->summed > 1;
     const int64_t row_values = asz_size_mul(extent.row_values, plan->cut.antennas);
-    const int64_t part_sums = carries || reducer->parts > 1 ? asz_size_mul(row_values, extent.rows * reducer->parts) : 0;
-    ASZ_TRY(asz_device_alloc(reducer->gpu, budget, asz_size_mul(frame_scratch, deal.scratch_frames), &reducer->scratch));
-    ASZ_TRY(asz_device_alloc(reducer->gpu, budget, asz_size_mul(part_sums, sizeof(float)), &reducer->part_sums));
+    const int64_t part_sums =
+        carries || reducer->parts > 1 ? asz_size_mul(row_values, extent.rows * reducer->parts) : 0;
+    ASZ_TRY(asz_device_alloc(reducer->gpu, budget, asz_size_mul(frame_scratch, deal.scratch_frames),
+                             &reducer->scratch));
+    ASZ_TRY(
+        asz_device_alloc(reducer->gpu, budget, asz_size_mul(part_sums, sizeof(float)), &reducer->part_sums));
     return asz_device_alloc(reducer->gpu, budget, carries ? asz_size_mul(row_values, sizeof(double)) : 0,
                             &reducer->carried);
 }
@@ -109,8 +115,9 @@ static asz_float_span floats_of(const asz_memory *memory) {
     return (asz_float_span){memory->data, memory->bytes / (int64_t)sizeof(float)};
 }
 
-asz_status asz_spec_reducer_run(const asz_spec_reducer *reducer, const asz_spec_adders *adders, asz_stream *stream,
-                                const asz_spec_chunk *chunk, const asz_memory *window, const asz_memory *finished) {
+asz_status asz_spec_reducer_run(const asz_spec_reducer *reducer, const asz_spec_adders *adders,
+                                asz_stream *stream, const asz_spec_chunk *chunk, const asz_memory *window,
+                                const asz_memory *finished) {
     const asz_spec_plan *plan = reducer->plan;
     const asz_spec_product *product = &plan->products[reducer->product];
     const asz_spec_share share = asz_spec_share_of(plan, chunk, reducer->product);
@@ -141,15 +148,16 @@ asz_status asz_spec_reducer_run(const asz_spec_reducer *reducer, const asz_spec_
                                    .scratch = &reducer->scratch};
     ASZ_TRY(asz_gpu_fft_run(reducer->fft, stream, work));
 
-    const asz_finish_args rows = {.sums = args.sums,
-                                  .finished = floats_of(finished),
-                                  .carried = {reducer->carried.data, reducer->carried.bytes / (int64_t)sizeof(double)},
-                                  .parts = parts,
-                                  .antennas = chunk->group.antennas.count,
-                                  .rows = share.rows.count,
-                                  .finished_rows = share.finished_rows,
-                                  .row_values = row_values,
-                                  .continues = share.continues};
+    const asz_finish_args rows = {
+        .sums = args.sums,
+        .finished = floats_of(finished),
+        .carried = {reducer->carried.data, reducer->carried.bytes / (int64_t)sizeof(double)},
+        .parts = parts,
+        .antennas = chunk->group.antennas.count,
+        .rows = share.rows.count,
+        .finished_rows = share.finished_rows,
+        .row_values = row_values,
+        .continues = share.continues};
     if (!sums_are_rows)
         ASZ_TRY(asz_spec_add_parts(adders, stream, rows));
     return asz_spec_add_antennas(adders, stream, rows.finished, share.finished_rows * row_values);

@@ -21,8 +21,8 @@ enum { ASZ_SPEC_STEPS_BYTES = 160 };
 asz_gpu_steps asz_spec_steps(const asz_spec_input *input, const asz_spec_product *product,
                              char text[ASZ_SPEC_STEPS_BYTES]);
 
-asz_status asz_spec_reducer_open(asz_context *context, asz_budget *budget, const asz_spec_plan *plan, int product,
-                                 asz_spec_reducer *reducer);
+asz_status asz_spec_reducer_open(asz_context *context, asz_budget *budget, const asz_spec_plan *plan,
+                                 int product, asz_spec_reducer *reducer);
 void asz_spec_reducer_close(asz_spec_reducer *reducer);
 
 /* For the plan's present cut. */
@@ -30,7 +30,8 @@ asz_status asz_spec_reducer_allocate(asz_spec_reducer *reducer, asz_budget *budg
 void asz_spec_reducer_free(asz_spec_reducer *reducer);
 
 /* Queues the product's share of the chunk. `finished` takes the rows, packed as in a driver's slot. */
-asz_status asz_spec_reducer_run(const asz_spec_reducer *reducer, const asz_spec_adders *adders, asz_stream *stream,
-                                const asz_spec_chunk *chunk, const asz_memory *window, const asz_memory *finished);
+asz_status asz_spec_reducer_run(const asz_spec_reducer *reducer, const asz_spec_adders *adders,
+                                asz_stream *stream, const asz_spec_chunk *chunk, const asz_memory *window,
+                                const asz_memory *finished);
 
 #endif

@@ -13,8 +13,8 @@ asz_kernel_source asz_spec_adder_source(int adder) {
                                .threads = THREADS};
 }
 
-asz_status asz_spec_adders_open(asz_gpu *gpu, asz_budget *budget, asz_stream *stream, const asz_spec_plan *plan,
-                                asz_spec_adders *adders) {
+asz_status asz_spec_adders_open(asz_gpu *gpu, asz_budget *budget, asz_stream *stream,
+                                const asz_spec_plan *plan, asz_spec_adders *adders) {
     for (int i = 0; i < (plan->weights != NULL ? ASZ_SPEC_ADDERS : ASZ_SPEC_WEIGH); i++) {
         const asz_kernel_source source = asz_spec_adder_source(i);
         ASZ_TRY(asz_kernel_open(gpu, &source, &adders->kernels[i]));
@@ -44,7 +44,8 @@ asz_status asz_spec_add_parts(const asz_spec_adders *adders, asz_stream *stream,
         ASZ_TRY(asz_launch(adders->kernels[ASZ_SPEC_FOLD], stream, blocks, &fold, sizeof fold));
         rows.parts = fold.parts_left;
     }
-    const int64_t blocks = asz_ceil_div(rows.antennas * asz_max(rows.finished_rows, 1) * rows.row_values, THREADS);
+    const int64_t blocks =
+        asz_ceil_div(rows.antennas * asz_max(rows.finished_rows, 1) * rows.row_values, THREADS);
     return asz_launch(adders->kernels[ASZ_SPEC_FINISH], stream, blocks, &rows, sizeof rows);
 }
 
@@ -52,6 +53,8 @@ asz_status asz_spec_add_antennas(const asz_spec_adders *adders, asz_stream *stre
                                  int64_t values) {
     if (adders->weights.data == NULL)
         return ASZ_OK;
-    const asz_weigh_args args = {finished, {adders->weights.data, adders->weights.bytes / (int64_t)sizeof(double)}, values};
-    return asz_launch(adders->kernels[ASZ_SPEC_WEIGH], stream, asz_ceil_div(values, THREADS), &args, sizeof args);
+    const asz_weigh_args args = {
+        finished, {adders->weights.data, adders->weights.bytes / (int64_t)sizeof(double)}, values};
+    return asz_launch(adders->kernels[ASZ_SPEC_WEIGH], stream, asz_ceil_div(values, THREADS), &args,
+                      sizeof args);
 }

@@ -20,8 +20,8 @@ typedef struct {
 asz_kernel_source asz_spec_adder_source(int adder);
 
 /* Uploads the plan's weights, if it has any, on `stream`. */
-asz_status asz_spec_adders_open(asz_gpu *gpu, asz_budget *budget, asz_stream *stream, const asz_spec_plan *plan,
-                                asz_spec_adders *adders);
+asz_status asz_spec_adders_open(asz_gpu *gpu, asz_budget *budget, asz_stream *stream,
+                                const asz_spec_plan *plan, asz_spec_adders *adders);
 void asz_spec_adders_close(asz_gpu *gpu, asz_spec_adders *adders);
 
 /* Spoils `rows.sums`. */

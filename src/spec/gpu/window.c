@@ -32,7 +32,8 @@ struct asz_spec_windows {
     reader readers[MOST_READERS];
 };
 
-asz_status asz_spec_windows_open(asz_context *context, const asz_spec_plan *plan, asz_spec_windows **windows) {
+asz_status asz_spec_windows_open(asz_context *context, const asz_spec_plan *plan,
+                                 asz_spec_windows **windows) {
     asz_spec_windows *self = *windows = calloc(1, sizeof *self);
     if (self == NULL)
         return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for the GPU's input");
@@ -145,12 +146,14 @@ static asz_status load_piece(void *shared, int64_t item, int worker) {
     ASZ_TRY(work->source->read(work->source->self, &piece, buffer, bytes, &lost));
     if (lost)
         memset(buffer, 0, (size_t)(bytes * piece.channels.count));
-    ASZ_TRY(upload(work->windows, worker, buffer, (asz_range){piece.line, piece.channels.count}, piece.samples));
+    ASZ_TRY(
+        upload(work->windows, worker, buffer, (asz_range){piece.line, piece.channels.count}, piece.samples));
     if (piece.line > 0 || !asz_spec_has_presence_line(&plan->input))
         return ASZ_OK;
     ASZ_TRY(take_buffer(work->windows, worker, &buffer));
     memset(buffer, !lost, (size_t)bytes);
-    return upload(work->windows, worker, buffer, (asz_range){asz_spec_presence_line(&plan->cut), 1}, piece.samples);
+    return upload(work->windows, worker, buffer, (asz_range){asz_spec_presence_line(&plan->cut), 1},
+                  piece.samples);
 }
 
 asz_status asz_spec_windows_load(asz_spec_windows *windows, const asz_spec_chunk *chunk,

@@ -19,7 +19,7 @@ ASZ_INLINE void asz_add_cross_powers(asz_real *sums, asz_complex x, asz_complex 
 /* One plane of a row from those four sums. `sense` is -1 in a descending band, and otherwise 1. */
 ASZ_INLINE asz_real asz_cross_plane(const asz_real *sums, int plane, bool stokes, asz_scalar sense) {
     if (plane >= 2)
-        return sums[plane] * asz_splat((stokes ? 2 : 1) * (plane == 3 ? sense : 1));
+        return sums[plane] * asz_splat((asz_scalar)(stokes ? 2 : 1) * (plane == 3 ? sense : 1));
     if (stokes)
         return plane == 0 ? sums[0] + sums[1] : sums[0] - sums[1];
     return sums[plane];

@@ -45,7 +45,8 @@ ASZ_INLINE port port_of(const kernel_args *args, const assignment *work, int sta
     end.transform = LEVELS == 1 ? 0 : work->transform + end.mine.slot;
     end.lowest = stage == 0 ? end.mine.tail : end.mine.low_bin;
     const int64_t sequence = work->sequence + (LEVELS == 1 ? end.mine.slot : 0);
-    const bool in_work = ONE_SEQUENCE ? TRANSFORMS % WIDTH == 0 || end.transform < TRANSFORMS : sequence < args->pass.sequences;
+    const bool in_work = ONE_SEQUENCE ? TRANSFORMS % WIDTH == 0 || end.transform < TRANSFORMS
+                                      : sequence < args->pass.sequences;
     end.exists = end.mine.exists && in_work;
     end.sequence = step_begin(&args->step, args->pass.first_sequence + sequence);
     end.twist = asz_make(1, 0);
@@ -58,8 +59,8 @@ ASZ_INLINE bool has_frame(const port *end, int frame) {
 }
 
 /* From the task's first point on. */
-ASZ_INLINE asz_complex_span scratch_of(const kernel_args *args, const assignment *work, const port *end, int frame,
-                                       int stream) {
+ASZ_INLINE asz_complex_span scratch_of(const kernel_args *args, const assignment *work, const port *end,
+                                       int frame, int stream) {
     const int64_t array = (work->sequence * args->pass.frames + frame) * STREAMS + stream;
     asz_complex_span scratch = args->pass.scratch;
     ASZ_ADVANCE(scratch, asz_complex,
@@ -79,7 +80,8 @@ ASZ_INLINE bool is_inside(const port *end, int index, int least, int run, bool a
     if (TILE_CHIRPS)
         return least + run <= SIZE || (least < SIZE && index < SIZE);
     if (WHOLE_CHIRPS && at_whole_end)
-        return (least + run) * TRANSFORMS <= LENGTH || (least * TRANSFORMS < LENGTH && whole_index(end, index) < LENGTH);
+        return (least + run) * TRANSFORMS <= LENGTH ||
+               (least * TRANSFORMS < LENGTH && whole_index(end, index) < LENGTH);
     return true;
 }
 
@@ -87,8 +89,8 @@ ASZ_INLINE asz_complex chirp_at(const kernel_args *args, const port *end, int in
     return ASZ_AT(args->pass.chirp, TILE_CHIRPS ? index : whole_index(end, index));
 }
 
-ASZ_INLINE void read_points(const kernel_args *args, const assignment *work, const port *end, int frame, int stream,
-                            asz_complex *values) {
+ASZ_INLINE void read_points(const kernel_args *args, const assignment *work, const port *end, int frame,
+                            int stream, asz_complex *values) {
     ASZ_UNROLL
     for (int point = 0; point < RADIX(0); point++) {
         const int least = point * LATER(0), index = end->lowest + least;
@@ -140,8 +142,9 @@ ASZ_INLINE void finish_bins(const kernel_args *args, const workshop *shop, asz_c
     }
 }
 
-ASZ_INLINE void write_bins(const kernel_args *args, const assignment *work, const workshop *shop, const port *end,
-                           int frame, int stream, const asz_complex *values, step_state *states) {
+ASZ_INLINE void write_bins(const kernel_args *args, const assignment *work, const workshop *shop,
+                           const port *end, int frame, int stream, const asz_complex *values,
+                           step_state *states) {
     ASZ_UNROLL
     for (int point = 0; point < POINTS(FINAL_STAGE); point++) {
         if (!bin_exists(end, point))

@@ -33,8 +33,8 @@ ASZ_INLINE asz_complex twist_root(const workshop *shop, int exponent) {
                    ASZ_AT(shop->roots, TWIST_AT + TWIST_FINE + (int)(turn / TWIST_FINE)));
 }
 
-/* The twist of a transform's bin has the exponent slope * bin + offset. On the way down it joins this level to
- * the later ones, and on a convolution's way back to the level before. */
+/* The twist of a transform's bin has the exponent slope * bin + offset. On the way down it joins this level
+ * to the later ones, and on a convolution's way back to the level before. */
 ASZ_INLINE int twist_slope(int transform) {
     return RETURNS ? transform / INNER % SIZE_BEFORE * INNER : transform % INNER;
 }

@@ -13,6 +13,7 @@ ASZ_INLINE int step_frames(const step_sequence *sequence) {
     return 1;
 }
 
-ASZ_INLINE void step_end(const step_args *args, const step_sequence *sequence, const step_state *state, int bin) {}
+ASZ_INLINE void step_end(const step_args *args, const step_sequence *sequence, const step_state *state,
+                         int bin) {}
 
 #endif

@@ -36,12 +36,12 @@ ASZ_INLINE void prepare_twists(thread_state *self) {
     ASZ_UNROLL
     for (int round = 0; round < ROUNDS(FINAL_STAGE); round++) {
         port *writer = &self->writers[round];
-        writer->twist = twist_root(&self->shop,
-                                   twist_slope(writer->transform) * writer->lowest + twist_offset(writer->transform));
+        writer->twist = twist_root(&self->shop, twist_slope(writer->transform) * writer->lowest +
+                                                    twist_offset(writer->transform));
     }
     for (int i = asz_thread(); i < RADIX(FINAL_STAGE) * WIDTH; i += ASZ_THREADS)
-        ASZ_AT(self->twist_steps, i) =
-            twist_root(&self->shop, twist_slope(self->work.transform + i % WIDTH) * (i / WIDTH) * FINAL_BIN_STEP);
+        ASZ_AT(self->twist_steps, i) = twist_root(&self->shop, twist_slope(self->work.transform + i % WIDTH) *
+                                                                   (i / WIDTH) * FINAL_BIN_STEP);
     if (STAGES == 1)
         asz_barrier();
 }
@@ -81,8 +81,8 @@ ASZ_INLINE void run_first_stage(const thread_state *self, int frame, int stream)
     asz_barrier();
 }
 
-/* The last stage, the product with the filter, and the first stage of the way back, without leaving registers.
- * The way back is a forward transform of the conjugate. */
+/* The last stage, the product with the filter, and the first stage of the way back, without leaving
+ * registers. The way back is a forward transform of the conjugate. */
 ASZ_INLINE void run_filter_stage(const thread_state *self) {
     ASZ_NO_UNROLL
     for (int round = 0; round < ROUNDS(LAST_STAGE); round++) {
@@ -95,7 +95,8 @@ ASZ_INLINE void run_filter_stage(const thread_state *self) {
         ASZ_UNROLL
         for (int point = 0; point < POINTS(LAST_STAGE); point++) {
             const int bin = mine.low_bin + point * EARLIER(LAST_STAGE);
-            values[point] = asz_conj(asz_mul(values[point], ASZ_AT(self->args->pass.filter, row * TILE_LENGTH + bin)));
+            values[point] =
+                asz_conj(asz_mul(values[point], ASZ_AT(self->args->pass.filter, row * TILE_LENGTH + bin)));
         }
         butterfly(LAST_STAGE, values);
         scatter(&self->shop, LAST_STAGE, &mine, values);
@@ -170,7 +171,8 @@ ASZ_KERNEL(asz_fft_pass, kernel_args) {
     }
     if (!STORES)
         prepare_twists(&self);
-    /* Without barriers a thread has one task and can stop by itself, which leaves no branch between streams. */
+    /* Without barriers a thread has one task and can stop by itself, which leaves no branch between streams.
+     */
     if (STAGES == 1 && !ONE_SEQUENCE)
         self.work.end_frame = self.writers[0].exists ? step_frames(&self.writers[0].sequence) : 0;
 

@@ -6,8 +6,8 @@
 #include "fft/math/butterflies.h"
 
 ASZ_INLINE void butterfly(int stage, asz_complex *values) {
-#define BUTTERFLY_IF_NEEDED(radix) \
-    if (RADIX(stage) == (radix)) \
+#define BUTTERFLY_IF_NEEDED(radix)                                                                           \
+    if (RADIX(stage) == (radix))                                                                             \
         asz_dft_##radix(values);
     FOR_EACH_BUTTERFLY(BUTTERFLY_IF_NEEDED)
 }
@@ -18,7 +18,8 @@ ASZ_INLINE asz_complex twiddle_of(const workshop *shop, int stage, int tail, int
     const int column = TWIDDLES_AT(stage) + tail;
     if (SPLIT(stage) == RADIX(stage) || digit < SPLIT(stage))
         return ASZ_AT(shop->roots, column + digit * LATER(stage));
-    const asz_complex coarse = ASZ_AT(shop->roots, column + (SPLIT(stage) + digit / SPLIT(stage)) * LATER(stage));
+    const asz_complex coarse =
+        ASZ_AT(shop->roots, column + (SPLIT(stage) + digit / SPLIT(stage)) * LATER(stage));
     if (digit % SPLIT(stage) == 0)
         return coarse;
     return asz_mul(coarse, ASZ_AT(shop->roots, column + digit % SPLIT(stage) * LATER(stage)));
@@ -29,8 +30,8 @@ ASZ_INLINE void twiddle(const workshop *shop, int stage, const task *mine, asz_c
     ASZ_UNROLL
     for (int point = 0; point < POINTS(stage); point++)
         if (point != bin_zero)
-            values[point] =
-                asz_mul(values[point], twiddle_of(shop, stage, mine->tail, digit_of(shop, stage, mine, point)));
+            values[point] = asz_mul(values[point],
+                                    twiddle_of(shop, stage, mine->tail, digit_of(shop, stage, mine, point)));
 }
 
 ASZ_INLINE void gather(const workshop *shop, int stage, const task *mine, asz_complex *values) {
@@ -43,7 +44,8 @@ ASZ_INLINE void scatter(const workshop *shop, int stage, const task *mine, const
     ASZ_UNROLL
     for (int point = 0; point < POINTS(stage); point++)
         if (point_exists(stage, mine, point))
-            ASZ_AT(shop->tile, mine->place + digit_of(shop, stage, mine, point) * AXIS_PITCH(stage)) = values[point];
+            ASZ_AT(shop->tile, mine->place + digit_of(shop, stage, mine, point) * AXIS_PITCH(stage)) =
+                values[point];
 }
 
 ASZ_INLINE void transform_from_tile(const workshop *shop, int stage, const task *mine, asz_complex *values) {
@@ -56,7 +58,8 @@ ASZ_INLINE void transform_from_tile(const workshop *shop, int stage, const task 
 }
 
 /* The transposed stage. These, run last to first, transform the tile from digit-reversed to natural order. */
-ASZ_INLINE void transform_back_from_tile(const workshop *shop, int stage, const task *mine, asz_complex *values) {
+ASZ_INLINE void transform_back_from_tile(const workshop *shop, int stage, const task *mine,
+                                         asz_complex *values) {
     gather(shop, stage, mine, values);
     twiddle(shop, stage, mine, values);
     butterfly(stage, values);

@@ -1,4 +1,5 @@
-/* A block's tile: WIDTH transforms of TILE_LENGTH points, each in a slot of shared memory, and who works on what.
+/* A block's tile: WIDTH transforms of TILE_LENGTH points, each in a slot of shared memory, and who works on
+ * what.
  *
  * The stages decimate in frequency and work in place, so one barrier parts them. A slot is an array with one
  * axis for each stage; a stage transforms along its axis, and so turns one digit of the index into one digit
@@ -51,7 +52,8 @@ ASZ_INLINE task task_of(int stage, int round, bool across) {
     for (int axis = 0; axis < STAGES; axis++) {
         const unsigned digits = (unsigned)mine.low_bin / (unsigned)EARLIER(axis);
         if (axis < stage)
-            mine.place += (int)(axis == stage - 1 ? digits : digits % (unsigned)RADIX(axis)) * AXIS_PITCH(axis);
+            mine.place +=
+                (int)(axis == stage - 1 ? digits : digits % (unsigned)RADIX(axis)) * AXIS_PITCH(axis);
     }
     return mine;
 }

@@ -18,7 +18,8 @@ ASZ_INLINE void add_wide_points(const workshop *shop, int stage, const task *min
             continue;
         const int offset = ASZ_AT(shop->orders, ORDERS_AT(stage) + first + i) * AXIS_PITCH(stage);
         const asz_complex point = ASZ_AT(shop->tile, mine->place + offset);
-        const asz_complex mirror = ASZ_AT(shop->tile, mine->place + RADIX(stage) * AXIS_PITCH(stage) - offset);
+        const asz_complex mirror =
+            ASZ_AT(shop->tile, mine->place + RADIX(stage) * AXIS_PITCH(stage) - offset);
         const asz_complex sum = asz_add(point, mirror), difference = asz_sub(point, mirror);
         values[POINTS(stage) - 1] = asz_add(values[POINTS(stage) - 1], sum);
         ASZ_UNROLL

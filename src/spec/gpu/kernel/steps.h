@@ -48,8 +48,8 @@ ASZ_INLINE step_sequence step_begin(const step_args *args, int64_t sequence) {
     step_sequence found;
     found.first_sample = line * args->line_samples + args->first_sample + first * LENGTH;
     found.to_presence = (args->presence_line - line) * args->line_samples;
-    found.first_sum =
-        part * args->part_values + ((antenna * args->rows + row) * PLANES * args->channels + channel) * LENGTH;
+    found.first_sum = part * args->part_values +
+                      ((antenna * args->rows + row) * PLANES * args->channels + channel) * LENGTH;
     found.frames = (int)((end - first + args->parts - 1) / args->parts);
     return found;
 }
@@ -90,13 +90,16 @@ ASZ_INLINE void step_store(const step_args *args, const step_sequence *sequence,
 #endif
 }
 
-ASZ_INLINE void step_end(const step_args *args, const step_sequence *sequence, const step_state *state, int bin) {
+ASZ_INLINE void step_end(const step_args *args, const step_sequence *sequence, const step_state *state,
+                         int bin) {
     ASZ_UNROLL
     for (int plane = 0; plane < PLANES; plane++) {
         asz_float_span sums = args->sums;
-        ASZ_ADVANCE(sums, float, sequence->first_sum + plane * args->channels * LENGTH, LENGTH % 4 == 0 ? 16 : 4);
+        ASZ_ADVANCE(sums, float, sequence->first_sum + plane * args->channels * LENGTH,
+                    LENGTH % 4 == 0 ? 16 : 4);
         ASZ_AT(sums, asz_shifted_bin(bin, LENGTH)) =
-            args->scale * (PLANES == 1 ? state->sums[0] : asz_cross_plane(state->sums, plane, STOKES, args->sense));
+            args->scale *
+            (PLANES == 1 ? state->sums[0] : asz_cross_plane(state->sums, plane, STOKES, args->sense));
     }
 }
 

@@ -21,22 +21,25 @@ ASZ_KERNEL(asz_spec_fold, asz_fold_args) {
 
 ASZ_INLINE double row_total(const asz_finish_args *args, int64_t antenna, int64_t row, int64_t value) {
     const int64_t part_values = args->antennas * args->rows * args->row_values;
-    const double earlier = row == 0 && args->continues ? ASZ_AT(args->carried, antenna * args->row_values + value) : 0;
-    return earlier + sum_of_parts(args->sums, (antenna * args->rows + row) * args->row_values + value, part_values,
-                                  args->parts * part_values);
+    const double earlier =
+        row == 0 && args->continues ? ASZ_AT(args->carried, antenna * args->row_values + value) : 0;
+    return earlier + sum_of_parts(args->sums, (antenna * args->rows + row) * args->row_values + value,
+                                  part_values, args->parts * part_values);
 }
 
 /* The thread that takes a carried sum into the first row is also the one that replaces it. */
 ASZ_KERNEL(asz_spec_finish, asz_finish_args) {
     const int64_t i = asz_block() * ASZ_THREADS + asz_thread();
     const int64_t rows = args.finished_rows > 0 ? args.finished_rows : 1;
-    const int64_t value = i % args.row_values, row = i / args.row_values % rows, antenna = i / args.row_values / rows;
+    const int64_t value = i % args.row_values, row = i / args.row_values % rows,
+                  antenna = i / args.row_values / rows;
     if (antenna >= args.antennas)
         return;
     if (args.finished_rows > 0)
         ASZ_AT(args.finished, i) = (float)row_total(&args, antenna, row, value);
     if (row == 0 && args.rows > args.finished_rows)
-        ASZ_AT(args.carried, antenna * args.row_values + value) = row_total(&args, antenna, args.rows - 1, value);
+        ASZ_AT(args.carried, antenna * args.row_values + value) =
+            row_total(&args, antenna, args.rows - 1, value);
 }
 
 ASZ_KERNEL(asz_spec_weigh, asz_weigh_args) {
