@@ -97,6 +97,13 @@ static void does_a_wide_row_a_few_channels_at_a_time(void **state) {
     asz_context_close(context);
 }
 
+static uint64_t sparse_bits(uint64_t *dice, int halvings) {
+    uint64_t bits = UINT64_MAX;
+    for (int i = 0; i < halvings; i++)
+        bits &= random_bits(dice);
+    return bits;
+}
+
 static void agrees_with_the_model_on_random_jobs(void **state) {
     (void)state;
     /* Few lengths, since each is a kernel to compile. */
@@ -114,8 +121,8 @@ static void agrees_with_the_model_on_random_jobs(void **state) {
                                       seed % 5 == 0 ? 1 : 2,
                                       seed % 5 == 0 ? 2 : 8,
                                       seed % 3 == 0};
-        plot.lost = random_bits(&dice) & random_bits(&dice) & random_bits(&dice) & ~UINT64_C(1);
-        plot.flushes = random_bits(&dice) & random_bits(&dice);
+        plot.lost = sparse_bits(&dice, 3) & ~UINT64_C(1);
+plot.flushes = sparse_bits(&dice, 2);
         plot.request = (asz_spec_request){.products = products,
                                           .product_count = (int)random_between(&dice, 1, 3),
                                           .first_channel = random_between(&dice, 0, plot.input.channels - 1),

@@ -18,6 +18,11 @@ typedef struct {
     asz_budget *budget;
     asz_stream *stream;
     asz_gpu_fft *plans[MOST_PLANS];
+    struct {
+        asz_gpu_fft *plan;
+        int index;
+    } passes[MOST_PLANS * ASZ_MOST_PASSES];
+    int pass_count;
     asz_kernel *chirp_kernel;
     asz_memory scratch;
     bool has_chirps;
@@ -32,6 +37,8 @@ static asz_status lay_out(opening *state, int place, asz_transform transform, co
     plan->steps = *steps;
     ASZ_TRY(asz_recipe_choose(asz_gpu_limits_of(state->gpu), transform, &steps->traits, bias, &plan->recipe));
     for (int i = 0; i < plan->recipe.pass_count; i++) {
+        state->passes[state->pass_count].plan = plan;
+        state->passes[state->pass_count++].index = i;
         const asz_tables tables = asz_tables_of(&plan->recipe.passes[i]);
         const int64_t root_bytes = (int64_t)tables.root_count * asz_complex_bytes(transform.precision);
         const int64_t order_bytes = tables.order_count * (int64_t)sizeof(int);
@@ -90,16 +97,14 @@ static asz_status compile_chirp_kernel(opening *state) {
     return asz_kernel_open(state->gpu, &source, &state->chirp_kernel);
 }
 
-/* Items count every pass that a plan could have, and then the chirp's kernel. */
+/* Items are the passes, and then the chirp's kernel. */
 static asz_status prepare_pass(void *shared, int64_t item, int worker) {
     (void)worker;
     opening *state = shared;
-    if (item == (int64_t)MOST_PLANS * ASZ_MOST_PASSES)
-        return state->has_chirps ? compile_chirp_kernel(state) : ASZ_OK;
-    asz_gpu_fft *plan = state->plans[item / ASZ_MOST_PASSES];
-    const int index = (int)(item % ASZ_MOST_PASSES);
-    if (plan == NULL || index >= plan->recipe.pass_count)
-        return ASZ_OK;
+    if (item == state->pass_count)
+        return compile_chirp_kernel(state);
+    asz_gpu_fft *plan = state->passes[item].plan;
+    const int index = state->passes[item].index;
     asz_kernel_source source;
     ASZ_TRY(asz_pass_source(&plan->recipe, index, plan->steps.text, plan->steps.headers, &source));
     const asz_status status = asz_kernel_open(state->gpu, &source, &plan->passes[index].kernel);
@@ -123,11 +128,19 @@ static asz_status fill_chirp(const opening *state, int place) {
                            (asz_gpu_fft_work){1, 1, &args, sizeof args, &state->scratch});
 }
 
-static asz_status prepare(opening *state, asz_pool *pool) {
+/* On threads of its own, since the context's may be busy opening other plans. */
+static asz_status prepare_passes(opening *state, int threads) {
+    asz_pool *pool = NULL;
+    ASZ_TRY(asz_pool_open(threads, &pool));
+    const asz_status status = asz_parallel_for(pool, state->pass_count + state->has_chirps, threads, prepare_pass, state);
+    asz_pool_close(pool);
+    return status;
+}
+
+static asz_status prepare(opening *state, int threads) {
     ASZ_TRY(lay_out_chirps(state));
     ASZ_TRY(asz_stream_open(state->gpu, &state->stream));
-    ASZ_TRY(asz_parallel_for(pool, MOST_PLANS * ASZ_MOST_PASSES + 1, asz_pool_threads(pool), prepare_pass,
-                             state));
+    ASZ_TRY(prepare_passes(state, threads));
     for (int place = 0; place < ASZ_MOST_LEVELS; place++)
         if (state->plans[1 + place] != NULL)
             ASZ_TRY(fill_chirp(state, place));
@@ -143,7 +156,7 @@ asz_status asz_gpu_fft_open(asz_context *context, asz_budget *budget, asz_transf
     opening state = {.gpu = asz_context_gpu(context), .budget = budget};
     asz_status status = lay_out(&state, 0, transform, steps, bias);
     if (status == ASZ_OK)
-        status = prepare(&state, asz_context_pool(context));
+        status = prepare(&state, asz_pool_threads(asz_context_pool(context)));
 
     asz_stream_close(state.stream);
     asz_device_free(state.gpu, &state.scratch);

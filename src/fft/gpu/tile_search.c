@@ -114,7 +114,8 @@ static bool has_small_factor(int length) {
 }
 
 /* Every order of radices that ends within the allowed stages. Returns whether there was one. */
-static bool try_radices(search *state, int stage, int points_left) { /* NOLINT(misc-no-recursion): 6 deep */
+/* NOLINTNEXTLINE(misc-no-recursion): one call for each stage */
+static bool try_radices(search *state, int stage, int points_left) {
     asz_tile *tile = &state->trial.tile;
     if (points_left == 1 && stage > state->trial.convolves) {
         tile->stage_count = stage;

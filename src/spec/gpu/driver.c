@@ -50,10 +50,8 @@ static asz_status open_driver(asz_context *context, const asz_spec_plan *plan, a
         (gpu_driver){.context = context, .gpu = asz_context_gpu(context), .plan = plan, .budgets = budgets};
     ASZ_TRY(asz_stream_open(self->gpu, &self->kernels));
     ASZ_TRY(asz_spec_windows_open(context, plan, &self->windows));
-    /* Compile side by side: the products if there are several, or else, by leaving it the pool, the one's
-     * passes. */
-    return asz_parallel_for(asz_context_pool(context), plan->product_count + 1,
-                            plan->product_count > 1 ? plan->product_count + 1 : 1, open_part, self);
+    const int parts = plan->product_count + 1;
+    return asz_parallel_for(asz_context_pool(context), parts, parts, open_part, self);
 }
 
 static void free_outputs(gpu_driver *self) {
