@@ -132,7 +132,8 @@ static asz_status fill_chirp(const opening *state, int place) {
 static asz_status prepare_passes(opening *state, int threads) {
     asz_pool *pool = NULL;
     ASZ_TRY(asz_pool_open(threads, &pool));
-    const asz_status status = asz_parallel_for(pool, state->pass_count + state->has_chirps, threads, prepare_pass, state);
+    const asz_status status =
+        asz_parallel_for(pool, state->pass_count + state->has_chirps, threads, prepare_pass, state);
     asz_pool_close(pool);
     return status;
 }

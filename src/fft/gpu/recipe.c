@@ -104,8 +104,7 @@ static void try_levels(search *state, bool whole_chirp) {
 
 /* Every way for the levels from `level` on to make `points`: exactly or, under a whole chirp, at least. */
 /* NOLINTNEXTLINE(misc-no-recursion): one call for each level */
-static void try_sizes(search *state, int level, int64_t points,
-                      bool whole_chirp) {
+static void try_sizes(search *state, int level, int64_t points, bool whole_chirp) {
     asz_recipe *trial = &state->trial;
     const int levels_left = trial->level_count - level;
     if (levels_left == 1) {

@@ -29,7 +29,7 @@ typedef struct {
     int first_frame, end_frame;
 } assignment;
 
-/* What a thread keeps, through all frames, for one of its tasks in the first or final stage. */
+/* A task of the first or final stage, with its place in the work. */
 typedef struct {
     task mine;
     step_sequence sequence;
@@ -39,17 +39,24 @@ typedef struct {
     asz_complex twist; /* of the lowest bin */
 } port;
 
-ASZ_INLINE port port_of(const kernel_args *args, const assignment *work, int stage, int round, bool across) {
+/* It has a slot, but no task until it is taken `in_round`. */
+ASZ_INLINE port port_of(const kernel_args *args, const assignment *work, int stage, bool across) {
     port end;
-    end.mine = task_of(stage, round, across);
+    end.mine = task_of(stage, 0, across);
     end.transform = LEVELS == 1 ? 0 : work->transform + end.mine.slot;
-    end.lowest = stage == 0 ? end.mine.tail : end.mine.low_bin;
     const int64_t sequence = work->sequence + (LEVELS == 1 ? end.mine.slot : 0);
-    const bool in_work = ONE_SEQUENCE ? TRANSFORMS % WIDTH == 0 || end.transform < TRANSFORMS
-                                      : sequence < args->pass.sequences;
-    end.exists = end.mine.exists && in_work;
+    end.exists = ONE_SEQUENCE ? TRANSFORMS % WIDTH == 0 || end.transform < TRANSFORMS
+                              : sequence < args->pass.sequences;
     end.sequence = step_begin(&args->step, args->pass.first_sequence + sequence);
+    end.lowest = 0;
     end.twist = asz_make(1, 0);
+    return end;
+}
+
+ASZ_INLINE port in_round(port end, int stage, int round, bool across) {
+    end.mine = task_of(stage, round, across);
+    end.exists = end.exists && end.mine.exists && round < ROUNDS(stage);
+    end.lowest = stage == 0 ? end.mine.tail : end.mine.low_bin;
     return end;
 }
 

@@ -11,7 +11,8 @@ typedef struct {
     assignment work;
     workshop shop;
     asz_complex_span twist_steps;
-    port readers[ROUNDS(0)], writers[ROUNDS(FINAL_STAGE)];
+    port reader; /* in the first round */
+    port writers[ROUNDS(FINAL_STAGE)];
     step_state states[ROUNDS(FINAL_STAGE)][POINTS(FINAL_STAGE)];
 } thread_state;
 
@@ -50,17 +51,18 @@ ASZ_INLINE void prepare_twists(thread_state *self) {
 #define ROUNDS_AT_ONCE (MOST_POINTS / RADIX(0))
 
 ASZ_INLINE void run_first_rounds(const thread_state *self, int first, int frame, int stream) {
-    const int count = ROUNDS(0) - first < ROUNDS_AT_ONCE ? ROUNDS(0) - first : ROUNDS_AT_ONCE;
-    const port *readers = &self->readers[first];
+    port readers[ROUNDS_AT_ONCE];
     /* Unless they are set on every path, the compiler keeps their registers through the whole frame. */
     asz_complex values[ROUNDS_AT_ONCE][RADIX(0)] = {0};
     ASZ_UNROLL
-    for (int i = 0; i < ROUNDS_AT_ONCE; i++)
-        if (i < count && has_frame(&readers[i], frame))
+    for (int i = 0; i < ROUNDS_AT_ONCE; i++) {
+        readers[i] = in_round(self->reader, 0, first + i, LOADS_ACROSS);
+        if (has_frame(&readers[i], frame))
             read_points(self->args, &self->work, &readers[i], frame, stream, values[i]);
+    }
     ASZ_UNROLL
     for (int i = 0; i < ROUNDS_AT_ONCE; i++) {
-        if (i < count && has_frame(&readers[i], frame)) {
+        if (has_frame(&readers[i], frame)) {
             butterfly(0, values[i]);
             twiddle(&self->shop, 0, &readers[i].mine, values[i]);
         }
@@ -70,12 +72,16 @@ ASZ_INLINE void run_first_rounds(const thread_state *self, int first, int frame,
         asz_barrier();
     ASZ_UNROLL
     for (int i = 0; i < ROUNDS_AT_ONCE; i++)
-        if (i < count && has_frame(&readers[i], frame))
+        if (has_frame(&readers[i], frame))
             scatter(&self->shop, 0, &readers[i].mine, values[i]);
 }
 
 ASZ_INLINE void run_first_stage(const thread_state *self, int frame, int stream) {
+#if CONVOLVES /* whose code is long enough to keep a first run waiting */
+    ASZ_NO_UNROLL
+#else
     ASZ_UNROLL
+#endif
     for (int first = 0; first < ROUNDS(0); first += ROUNDS_AT_ONCE)
         run_first_rounds(self, first, frame, stream);
     asz_barrier();
@@ -157,12 +163,11 @@ ASZ_KERNEL(asz_fft_pass, kernel_args) {
     self.shop.orders = args.pass.orders;
     ASZ_USE_SHARED(self.shop.tile, asz_complex, 0, TILE_POINTS);
     ASZ_USE_SHARED(self.twist_steps, asz_complex, TILE_POINTS * sizeof(asz_complex), TWIST_STEPS);
-    ASZ_UNROLL
-    for (int round = 0; round < ROUNDS(0); round++)
-        self.readers[round] = port_of(&args, &self.work, 0, round, LOADS_ACROSS);
+    self.reader = port_of(&args, &self.work, 0, LOADS_ACROSS);
+    const port writer = port_of(&args, &self.work, FINAL_STAGE, STORES_ACROSS);
     ASZ_UNROLL
     for (int round = 0; round < ROUNDS(FINAL_STAGE); round++) {
-        self.writers[round] = port_of(&args, &self.work, FINAL_STAGE, round, STORES_ACROSS);
+        self.writers[round] = in_round(writer, FINAL_STAGE, round, STORES_ACROSS);
         ASZ_UNROLL
         for (int point = 0; point < POINTS(FINAL_STAGE); point++) {
             const step_state zero = {0};

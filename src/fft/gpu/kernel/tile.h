@@ -42,7 +42,8 @@ ASZ_INLINE task task_of(int stage, int round, bool across) {
     const unsigned employed = in_slice * SLICES(stage);
     task mine;
     mine.exists = (employed == ASZ_THREADS || thread < employed) &&
-                  ((unsigned)(round + 1) * team <= butterflies || butterfly < butterflies);
+                  (team * ROUNDS(stage) == butterflies || (unsigned)(round + 1) * team <= butterflies ||
+                   butterfly < butterflies);
     mine.slice = (int)slice;
     mine.slot = (int)(WIDTH == 1 ? 0 : across ? lane % WIDTH : lane / team);
     mine.low_bin = (int)(LATER(stage) == 1 && stage > 0 ? butterfly : butterfly % (unsigned)EARLIER(stage));
