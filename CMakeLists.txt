@@ -21,6 +21,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wmissing-p
 find_package(Threads REQUIRED)
 include(cmake/Libraries.cmake)
 include(cmake/Embed.cmake)
+include(cmake/CpuKernels.cmake)
 
 asz_add_library(core FOLDERS base gpu LINKS Threads::Threads m ${CMAKE_DL_LIBS})
 asz_add_library(fft FOLDERS fft USES core)

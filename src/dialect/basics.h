@@ -19,7 +19,7 @@ typedef unsigned long long uint64_t;
 #include <stdbool.h>
 #include <stdint.h>
 /* Only the vectorised CPU kernels need constants to reach their loops; elsewhere that is slow to compile. */
-#ifdef ASZ_VECTOR_BYTES
+#if defined(ASZ_VECTOR_BYTES) && !defined(ASZ_PLAIN_LOOPS)
 #define ASZ_INLINE static inline __attribute__((always_inline))
 #define ASZ_UNROLL _Pragma("GCC unroll 64")
 #else

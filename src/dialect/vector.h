@@ -2,7 +2,27 @@
 #ifndef ASZ_DIALECT_VECTOR_H
 #define ASZ_DIALECT_VECTOR_H
 
-#define ASZ_LANES ((int)(ASZ_VECTOR_BYTES / sizeof(asz_scalar)))
+#include <string.h>
+
+/* Where the compiler does badly with plain vector code, x86 has its own instruction. The large header is
+ * left out of double-precision kernels, which need none of them. */
+#if defined(ASZ_DOUBLE) || !defined(__x86_64__)
+#elif ASZ_VECTOR_BYTES == 64 && defined(__AVX512F__)
+#include <immintrin.h>
+#define ASZ_X86(operation) _mm512_##operation
+#elif ASZ_VECTOR_BYTES == 32 && defined(__AVX2__)
+#include <immintrin.h>
+#define ASZ_X86(operation) _mm256_##operation
+#elif ASZ_VECTOR_BYTES == 16
+#include <emmintrin.h>
+#define ASZ_X86(operation) _mm_##operation
+#endif
+
+#ifdef ASZ_DOUBLE
+#define ASZ_LANES (ASZ_VECTOR_BYTES / 8)
+#else
+#define ASZ_LANES (ASZ_VECTOR_BYTES / 4)
+#endif
 typedef asz_scalar asz_real __attribute__((vector_size(ASZ_VECTOR_BYTES)));
 typedef uint32_t asz_bits __attribute__((vector_size(ASZ_LANES * 4)));
 typedef int32_t asz_ints __attribute__((vector_size(ASZ_LANES * 4)));
@@ -17,12 +37,76 @@ ASZ_INLINE asz_real asz_fma(asz_real a, asz_real b, asz_real c) {
 }
 
 ASZ_INLINE asz_real asz_larger(asz_real a, asz_real b) {
+#ifdef ASZ_X86
+    return ASZ_X86(max_ps)(a, b);
+#else
     const __typeof__(a > b) first = a > b;
     return (asz_real)((first & (__typeof__(first))a) | (~first & (__typeof__(first))b));
+#endif
 }
 
 ASZ_INLINE asz_real asz_signed_field(asz_bits word, int low, int width) {
     return __builtin_convertvector((asz_ints)(word << (32 - low - width)) >> (32 - width), asz_real);
+}
+
+/* Loads and stores need no alignment. */
+ASZ_INLINE asz_real asz_load(const void *from) {
+    asz_real value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+ASZ_INLINE void asz_store(void *to, asz_real value) {
+    memcpy(to, &value, sizeof value);
+}
+
+/* The first `count` lanes, or all if there are no more. */
+ASZ_INLINE void asz_store_first(asz_scalar *to, asz_real value, int64_t count) {
+    if (count >= ASZ_LANES) {
+        asz_store(to, value);
+        return;
+    }
+#if defined(ASZ_X86) && ASZ_VECTOR_BYTES == 64
+    _mm512_mask_storeu_ps(to, (__mmask16)((1U << count) - 1), value);
+#else
+    const union {
+        asz_real vector;
+        asz_scalar lanes[ASZ_LANES];
+    } copy = {value};
+    ASZ_UNROLL
+    for (int lane = 0; lane < ASZ_LANES - 1; lane++) {
+        if (lane >= count)
+            break;
+        to[lane] = copy.lanes[lane];
+    }
+#endif
+}
+
+/* The address need not be valid. */
+ASZ_INLINE void asz_prefetch(const void *near, int64_t bytes_on) {
+    __builtin_prefetch((const void *)((uintptr_t)near + (uintptr_t)bytes_on));
+}
+
+/* One little-endian word of 1, 2 or 4 bytes into each lane. */
+ASZ_INLINE asz_bits asz_load_words(const void *from, int word_bytes) {
+    asz_bits words;
+    if (word_bytes == 4) {
+        memcpy(&words, from, sizeof words);
+        return words;
+    }
+#if defined(ASZ_X86) && ASZ_VECTOR_BYTES == 64
+    return (asz_bits)(word_bytes == 2 ? _mm512_cvtepu16_epi32(_mm256_loadu_si256(from))
+                                      : _mm512_cvtepu8_epi32(_mm_loadu_si128(from)));
+#elif defined(ASZ_X86) && ASZ_VECTOR_BYTES == 32
+    return (asz_bits)(word_bytes == 2 ? _mm256_cvtepu16_epi32(_mm_loadu_si128(from))
+                                      : _mm256_cvtepu8_epi32(_mm_loadl_epi64(from)));
+#else
+    const uint8_t *bytes = from;
+    ASZ_UNROLL
+    for (int lane = 0; lane < ASZ_LANES; lane++, bytes += word_bytes)
+        words[lane] = word_bytes == 2 ? bytes[0] | (uint32_t)bytes[1] << 8 : bytes[0];
+    return words;
+#endif
 }
 
 #endif

@@ -1,0 +1,101 @@
+/* The fused FFT on the CPU.
+ *
+ * All arithmetic is on points: an asz_complex of vectors, whose lanes belong to separate transforms. A tile
+ * is an array of points that fits a cache. The caller's load step fills each first tile and its store step
+ * takes each last one, so the engine never sees how the data is kept. There are three methods:
+ *
+ * - Batched: each lane is one of the caller's transforms, and a run is one tile.
+ * - Split: one transform is laid out as a matrix. A tile is neighbouring columns, one in each lane. A first
+ *   sweep transforms the columns and a second the rows.
+ * - Bluestein: as split, with a convolution of three sweeps, for lengths that have a large prime factor. */
+#ifndef ASZ_FFT_CPU_ENGINE_H
+#define ASZ_FFT_CPU_ENGINE_H
+
+#include "base/budget.h"
+#include "base/pool.h"
+#include "dialect/isa.h"
+#include "fft/fft.h"
+
+typedef struct asz_cpu_fft asz_cpu_fft;
+typedef struct asz_cpu_kernels asz_cpu_kernels;
+
+/* The widest instruction set of this processor, or the one that ANYSIZE_ISA names. */
+asz_status asz_isa_choose(asz_isa *isa);
+const char *asz_isa_name(asz_isa isa);
+const asz_cpu_kernels *asz_cpu_kernels_of(asz_isa isa, asz_precision precision);
+
+typedef enum { ASZ_CPU_FASTEST, ASZ_CPU_BATCHED, ASZ_CPU_SPLIT, ASZ_CPU_BLUESTEIN } asz_cpu_method;
+
+typedef struct {
+    asz_transform transform;
+    const asz_cpu_kernels *kernels; /* of the transform's precision */
+    int streams;                    /* transforms that the steps load and store together */
+    int64_t batch;                  /* about how many the caller has at a time; it guides the choice */
+    asz_cpu_method method;          /* ASZ_BAD_ARGUMENT if it cannot do the length */
+} asz_cpu_fft_request;
+
+/* What steps and their callers need to know of a plan. Bin `column + row * columns` comes out in point
+ * place[row] of its column's tile, and row_at is the inverse of place. A batched plan has one column. After
+ * Bluestein's method the last row may run past the length. */
+typedef struct {
+    asz_cpu_method method;
+    int lanes;
+    int64_t depth; /* batched: the most transforms that a lane holds, one after another */
+    int64_t rows, columns;
+    const int32_t *place, *row_at;
+    int64_t shared_bytes, worker_bytes; /* a run's scratch is the first, then the second for each worker */
+} asz_cpu_fft_shape;
+
+/* Batched: `count` points of each stream are the lanes' transforms, end to end.
+ * Otherwise: point j is elements `first + j * step + lane`. Those past the row or the length mean nothing; a
+ * load step makes them finite. A step may touch points up to the next multiple of the lanes. */
+typedef struct {
+    void *points;
+    int64_t pitch; /* points from one stream to the next */
+    int64_t count, first, step;
+} asz_cpu_tile;
+
+/* With several workers, a step is called for different tiles at once. */
+typedef void (*asz_cpu_step)(const void *self, const asz_cpu_tile *tile);
+
+typedef struct {
+    asz_cpu_step load, store;
+    const void *self;
+} asz_cpu_steps;
+
+/* Who works on one run. Without a pool it is the caller alone, and cannot be interrupted. */
+typedef struct {
+    asz_pool *pool;
+    int workers;
+    void *scratch; /* aligned to 64 bytes */
+} asz_cpu_crew;
+
+/* Takes all of the plan's memory, which is quick at any length. `budget` outlives the plan. */
+asz_status asz_cpu_fft_open(const asz_cpu_fft_request *request, asz_budget *budget, asz_cpu_fft **fft);
+void asz_cpu_fft_close(asz_cpu_fft *fft);
+const asz_cpu_fft_shape *asz_cpu_fft_shape_of(const asz_cpu_fft *fft);
+int64_t asz_cpu_fft_scratch_bytes(const asz_cpu_fft *fft, int workers);
+
+/* Fills the long tables, which takes about as long as a few runs. It comes once, before any run; after it the
+ * plan never changes, and any number of threads may run it. */
+asz_status asz_cpu_fft_prepare(asz_cpu_fft *fft, const asz_cpu_crew *crew);
+
+/* A batched plan: `depth` transforms in each lane of each stream. */
+void asz_cpu_fft_run_batch(const asz_cpu_fft *fft, const asz_cpu_steps *steps, int64_t depth, void *scratch);
+
+/* Any other plan: one transform in each stream. Every load comes before any store. */
+asz_status asz_cpu_fft_run_one(const asz_cpu_fft *fft, const asz_cpu_steps *steps, const asz_cpu_crew *crew);
+
+/* Arrays of interleaved complex numbers. The two sides are either the same or apart. */
+typedef struct {
+    const void *from;
+    void *to;
+    asz_strides from_strides, to_strides;
+    int64_t batch;
+} asz_cpu_arrays;
+
+/* Runs a plan of one stream on plain arrays. Its scratch is charged to `budget` during the call. */
+asz_status asz_cpu_fft_run_plain(const asz_cpu_fft *fft, const asz_cpu_arrays *arrays, asz_pool *pool,
+                                 asz_budget *budget);
+
+#endif

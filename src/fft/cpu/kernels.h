@@ -1,0 +1,102 @@
+/* The functions that are compiled for each instruction set and precision, and the tables that they read. */
+#ifndef ASZ_FFT_CPU_KERNELS_H
+#define ASZ_FFT_CPU_KERNELS_H
+
+#include "fft/cpu/engine.h"
+
+/* X(radix, vector operations for each point). The first list also has kernels with twiddles fused in; the
+ * others are mostly a last pass, which has none. Larger primes go through Rader's method. */
+#define ASZ_FUSED_RADICES(X)                                                                                 \
+    X(2, 2.0)                                                                                                \
+    X(3, 4.0) X(4, 4.0) X(5, 6.4) X(6, 6.0) X(7, 8.6) X(8, 6.5) X(9, 9.8) X(10, 8.4) X(11, 12.7) X(12, 8.0)  \
+        X(13, 14.8) X(15, 10.4) X(16, 9.0)
+#define ASZ_OTHER_RADICES(X) X(14, 10.6) X(17, 18.8) X(19, 20.8) X(20, 10.4) X(23, 24.9) X(32, 11.6)
+
+enum {
+    ASZ_LARGEST_RADIX = 32,
+    ASZ_LARGEST_PRIME_RADIX = 23,
+    ASZ_MOST_PASSES = 17,
+    ASZ_FIRST_CACHE_BYTES = 16 << 10, /* the part of any first-level cache that a tile may count on */
+    ASZ_ROOT_SPLIT = 1024,
+};
+
+typedef struct asz_lane_plan asz_lane_plan;
+
+/* A transform of prime length as a cyclic convolution, of length prime - 1 or padded with zeros. */
+typedef struct {
+    const asz_lane_plan *convolution;
+    const int32_t *gather;  /* the convolution's point q is the input's point gather[q] */
+    const int32_t *scatter; /* bin k is point scatter[k] of the convolution's second transform */
+    const void *filter;     /* scalar pairs */
+} asz_rader;
+
+/* In each block of radix x stride points: `stride` butterflies, and then their twiddles. */
+typedef struct {
+    int64_t radix, stride;
+    int64_t cached_blocks; /* that go through the later passes together */
+    const void *twiddles;  /* scalar pairs, [stride][radix - 1]; null in the last pass */
+    asz_rader rader;       /* if the radix has no butterfly */
+} asz_lane_pass;
+
+/* A transform in every lane: in place, by decimation in frequency, which leaves bin k at place[k]. */
+struct asz_lane_plan {
+    int64_t length;
+    int64_t work_points;           /* of scratch */
+    const int32_t *place, *bin_at; /* padded with zeros to a multiple of ASZ_MOST_LANES */
+    int pass_count;
+    asz_lane_pass passes[ASZ_MOST_PASSES];
+};
+
+/* Root m is coarse[m / ASZ_ROOT_SPLIT] x fine[m % ASZ_ROOT_SPLIT]. */
+typedef struct {
+    const asz_root *coarse, *fine;
+} asz_root_table;
+
+static inline asz_root asz_root_from(const asz_root_table *table, uint64_t m) {
+    const asz_root a = table->coarse[m / ASZ_ROOT_SPLIT], b = table->fine[m % ASZ_ROOT_SPLIT];
+    return (asz_root){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+
+/* The twiddles between two sweeps: w^(k j) for row k = a W + i and column j = t W + l, with W lanes. A short
+ * transform has them all in `down`. A long one has three small factors. */
+typedef struct {
+    int64_t blocks; /* of W rows */
+    const int32_t *place;
+    const void *down;       /* points: w^(k l) at [k], or w^(k j) at [t][k] */
+    const void *across;     /* points: w^(i t W) at [t]; null if `down` has all */
+    asz_root_table corners; /* w^(a t W W) at [a t] */
+} asz_turn;
+
+/* What the plain steps work on: transforms from `first` on. */
+typedef struct {
+    asz_cpu_arrays arrays;
+    const asz_cpu_fft_shape *shape;
+    int64_t length, first;
+} asz_plain_work;
+
+struct asz_cpu_kernels {
+    asz_precision precision;
+    int lanes;
+
+    /* `count` transforms that lie end to end. */
+    void (*transform)(const asz_lane_plan *plan, void *points, int64_t count, void *work);
+
+    /* Twiddles the transformed tile number `tile`, and transposes it in square blocks, `pitch` points apart.
+     */
+    void (*turn)(const asz_turn *turn, int64_t tile, const void *from, void *to, int64_t pitch);
+
+    /* points[j] *= factors[j] */
+    void (*multiply)(void *points, const void *factors, int64_t count);
+
+    /* to[j] = conj(from[place[j]]) factors[j]. Between two forward transforms, that makes a convolution. */
+    void (*filter)(void *to, const void *from, const int32_t *place, const void *factors, int64_t count);
+
+    /* Their `self` is an asz_plain_work. */
+    asz_cpu_step load_batch, store_batch, load_columns, store_columns;
+};
+
+static inline int64_t asz_point_bytes(const asz_cpu_kernels *kernels) {
+    return (int64_t)kernels->lanes * asz_complex_bytes(kernels->precision);
+}
+
+#endif

@@ -1,0 +1,118 @@
+#include "fft/cpu/lanes.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "base/sizes.h"
+
+static asz_points take_pairs(asz_tables *tables, int64_t count) {
+    const asz_precision precision = tables->kernels->precision;
+    return (asz_points){asz_tables_take(tables, count * asz_complex_bytes(precision)), 1, precision};
+}
+
+static asz_status make_twiddles(asz_tables *tables, asz_lane_pass *pass) {
+    const asz_points twiddles = take_pairs(tables, pass->stride * (pass->radix - 1));
+    if (twiddles.data == NULL)
+        return ASZ_NO_MEMORY;
+    for (int64_t j = 0, index = 0; j < pass->stride; j++)
+        for (int64_t k = 1; k < pass->radix; k++)
+            asz_points_set(twiddles, index++, 0, asz_unit_root(j * k, pass->radix * pass->stride));
+    pass->twiddles = twiddles.data;
+    return ASZ_OK;
+}
+
+/* The spectrum of the roots w^(g^-r), laid out for r from 1 - period to period - 1. */
+static asz_status make_rader_filter(asz_tables *tables, int64_t prime, asz_rader *rader) {
+    const asz_lane_plan *plan = rader->convolution;
+    const int64_t period = prime - 1, length = plan->length, point_bytes = asz_point_bytes(tables->kernels);
+    const asz_points filter = take_pairs(tables, length);
+    if (filter.data == NULL)
+        return ASZ_NO_MEMORY;
+    asz_memory scratch;
+    ASZ_TRY(asz_host_alloc(tables->budget, (length + plan->work_points) * point_bytes, &scratch));
+    memset(scratch.data, 0, (size_t)(length * point_bytes));
+    const asz_points roots = asz_points_at(tables->kernels, scratch.data);
+    for (int64_t r = 0; r < period; r++) {
+        const asz_root root = asz_unit_root(rader->gather[(period - r) % period], prime);
+        const asz_root scaled = {root.re / (double)length, root.im / (double)length};
+        asz_points_set(roots, r, 0, scaled);
+        if (r > 0)
+            asz_points_set(roots, length - period + r, 0, scaled);
+    }
+    tables->kernels->transform(plan, roots.data, 1, (char *)roots.data + length * point_bytes);
+    for (int64_t k = 0; k < length; k++)
+        asz_points_set(filter, k, 0, asz_points_get(roots, plan->place[k], 0));
+    /* Unpadded, the roots sum to -1. The exact value keeps a large mean out of the other bins. */
+    if (length == period)
+        asz_points_set(filter, 0, 0, (asz_root){-1 / (double)length, 0});
+    asz_host_free(&scratch);
+    rader->filter = filter.data;
+    return ASZ_OK;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): each level at least halves the largest prime
+static asz_status make_rader(asz_tables *tables, asz_chooser *chooser, int64_t prime, int64_t length,
+                             asz_rader *rader) {
+    ASZ_TRY(asz_lane_plan_make(tables, chooser, length, false, &rader->convolution));
+    int32_t *gather = asz_tables_take(tables, 2 * prime * (int64_t)sizeof *gather);
+    if (gather == NULL)
+        return ASZ_NO_MEMORY;
+    int32_t *scatter = gather + prime;
+    const int64_t generator = asz_primitive_root(prime), period = prime - 1;
+    for (int64_t q = 0, power = 1; q < period; q++, power = power * generator % prime) {
+        const int64_t lag = (period - q) % period;
+        gather[q] = (int32_t)power;
+        scatter[power] = rader->convolution->place[(length - lag) % length];
+    }
+    rader->gather = gather;
+    rader->scatter = scatter;
+    return make_rader_filter(tables, prime, rader);
+}
+
+static asz_status make_places(asz_tables *tables, bool inverse, asz_lane_plan *plan) {
+    const int64_t padded = asz_round_up(plan->length, ASZ_MOST_LANES);
+    int32_t *place = asz_tables_take(tables, 2 * padded * (int64_t)sizeof *place);
+    if (place == NULL)
+        return ASZ_NO_MEMORY;
+    memset(place, 0, 2 * (size_t)padded * sizeof *place);
+    int32_t *bin_at = place + padded;
+    for (int64_t bin = 0; bin < plan->length; bin++) {
+        int64_t digits = inverse ? (plan->length - bin) % plan->length : bin, position = 0;
+        for (int i = 0; i < plan->pass_count; i++) {
+            position += digits % plan->passes[i].radix * plan->passes[i].stride;
+            digits /= plan->passes[i].radix;
+        }
+        place[bin] = (int32_t)position;
+        bin_at[position] = (int32_t)bin;
+    }
+    plan->place = place;
+    plan->bin_at = bin_at;
+    return ASZ_OK;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion)
+asz_status asz_lane_plan_make(asz_tables *tables, asz_chooser *chooser, int64_t length, bool inverse,
+                              const asz_lane_plan **made) {
+    asz_lane_plan *plan = asz_tables_take(tables, sizeof *plan);
+    if (plan == NULL)
+        return ASZ_NO_MEMORY;
+    *plan = (asz_lane_plan){.length = length, .work_points = ASZ_LARGEST_RADIX};
+    const int64_t cached_points = ASZ_FIRST_CACHE_BYTES / asz_point_bytes(tables->kernels);
+    for (int64_t span = length; span > 1;) {
+        asz_lane_pass *pass = &plan->passes[plan->pass_count++];
+        pass->radix = asz_choose_first_radix(chooser, span);
+        pass->stride = span / pass->radix;
+        pass->cached_blocks = asz_max(1, cached_points / span);
+        if (pass->stride > 1)
+            ASZ_TRY(make_twiddles(tables, pass));
+        const int64_t convolution = asz_choose_convolution(chooser, pass->radix);
+        if (convolution > 0) {
+            ASZ_TRY(make_rader(tables, chooser, pass->radix, convolution, &pass->rader));
+            plan->work_points =
+                asz_max(plan->work_points, 2 * convolution + pass->rader.convolution->work_points);
+        }
+        span = pass->stride;
+    }
+    *made = plan;
+    return make_places(tables, inverse, plan);
+}

@@ -1,0 +1,125 @@
+/* The passes of a lane plan. Part of kernels.c. */
+#ifndef ASZ_FFT_CPU_PASSES_H
+#define ASZ_FFT_CPU_PASSES_H
+
+#include "base/sizes.h"
+#include "fft/cpu/kernels.h"
+#include "fft/math/butterflies.h"
+
+ASZ_INLINE asz_complex times_pair(asz_complex z, const asz_scalar *pairs, int64_t index) {
+    return asz_mul(z, asz_make(asz_splat(pairs[2 * index]), asz_splat(pairs[2 * index + 1])));
+}
+
+typedef void (*pass_kernel)(const asz_lane_pass *pass, asz_complex *points, int64_t blocks);
+
+#define DEFINE_PASS(name, n, twiddled)                                                                       \
+    static void name(const asz_lane_pass *pass, asz_complex *points, int64_t blocks) {                       \
+        const int64_t stride = (twiddled) ? pass->stride : 1;                                                \
+        for (; blocks > 0; blocks--, points += ((n)-1) * stride) {                                           \
+            const asz_scalar *twiddles = pass->twiddles;                                                     \
+            for (int64_t j = 0; j < stride; j++, points++) {                                                 \
+                asz_complex values[n];                                                                       \
+                ASZ_UNROLL                                                                                   \
+                for (int k = 0; k < (n); k++)                                                                \
+                    values[k] = asz_make(points[k * stride].re, points[k * stride].im);                      \
+                asz_dft_##n(values);                                                                         \
+                ASZ_UNROLL                                                                                   \
+                for (int k = 0; k < (n); k++)                                                                \
+                    put(&points[k * stride], (twiddled) && k > 0                                             \
+                                                 ? times_pair(values[k], twiddles, j * ((n)-1) + k - 1)      \
+                                                 : values[k]);                                               \
+            }                                                                                                \
+        }                                                                                                    \
+    }
+
+/* Compilers copy a whole structure in narrow pieces. */
+ASZ_INLINE void put(asz_complex *to, asz_complex z) {
+    to->re = z.re;
+    to->im = z.im;
+}
+
+#define DEFINE_LAST_PASS(n, operations) DEFINE_PASS(last_pass_##n, n, false)
+#define DEFINE_FUSED_PASS(n, operations) DEFINE_PASS(fused_pass_##n, n, true)
+ASZ_FUSED_RADICES(DEFINE_FUSED_PASS)
+ASZ_FUSED_RADICES(DEFINE_LAST_PASS)
+ASZ_OTHER_RADICES(DEFINE_LAST_PASS)
+
+#define LIST_LAST_PASS(n, operations) [n] = last_pass_##n,
+#define LIST_FUSED_PASS(n, operations) [n] = fused_pass_##n,
+static const pass_kernel fused_passes[ASZ_LARGEST_RADIX + 1] = {ASZ_FUSED_RADICES(LIST_FUSED_PASS)};
+static const pass_kernel last_passes[ASZ_LARGEST_RADIX + 1] = {ASZ_FUSED_RADICES(LIST_LAST_PASS)
+                                                                   ASZ_OTHER_RADICES(LIST_LAST_PASS)};
+
+static void transform(const asz_lane_plan *plan, void *points, int64_t count, void *work);
+
+/* The inverse transform of the convolution is a forward one, read backwards through `scatter`. */
+// NOLINTNEXTLINE(misc-no-recursion): each level at least halves the largest prime
+static void rader_butterfly(const asz_lane_pass *pass, asz_complex *points, asz_complex *work) {
+    const asz_rader rader = pass->rader;
+    const int64_t prime = pass->radix, stride = pass->stride, length = rader.convolution->length;
+    const int32_t *place = rader.convolution->place;
+    asz_complex *spectrum = work, *product = work + length;
+    for (int64_t q = 0; q < prime - 1; q++)
+        put(&spectrum[q], points[rader.gather[q] * stride]);
+    for (int64_t q = prime - 1; q < length; q++)
+        put(&spectrum[q], asz_make(asz_splat(0), asz_splat(0)));
+    transform(rader.convolution, spectrum, 1, product);
+
+    for (int64_t k = 0; k < length; k++)
+        put(&product[k], times_pair(spectrum[place[k]], rader.filter, k));
+    put(&product[0], asz_add(product[0], points[0]));
+    put(&points[0], asz_add(points[0], spectrum[0]));
+    transform(rader.convolution, product, 1, product + length);
+    for (int64_t k = 1; k < prime; k++)
+        put(&points[k * stride], product[rader.scatter[k]]);
+}
+
+/* For a radix with no fused kernel. */
+// NOLINTNEXTLINE(misc-no-recursion)
+static void slow_pass(const asz_lane_pass *pass, asz_complex *points, int64_t blocks, asz_complex *work) {
+    const int64_t radix = pass->radix, stride = pass->stride;
+    for (; blocks > 0; blocks--, points += (radix - 1) * stride)
+        for (int64_t j = 0; j < stride; j++, points++) {
+            const asz_complex *bins = points;
+            int64_t bin_stride = stride;
+            if (pass->rader.convolution != NULL) {
+                rader_butterfly(pass, points, work);
+            } else {
+                for (int64_t k = 0; k < radix; k++)
+                    put(&work[k], points[k * stride]);
+                last_passes[radix](pass, work, 1);
+                put(points, work[0]);
+                bins = work;
+                bin_stride = 1;
+            }
+            for (int64_t k = 1; k < radix && stride > 1; k++)
+                put(&points[k * stride],
+                    times_pair(bins[k * bin_stride], pass->twiddles, j * (radix - 1) + k - 1));
+        }
+}
+
+/* Depth first, so that each block stays in the smallest cache that holds it. */
+// NOLINTNEXTLINE(misc-no-recursion)
+static void run_passes(const asz_lane_pass *pass, asz_complex *points, int64_t blocks, asz_complex *work) {
+    const pass_kernel *kernels = pass->stride == 1 ? last_passes : fused_passes;
+    const pass_kernel kernel = pass->radix <= ASZ_LARGEST_RADIX ? kernels[pass->radix] : NULL;
+    while (blocks > 0) {
+        const int64_t taken = asz_min(blocks, pass->cached_blocks);
+        if (kernel != NULL)
+            kernel(pass, points, taken);
+        else
+            slow_pass(pass, points, taken, work);
+        if (pass->stride > 1)
+            run_passes(pass + 1, points, taken * pass->radix, work);
+        points += taken * pass->radix * pass->stride;
+        blocks -= taken;
+    }
+}
+
+// NOLINTNEXTLINE(misc-no-recursion)
+static void transform(const asz_lane_plan *plan, void *points, int64_t count, void *work) {
+    if (plan->pass_count > 0)
+        run_passes(plan->passes, points, count, work);
+}
+
+#endif

@@ -1,0 +1,187 @@
+#include <string.h>
+
+#include "base/error.h"
+#include "base/sizes.h"
+#include "fft/cpu/plan.h"
+
+/* Neighbouring tiles share the caller's cache lines, so a worker takes a few at a time. */
+enum { TILES_AT_A_TIME = 4 };
+
+typedef struct sweep sweep;
+
+/* `own` is the worker's scratch. */
+typedef void (*tile_body)(const sweep *run, int64_t tile, char *own);
+
+struct sweep {
+    const asz_cpu_fft *fft;
+    const asz_cpu_steps *steps;
+    const asz_cpu_crew *crew;
+    int streams;
+    bool chirped; /* the data goes through Bluestein's chirp and padding */
+    int64_t point_bytes;
+    tile_body body;
+    int64_t tiles;
+};
+
+static char *strip_at(const sweep *run, int stream, int64_t strip) {
+    const asz_cpu_fft *fft = run->fft;
+    return (char *)run->crew->scratch + (stream * fft->strips + strip) * fft->strip_pitch * run->point_bytes;
+}
+
+/* The one after the last stream's is Bluestein's spare. */
+static char *tile_at(const sweep *run, char *own, int stream) {
+    return own + stream * run->fft->tile_pitch * run->point_bytes;
+}
+
+static void transform_tile(const sweep *run, const asz_lane_plan *plan, char *points, char *own) {
+    const asz_cpu_fft *fft = run->fft;
+    fft->kernels->transform(plan, points, 1, tile_at(run, own, fft->streams + (fft->chirp != NULL)));
+}
+
+static char *chirp_at(const sweep *run, int64_t tile) {
+    return (char *)run->fft->chirp + tile * run->fft->shape.rows * run->point_bytes;
+}
+
+static char *filter_at(const sweep *run, int64_t strip) {
+    return (char *)run->fft->filter + strip * run->fft->along->length * run->point_bytes;
+}
+
+static void load_and_transform_columns(const sweep *run, int64_t tile, char *own) {
+    const asz_cpu_fft *fft = run->fft;
+    const int64_t column = tile * fft->shape.lanes, rows = run->chirped ? fft->shape.rows : fft->down->length;
+    run->steps->load(run->steps->self,
+                     &(asz_cpu_tile){own, fft->tile_pitch, rows, column, fft->along->length});
+    for (int stream = 0; stream < run->streams; stream++) {
+        char *points = tile_at(run, own, stream);
+        if (run->chirped) {
+            fft->kernels->multiply(points, chirp_at(run, tile), rows);
+            memset(points + rows * run->point_bytes, 0,
+                   (size_t)((fft->down->length - rows) * run->point_bytes));
+        }
+        transform_tile(run, fft->down, points, own);
+        fft->kernels->turn(&fft->turn, tile, points, strip_at(run, stream, 0) + column * run->point_bytes,
+                           fft->strip_pitch);
+    }
+}
+
+static void store_tile(const sweep *run, void *points, int64_t pitch, int64_t tile) {
+    const asz_cpu_fft_shape *shape = &run->fft->shape;
+    run->steps->store(run->steps->self,
+                      &(asz_cpu_tile){points, pitch, shape->rows, tile * shape->lanes, shape->columns});
+}
+
+static void transform_and_store_rows(const sweep *run, int64_t strip, char *own) {
+    for (int stream = 0; stream < run->streams; stream++)
+        transform_tile(run, run->fft->along, strip_at(run, stream, strip), own);
+    store_tile(run, strip_at(run, 0, strip), run->fft->strips * run->fft->strip_pitch, strip);
+}
+
+/* Ends the convolution's first transform and starts its second. A strip keeps its own transposed blocks. */
+static void filter_rows(const sweep *run, int64_t strip, char *own) {
+    const asz_cpu_fft *fft = run->fft;
+    for (int stream = 0; stream < run->streams; stream++) {
+        char *points = strip_at(run, stream, strip);
+        transform_tile(run, fft->along, points, own);
+        fft->kernels->filter(own, points, fft->along->place, filter_at(run, strip), fft->along->length);
+        transform_tile(run, fft->along, own, own);
+        fft->kernels->turn(&fft->turn_back, strip, own, points, fft->shape.lanes);
+    }
+}
+
+static void transform_and_store_columns(const sweep *run, int64_t tile, char *own) {
+    const asz_cpu_fft *fft = run->fft;
+    const int64_t block_bytes = fft->shape.lanes * run->point_bytes;
+    char *spare = tile_at(run, own, fft->streams);
+    for (int stream = 0; stream < run->streams; stream++) {
+        for (int64_t strip = 0; strip < fft->strips; strip++)
+            memcpy(spare + strip * block_bytes, strip_at(run, stream, strip) + tile * block_bytes,
+                   (size_t)block_bytes);
+        transform_tile(run, fft->down, spare, own);
+        fft->kernels->filter(tile_at(run, own, stream), spare, fft->down->place, chirp_at(run, tile),
+                             fft->shape.rows);
+    }
+    store_tile(run, own, fft->tile_pitch, tile);
+}
+
+static void run_tiles(const sweep *run, int64_t first, int64_t end, int worker) {
+    char *own = (char *)run->crew->scratch + asz_cpu_fft_scratch_bytes(run->fft, worker);
+    for (int64_t tile = first; tile < end; tile++)
+        run->body(run, tile, own);
+}
+
+static asz_status run_item(void *shared, int64_t item, int worker) {
+    const sweep *run = shared;
+    run_tiles(run, item * TILES_AT_A_TIME, asz_min(run->tiles, (item + 1) * TILES_AT_A_TIME), worker);
+    return ASZ_OK;
+}
+
+static asz_status run_sweep(sweep *run, tile_body body, int64_t tiles) {
+    run->body = body;
+    run->tiles = tiles;
+    if (run->crew->pool != NULL)
+        return asz_parallel_for(run->crew->pool, asz_ceil_div(tiles, TILES_AT_A_TIME), run->crew->workers,
+                                run_item, run);
+    run_tiles(run, 0, tiles, 0);
+    return ASZ_OK;
+}
+
+asz_status asz_cpu_fft_run_one(const asz_cpu_fft *fft, const asz_cpu_steps *steps, const asz_cpu_crew *crew) {
+    sweep run = {fft, steps, crew, fft->streams, fft->chirp != NULL, asz_point_bytes(fft->kernels), NULL, 0};
+    const int64_t column_tiles = asz_ceil_div(fft->along->length, fft->shape.lanes);
+    ASZ_TRY(run_sweep(&run, load_and_transform_columns, column_tiles));
+    if (!run.chirped)
+        return run_sweep(&run, transform_and_store_rows, fft->strips);
+    ASZ_TRY(run_sweep(&run, filter_rows, fft->strips));
+    return run_sweep(&run, transform_and_store_columns, column_tiles);
+}
+
+void asz_cpu_fft_run_batch(const asz_cpu_fft *fft, const asz_cpu_steps *steps, int64_t depth, void *scratch) {
+    const asz_cpu_tile tile = {scratch, fft->tile_pitch, depth * fft->transform.length, 0, 1};
+    const int64_t tile_bytes = fft->tile_pitch * asz_point_bytes(fft->kernels);
+    char *points = scratch;
+    steps->load(steps->self, &tile);
+    for (int stream = 0; stream < fft->streams; stream++)
+        fft->kernels->transform(fft->down, points + stream * tile_bytes, depth,
+                                points + fft->streams * tile_bytes);
+    steps->store(steps->self, &tile);
+}
+
+/* The convolution's other side: the conjugate chirp at lags of both signs. It fills the chirp on its way. */
+static void load_chirp(const void *self, const asz_cpu_tile *tile) {
+    const asz_cpu_fft *fft = self;
+    const int64_t padded = tile->count * tile->step,
+                  chirp_start = tile->first / fft->shape.lanes * fft->shape.rows;
+    const asz_points points = asz_points_at(fft->kernels, tile->points);
+    const asz_points chirps = asz_points_at(fft->kernels, fft->chirp);
+    for (int64_t row = 0; row < tile->count; row++)
+        for (int lane = 0; lane < fft->shape.lanes; lane++) {
+            const int64_t index = tile->first + row * tile->step + lane, lag = asz_min(index, padded - index);
+            const asz_root chirp = lag < fft->transform.length ? asz_chirp_at(fft, lag) : (asz_root){0, 0};
+            asz_points_set(points, row, lane,
+                           (asz_root){chirp.re / (double)padded, -chirp.im / (double)padded});
+            if (row < fft->shape.rows)
+                asz_points_set(chirps, chirp_start + row, lane,
+                               index < fft->transform.length ? chirp : (asz_root){0, 0});
+        }
+}
+
+static void keep_filter(const sweep *run, int64_t strip, char *own) {
+    const asz_cpu_fft *fft = run->fft;
+    const asz_points spectrum = asz_points_at(fft->kernels, strip_at(run, 0, strip));
+    const asz_points filter = asz_points_at(fft->kernels, filter_at(run, strip));
+    transform_tile(run, fft->along, spectrum.data, own);
+    for (int64_t k = 0; k < fft->along->length; k++)
+        for (int lane = 0; lane < fft->shape.lanes; lane++) {
+            const asz_root bin = asz_points_get(spectrum, fft->along->place[k], lane);
+            asz_points_set(filter, k, lane, (asz_root){bin.re, -bin.im});
+        }
+}
+
+asz_status asz_cpu_fft_prepare(asz_cpu_fft *fft, const asz_cpu_crew *crew) {
+    if (fft->chirp == NULL)
+        return ASZ_OK;
+    const asz_cpu_steps steps = {.load = load_chirp, .self = fft};
+    sweep run = {fft, &steps, crew, 1, false, asz_point_bytes(fft->kernels), NULL, 0};
+    ASZ_TRY(run_sweep(&run, load_and_transform_columns, fft->along->length / fft->shape.lanes));
+    return run_sweep(&run, keep_filter, fft->strips);
+}

@@ -1,0 +1,107 @@
+/* Short transforms: each lane has a run of its own. Neighbouring lanes have neighbouring lines, whose rows
+ * lie side by side, and each goes on through several runs, so that it reads its line in order. */
+#include "base/error.h"
+#include "base/sizes.h"
+#include "spec/cpu/bands.h"
+
+enum { TILES_BETWEEN_CHECKS = 64, ITEMS_FOR_BALANCE = 8 };
+
+typedef struct {
+    const asz_spec_band *band;
+    asz_spec_finish finish;
+    int64_t line_runs, lane_runs; /* along a line, and of those in one item */
+} batching;
+
+typedef struct {
+    int64_t line, run; /* the run is counted along the line */
+    float *first_row;
+} lane_state;
+
+static void add_tile(const asz_spec_band *band, asz_spec_work *work, int64_t frames, void *scratch) {
+    const asz_cpu_reducer *reducer = band->reducer;
+    work->frames = frames;
+    asz_cpu_fft_run_batch(reducer->fft, &(asz_cpu_steps){reducer->load, reducer->store, work},
+                          work->rows * frames, scratch);
+    work->sums.fresh = false;
+    for (int lane = 0; lane < reducer->shape->lanes; lane++)
+        work->from[lane] += frames * work->length * band->window->sample_bytes;
+}
+
+/* Bit l of `longer` says that lane l has one frame more than `frames`. */
+static asz_status sum_runs(const asz_spec_band *band, const asz_spec_workplace *place, asz_spec_work *work,
+                           int64_t frames, unsigned longer) {
+    const asz_cpu_reducer *reducer = band->reducer;
+    const int64_t depth = asz_min(reducer->shape->depth, ASZ_SPEC_PLAIN_SUM);
+    work->sums =
+        (asz_spec_sums){place->sums, frames > depth * ASZ_SPEC_PLAIN_SUM ? place->errors : NULL, true};
+    for (int64_t done = 0, tiles = 1; done < frames; done += depth, tiles++) {
+        add_tile(band, work, asz_min(depth, frames - done), place->crew.scratch);
+        if (tiles % TILES_BETWEEN_CHECKS == 0)
+            ASZ_TRY(asz_pool_check(reducer->pool));
+    }
+    if (longer == 0)
+        return ASZ_OK;
+    for (int lane = 0; lane < reducer->shape->lanes; lane++)
+        if ((longer >> lane & 1) == 0)
+            work->from[lane] = reducer->silence.data;
+    add_tile(band, work, 1, place->crew.scratch);
+    return ASZ_OK;
+}
+
+static asz_status sum_item(void *shared, int64_t item, int worker) {
+    const batching *batch = shared;
+    const asz_spec_band *band = batch->band;
+    const asz_cpu_reducer *reducer = band->reducer;
+    const asz_spec_workplace place = asz_cpu_reducer_workplace(reducer, band->scratch, worker);
+    const int lanes = reducer->shape->lanes;
+    const bool merged = asz_spec_band_is_merged(band);
+    const int64_t frames = band->frames / band->parts, length = band->finish.length;
+    lane_state states[ASZ_MOST_LANES];
+    for (int lane = 0; lane < lanes; lane++) {
+        const int64_t line = (item * lanes + lane) % band->lines, slice = (item * lanes + lane) / band->lines;
+        states[lane] =
+            (lane_state){line, slice * batch->lane_runs, merged ? NULL : asz_spec_band_row(band, line, 0)};
+    }
+    asz_spec_work work = {.length = length, .rows = band->rows, .plane_pitch = band->finish.plane_pitch};
+    for (int64_t turn = 0; turn < batch->lane_runs; turn++) {
+        float *to[ASZ_MOST_LANES];
+        unsigned longer = 0;
+        for (int lane = 0; lane < lanes; lane++) {
+            const lane_state *state = &states[lane];
+            const bool idle = state->run + turn >= batch->line_runs;
+            const int64_t run = idle ? 0 : state->run + turn;
+            int64_t first_frame = band->first_frame + run * band->rows * frames;
+            if (merged) {
+                const int64_t step = run / band->parts, part = run % band->parts;
+                const asz_range range = asz_spec_band_frames(band, step, part);
+                first_frame = range.first;
+                longer |= (unsigned)(range.count > frames) << lane;
+                to[lane] = asz_spec_band_partial(band, step * band->lines + state->line, part);
+            } else {
+                to[lane] = state->first_row + run * band->rows * band->finish.to_row_pitch;
+            }
+            work.from[lane] = asz_spec_window_at(band->window, state->line, first_frame * length);
+            to[lane] = idle ? NULL : to[lane];
+        }
+        ASZ_TRY(sum_runs(band, &place, &work, frames, longer));
+        reducer->kernels->finish_lanes(&batch->finish, place.sums, band->rows, to);
+    }
+    return ASZ_OK;
+}
+
+asz_status asz_spec_sum_batched(const asz_spec_band *band) {
+    const asz_cpu_reducer *reducer = band->reducer;
+    const int64_t lanes = reducer->shape->lanes, line_runs = band->steps * band->parts;
+    const int64_t run_samples = band->rows * (band->frames / band->parts) * band->finish.length;
+    const int64_t balanced = band->lines * line_runs / (lanes * reducer->workers * ITEMS_FOR_BALANCE);
+    int64_t lane_runs =
+        asz_clamp(asz_min(balanced, ASZ_SPEC_ITEM_SAMPLES / (lanes * run_samples)), 1, line_runs);
+    while (asz_round_up(line_runs, lane_runs) - line_runs >
+           line_runs / 32) /* idle turns at each line's end */
+        lane_runs--;
+    batching batch = {band, band->finish, line_runs, lane_runs};
+    if (asz_spec_band_is_merged(band))
+        batch.finish.to_plane_pitch = band->finish.length;
+    const int64_t items = asz_ceil_div(band->lines * asz_ceil_div(line_runs, lane_runs), lanes);
+    return asz_parallel_for(reducer->pool, items, reducer->workers, sum_item, &batch);
+}

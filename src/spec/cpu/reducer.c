@@ -1,0 +1,175 @@
+#include "spec/cpu/reducer.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "base/sizes.h"
+#include "spec/driver.h"
+#include "spec/math/detect.h"
+#include "spec/math/unpack.h"
+
+enum {
+    SHAREABLE_LENGTH = 1 << 17, /* a shorter transform is over before other threads have woken */
+    SHARED_LENGTH = 1 << 22,    /* a longer one is too large to give to each thread */
+    RUNS_FOR_BALANCE = 4,
+};
+
+static int streams_of(const asz_cpu_reducer *reducer) {
+    return reducer->plan->input.polarisations;
+}
+
+/* About how many frames each thread finds in a chunk. */
+static int64_t expected_batch(const asz_cpu_reducer *reducer) {
+    const asz_spec_plan *plan = reducer->plan;
+    const int64_t lines = asz_spec_lines(plan->selected);
+    const int64_t samples = 2 * (asz_spec_cpu_driver.chunk_bytes / asz_spec_bytes(&plan->input, 2 * lines));
+    const int64_t frames =
+        asz_max(1, asz_min(samples, plan->samples) / asz_cpu_reducer_product(reducer)->length);
+    return asz_ceil_div(lines * frames, asz_pool_threads(reducer->pool));
+}
+
+static asz_status make_lane_tables(asz_cpu_reducer *reducer, asz_budget *budget) {
+    const int length = (int)reducer->finish.length;
+    const int64_t padded = length + ASZ_MOST_LANES;
+    const int64_t sample_bytes =
+        (int64_t)asz_spec_value_bytes(reducer->plan->input.bits) * streams_of(reducer);
+    ASZ_TRY(asz_host_alloc(budget, padded * sample_bytes, &reducer->silence));
+    ASZ_TRY(asz_host_alloc(budget, padded * (int64_t)sizeof(int32_t), &reducer->shown));
+    memset(reducer->silence.data, 0, (size_t)reducer->silence.bytes);
+    int32_t *shown = memset(reducer->shown.data, 0, (size_t)reducer->shown.bytes);
+    for (int bin = 0; bin < length; bin++)
+        shown[asz_shifted_bin(bin, length)] = reducer->shape->place[bin];
+    reducer->finish.shown = shown;
+    return ASZ_OK;
+}
+
+asz_status asz_cpu_reducer_open(asz_cpu_reducer *reducer, asz_isa isa, asz_budget *budget) {
+    const asz_spec_input *input = &reducer->plan->input;
+    const asz_spec_product *product = asz_cpu_reducer_product(reducer);
+    const asz_cpu_fft_request request = {.transform = {product->length, ASZ_SINGLE_PRECISION, false},
+                                         .kernels = asz_cpu_kernels_of(isa, ASZ_SINGLE_PRECISION),
+                                         .streams = streams_of(reducer),
+                                         .batch = expected_batch(reducer)};
+    ASZ_TRY(asz_cpu_fft_open(&request, budget, &reducer->fft));
+    const asz_cpu_fft_shape *shape = reducer->shape = asz_cpu_fft_shape_of(reducer->fft);
+    const bool batched = asz_cpu_reducer_is_batched(reducer);
+    const asz_spec_loads *loads =
+        &reducer->kernels->loads[__builtin_ctz(input->bits) - 1][input->polarisations - 1];
+    reducer->load = batched ? loads->batched : loads->columns;
+    reducer->store = product->mode == ASZ_SPEC_POWER ? reducer->kernels->add_power[input->polarisations - 1]
+                                                     : reducer->kernels->add_cross_powers;
+    /* The odd cache line keeps the planes out of each other's cache sets. */
+    const int64_t plane_floats = shape->depth * shape->rows * asz_round_up(shape->columns, shape->lanes);
+    reducer->finish =
+        (asz_spec_finish){.mode = product->mode,
+                          .scale = (float)asz_spec_power_scale(input->bits),
+                          .sense = input->descending ? -1.0F : 1.0F,
+                          .length = product->length,
+                          .shape = shape,
+                          .plane_pitch = asz_round_up(plane_floats, ASZ_MOST_LANES) + ASZ_MOST_LANES};
+    reducer->sum_floats = asz_spec_planes(product) * reducer->finish.plane_pitch;
+    reducer->cell_floats = batched ? asz_spec_planes(product) * product->length : reducer->sum_floats;
+    return batched ? make_lane_tables(reducer, budget) : ASZ_OK;
+}
+
+static int64_t float_bytes(int64_t count) {
+    return asz_size_mul(asz_round_up(count, ASZ_MOST_LANES), sizeof(float));
+}
+
+static int64_t cut_lines(const asz_cpu_reducer *reducer) {
+    return reducer->plan->cut.antennas * reducer->plan->cut.channels;
+}
+
+/* A split transform adds to the carry directly, so it has sums of its own only for rows within a chunk. */
+static int64_t own_sum_bytes(const asz_cpu_reducer *reducer) {
+    const int64_t summed = asz_cpu_reducer_product(reducer)->summed;
+    const bool needed = asz_cpu_reducer_is_batched(reducer) ||
+                        summed <= asz_spec_extent_of(reducer->plan, reducer->product).frames;
+    return needed ? float_bytes(reducer->sum_floats) : 0;
+}
+
+static int64_t workplace_bytes(const asz_cpu_reducer *reducer) {
+    const bool compensated = asz_cpu_reducer_product(reducer)->summed > ASZ_SPEC_PLAIN_SUM;
+    const int64_t fft_bytes =
+        asz_cpu_fft_scratch_bytes(reducer->fft, reducer->together ? reducer->workers : 1);
+    return asz_round_up(fft_bytes, 64) + own_sum_bytes(reducer) +
+           compensated * float_bytes(reducer->sum_floats);
+}
+
+static int64_t workplaces_bytes(const asz_cpu_reducer *reducer) {
+    return (reducer->together ? 1 : reducer->workers) * workplace_bytes(reducer);
+}
+
+int64_t asz_cpu_reducer_scratch_bytes(const asz_cpu_reducer *reducer) {
+    const bool carries = asz_spec_extent_of(reducer->plan, reducer->product).carries;
+    const int64_t runs =
+        asz_max(reducer->most_runs, asz_cpu_reducer_is_batched(reducer) && carries ? cut_lines(reducer) : 0);
+    return asz_size_add(workplaces_bytes(reducer),
+                        float_bytes(asz_size_add(asz_size_mul(runs, reducer->cell_floats),
+                                                 reducer->most_runs * ASZ_MOST_LANES)));
+}
+
+asz_spec_workplace asz_cpu_reducer_workplace(const asz_cpu_reducer *reducer, void *scratch, int worker) {
+    char *start = (char *)scratch + worker * workplace_bytes(reducer);
+    const int sharers = reducer->together ? reducer->workers : 1;
+    char *sums = start + asz_round_up(asz_cpu_fft_scratch_bytes(reducer->fft, sharers), 64);
+    return (asz_spec_workplace){{reducer->together ? reducer->pool : NULL, sharers, start},
+                                (float *)sums,
+                                (float *)(sums + own_sum_bytes(reducer))};
+}
+
+float *asz_cpu_reducer_partial_sums(const asz_cpu_reducer *reducer, void *scratch) {
+    return (float *)((char *)scratch + workplaces_bytes(reducer));
+}
+
+static int64_t scratch_with(asz_cpu_reducer *reducer, int workers, bool together) {
+    const bool batched = asz_cpu_reducer_is_batched(reducer);
+    const int64_t lanes = batched ? reducer->shape->lanes : 1;
+    reducer->workers = workers;
+    reducer->together = together;
+    reducer->most_runs = together || lanes * workers == 1 || asz_cpu_reducer_product(reducer)->summed == 1
+                             ? 0
+                             : lanes * workers * (batched ? RUNS_FOR_BALANCE : 2);
+    return asz_cpu_reducer_scratch_bytes(reducer);
+}
+
+/* Workers keep to their own transforms where there are enough and they have room, since then none waits. */
+static void choose_workers(asz_cpu_reducer *reducer) {
+    const int64_t length = reducer->finish.length, allowed = reducer->plan->cut.scratch_allowed;
+    const int64_t frames = cut_lines(reducer) * asz_spec_extent_of(reducer->plan, reducer->product).frames;
+    int workers = asz_pool_threads(reducer->pool);
+    const bool uneven = 4 * asz_round_up(frames, workers) > 5 * frames;
+    const int64_t least_apart = scratch_with(reducer, 1, false);
+    const bool cramped = scratch_with(reducer, workers, false) - least_apart > allowed;
+    const bool together = length > SHARED_LENGTH || (length >= SHAREABLE_LENGTH && (uneven || cramped));
+    const int64_t least = scratch_with(reducer, 1, together);
+    while (scratch_with(reducer, workers, together) - least > allowed)
+        workers--;
+}
+
+asz_status asz_cpu_reducer_allocate(asz_cpu_reducer *reducer, asz_budget *budget) {
+    const asz_spec_extent extent = asz_spec_extent_of(reducer->plan, reducer->product);
+    choose_workers(reducer);
+    const int64_t carry_bytes = float_bytes(asz_size_mul(cut_lines(reducer), reducer->cell_floats));
+    if (extent.carries)
+        ASZ_TRY(asz_host_alloc(budget, carry_bytes, &reducer->carry));
+    if (extent.carries && asz_cpu_reducer_product(reducer)->summed > ASZ_SPEC_PLAIN_SUM)
+        ASZ_TRY(asz_host_alloc(budget, carry_bytes, &reducer->carry_errors));
+    for (int slot = 0; slot < ASZ_SPEC_SLOTS; slot++)
+        ASZ_TRY(asz_host_alloc(budget, float_bytes(extent.slot_values), &reducer->slots[slot]));
+    return ASZ_OK;
+}
+
+void asz_cpu_reducer_release(asz_cpu_reducer *reducer) {
+    asz_host_free(&reducer->carry);
+    asz_host_free(&reducer->carry_errors);
+    for (int slot = 0; slot < ASZ_SPEC_SLOTS; slot++)
+        asz_host_free(&reducer->slots[slot]);
+}
+
+void asz_cpu_reducer_close(asz_cpu_reducer *reducer) {
+    asz_cpu_reducer_release(reducer);
+    asz_host_free(&reducer->shown);
+    asz_host_free(&reducer->silence);
+    asz_cpu_fft_close(reducer->fft);
+}

@@ -1,0 +1,181 @@
+/* Compiled once for each instruction set. */
+#include "base/sizes.h"
+#include "spec/cpu/loads.h"
+#include "spec/math/detect.h"
+
+enum { MOST_PLANES = 4, ROWS_TOGETHER = 4 };
+
+ASZ_INLINE void add_compensated(asz_real *sum, asz_real *error, asz_real value) {
+    const asz_real addend = value + *error, total = *sum + addend;
+    *error = addend - (total - *sum);
+    *sum = total;
+}
+
+/* The powers of one bin of one frame. */
+ASZ_INLINE void detect(const asz_complex *x, int64_t pitch, int polarisations, int planes, asz_real *powers) {
+    ASZ_UNROLL
+    for (int plane = 0; plane < planes; plane++)
+        powers[plane] = asz_splat(0);
+    if (planes > 1)
+        asz_add_cross_powers(powers, x[0], x[pitch]);
+    else
+        powers[0] = asz_add_power(polarisations == 2 ? asz_add_power(powers[0], x[pitch]) : powers[0], x[0]);
+}
+
+ASZ_INLINE void add_to_sums(asz_spec_sums sums, int64_t at, asz_real power) {
+    asz_real sum = power, error = asz_splat(0);
+    if (!sums.fresh && sums.errors == NULL) {
+        sum += asz_load(sums.values + at);
+    } else if (!sums.fresh) {
+        sum = asz_load(sums.values + at);
+        error = asz_load(sums.errors + at);
+        add_compensated(&sum, &error, power);
+    }
+    asz_store(sums.values + at, sum);
+    if (sums.errors != NULL)
+        asz_store(sums.errors + at, error);
+}
+
+ASZ_INLINE void add_frames(const asz_spec_work *work, const asz_cpu_tile *tile, int polarisations, int planes,
+                           int64_t frames, asz_spec_sums sums) {
+    const int64_t rows = work->rows, pitch = tile->pitch, plane_pitch = work->plane_pitch;
+    const int64_t bins = tile->count < work->length ? tile->count : work->length;
+    const asz_complex *points = tile->points;
+    int64_t at = tile->first * bins;
+    for (int64_t row = 0; row < rows; row++, points += frames * bins)
+        for (int64_t bin = 0; bin < bins; bin++, at += ASZ_LANES) {
+            asz_real total[MOST_PLANES], powers[MOST_PLANES];
+            detect(&points[bin], pitch, polarisations, planes, total);
+            for (int64_t frame = 1; frame < frames; frame++) {
+                detect(&points[frame * bins + bin], pitch, polarisations, planes, powers);
+                ASZ_UNROLL
+                for (int plane = 0; plane < planes; plane++)
+                    total[plane] += powers[plane];
+            }
+            ASZ_UNROLL
+            for (int plane = 0; plane < planes; plane++)
+                add_to_sums(sums, plane * plane_pitch + at, total[plane]);
+        }
+}
+
+/* One frame has so little arithmetic for each sum that its usual cases get loops without tests. */
+ASZ_INLINE void add_tile(const asz_spec_work *work, const asz_cpu_tile *tile, int polarisations, int planes) {
+    const asz_spec_sums sums = work->sums;
+    if (work->frames > 1 || sums.errors != NULL)
+        add_frames(work, tile, polarisations, planes, work->frames, sums);
+    else if (sums.fresh)
+        add_frames(work, tile, polarisations, planes, 1, (asz_spec_sums){sums.values, NULL, true});
+    else
+        add_frames(work, tile, polarisations, planes, 1, (asz_spec_sums){sums.values, NULL, false});
+}
+
+static void add_power_1(const void *self, const asz_cpu_tile *tile) {
+    add_tile(self, tile, 1, 1);
+}
+
+static void add_power_2(const void *self, const asz_cpu_tile *tile) {
+    add_tile(self, tile, 2, 1);
+}
+
+static void add_cross_powers(const void *self, const asz_cpu_tile *tile) {
+    add_tile(self, tile, 2, MOST_PLANES);
+}
+
+static void merge(asz_spec_sums total, const float *from, int64_t parts, int64_t pitch, int64_t count) {
+    for (int64_t at = 0; at < count; at += ASZ_LANES) {
+        asz_real sum = asz_load(from + at), error = asz_splat(0);
+        for (int64_t part = 1; part < parts; part++)
+            add_compensated(&sum, &error, asz_load(from + part * pitch + at));
+        add_to_sums(total, at, sum);
+    }
+}
+
+/* A plane of a row is a weighted sum of two planes of the sums. */
+typedef struct {
+    const float *first, *second;
+    asz_real first_weight, second_weight;
+} plane_recipe;
+
+ASZ_INLINE asz_real weight_in_plane(const asz_spec_finish *finish, int plane, int source) {
+    asz_real unit[MOST_PLANES] = {0};
+    unit[source] = asz_splat(finish->scale);
+    return asz_cross_plane(unit, plane, finish->mode == ASZ_SPEC_STOKES, finish->sense);
+}
+
+ASZ_INLINE plane_recipe recipe_for(const asz_spec_finish *finish, const float *sums, int plane) {
+    const int other = finish->mode == ASZ_SPEC_STOKES && plane < 2 ? 1 - plane : plane;
+    return (plane_recipe){sums + plane * finish->plane_pitch, sums + other * finish->plane_pitch,
+                          weight_in_plane(finish, plane, plane),
+                          other == plane ? asz_splat(0) : weight_in_plane(finish, plane, other)};
+}
+
+ASZ_INLINE asz_real value_at(const plane_recipe *recipe, int64_t point) {
+    return asz_fma(recipe->first_weight, asz_load(recipe->first + point * ASZ_LANES),
+                   recipe->second_weight * asz_load(recipe->second + point * ASZ_LANES));
+}
+
+ASZ_INLINE int planes_of(const asz_spec_finish *finish) {
+    return finish->mode == ASZ_SPEC_POWER ? 1 : MOST_PLANES;
+}
+
+/* The last block overlaps the one before it, unless the row is shorter than a block. */
+ASZ_INLINE void finish_lanes_of_row(const plane_recipe *recipe, int64_t first_point, const int32_t *shown,
+                                    int64_t length, float *const *to, int64_t offset) {
+    for (int64_t done = 0; done < length; done += ASZ_LANES) {
+        const int64_t first = asz_clamp(length - ASZ_LANES, 0, done);
+        asz_real values[ASZ_LANES];
+        ASZ_UNROLL
+        for (int i = 0; i < ASZ_LANES; i++)
+            values[i] = value_at(recipe, first_point + shown[first + i]);
+        asz_transpose(values);
+        ASZ_UNROLL
+        for (int lane = 0; lane < ASZ_LANES; lane++)
+            if (to[lane] != NULL)
+                asz_store_first(to[lane] + offset + first, values[lane], length);
+    }
+}
+
+static void finish_lanes(const asz_spec_finish *finish, const float *sums, int64_t rows, float *const *to) {
+    for (int plane = 0; plane < planes_of(finish); plane++) {
+        const plane_recipe recipe = recipe_for(finish, sums, plane);
+        for (int64_t row = 0; row < rows; row++)
+            finish_lanes_of_row(&recipe, row * finish->length, finish->shown, finish->length, to,
+                                row * finish->to_row_pitch + plane * finish->to_plane_pitch);
+    }
+}
+
+/* Neighbouring bins stay together, except where the two halves of the spectrum change places. */
+ASZ_INLINE void write_bins(float *to, int64_t bin, int64_t count, int64_t length, asz_real values) {
+    const int first = asz_shifted_bin((int)bin, (int)length);
+    if (first + count <= length && count > 0)
+        asz_store_first(to + first, values, count);
+    else
+        for (int lane = 0; lane < count; lane++)
+            to[asz_shifted_bin((int)bin + lane, (int)length)] = values[lane];
+}
+
+static void finish_columns(const asz_spec_finish *finish, const float *sums, int64_t first, int64_t end,
+                           float *to) {
+    const asz_cpu_fft_shape shape = *finish->shape;
+    const int64_t length = finish->length;
+    for (int plane = 0; plane < planes_of(finish); plane++, to += finish->to_plane_pitch) {
+        const plane_recipe recipe = recipe_for(finish, sums, plane);
+        for (int64_t start = first; start < end; start += ROWS_TOGETHER)
+            for (int64_t column = 0, tile = 0; column < shape.columns;
+                 column += ASZ_LANES, tile += shape.rows)
+                for (int64_t point = start; point < asz_min(end, start + ROWS_TOGETHER); point++) {
+                    const int64_t bin = column + shape.row_at[point] * shape.columns;
+                    const int64_t count = asz_min(ASZ_LANES, asz_min(shape.columns - column, length - bin));
+                    write_bins(to, bin, count, length, value_at(&recipe, tile + point));
+                }
+    }
+}
+
+const asz_spec_steps ASZ_VARIANT_NAME(asz_spec_steps) = {
+    .loads = {EACH_SAMPLE(LIST_LOADS)},
+    .add_power = {add_power_1, add_power_2},
+    .add_cross_powers = add_cross_powers,
+    .finish_lanes = finish_lanes,
+    .finish_columns = finish_columns,
+    .merge = merge,
+};

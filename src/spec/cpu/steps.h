@@ -1,0 +1,56 @@
+/* The spectrometer's load and store steps, and the rest of what is compiled for each instruction set. */
+#ifndef ASZ_SPEC_CPU_STEPS_H
+#define ASZ_SPEC_CPU_STEPS_H
+
+#include "anysize/spec.h"
+#include "fft/cpu/engine.h"
+
+/* Sums in single precision. With `errors`, what each addition loses is kept and added to the next (Kahan). */
+typedef struct {
+    float *values, *errors;
+    bool fresh; /* they hold nothing yet */
+} asz_spec_sums;
+
+/* The steps' `self`. Sums are vectors in the order of the engine's points: [plane][row or tile][point]. */
+typedef struct {
+    const uint8_t *from[ASZ_MOST_LANES]; /* each lane's frames if batched; otherwise the frame */
+    int64_t length;
+    int64_t rows, frames; /* in a tile: rows, and frames of each. Both are 1 unless batched. */
+    asz_spec_sums sums;
+    int64_t plane_pitch; /* in floats */
+} asz_spec_work;
+
+/* How sums become the values of a row. */
+typedef struct {
+    asz_spec_mode mode;
+    float scale, sense;
+    int64_t length;
+    const asz_cpu_fft_shape *shape;
+    const int32_t *shown; /* batched: the point for each place in a row */
+    int64_t plane_pitch;  /* of the sums */
+    int64_t to_plane_pitch, to_row_pitch;
+} asz_spec_finish;
+
+typedef struct {
+    asz_cpu_step batched, columns;
+} asz_spec_loads;
+
+enum { ASZ_SPEC_DEPTHS = 4 };
+
+typedef struct {
+    asz_spec_loads loads[ASZ_SPEC_DEPTHS][2]; /* by 2, 4, 8 and 16 bits, and by polarisations */
+    asz_cpu_step add_power[2], add_cross_powers;
+
+    /* Writes `rows` rows of each lane whose place in `to` is not null. */
+    void (*finish_lanes)(const asz_spec_finish *finish, const float *sums, int64_t rows, float *const *to);
+
+    /* Writes the bins of the engine's output rows from `first` to `end`. */
+    void (*finish_columns)(const asz_spec_finish *finish, const float *sums, int64_t first, int64_t end,
+                           float *to);
+
+    /* Adds `parts` arrays, `pitch` apart, of `count` floats rounded up to whole vectors. The first part may
+     * be the total itself. */
+    void (*merge)(asz_spec_sums total, const float *from, int64_t parts, int64_t pitch, int64_t count);
+} asz_spec_steps;
+
+#endif
