@@ -62,6 +62,7 @@ class Metadata(CommandTest):
             {"NBITS": b"8 / bits", "TELESCOP": b"'PARKES' / it's the dish"},
             {"DEC_STR": "-47 15 09.11", "DATATYPE": "INTEGER", "ENDTIME": 3, "~ANPKT00": 1},
             {f"KEY{number}": number for number in range(1000)},
+            {"NPOL": b"\t4\r", "SRC_NAME": b"J0437-4715\0\0"},
             {"DIRECTIO": "1"},
         ]:
             with self.case(list(changes)[:3]):

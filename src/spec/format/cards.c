@@ -8,12 +8,17 @@
 
 #include "base/error.h"
 
+/* Cards that were made from a text file may keep its tabs and carriage returns. */
+static bool is_blank(char letter) {
+    return letter == ' ' || letter == '\t' || letter == '\r' || letter == '\0';
+}
+
 static bool has_key(const char *card, const char *key) {
     const size_t length = strlen(key);
     if (memcmp(card, key, length) != 0)
         return false;
     for (size_t i = length; i < ASZ_CARD_KEY_BYTES; i++)
-        if (card[i] != ' ' && card[i] != '\0')
+        if (!is_blank(card[i]))
             return false;
     return true;
 }
@@ -56,7 +61,7 @@ static void copy_value(const char *card, char value[ASZ_CARD_BYTES]) {
             break;
         value[length++] = *at;
     }
-    while (length > 0 && value[length - 1] == ' ')
+    while (length > 0 && is_blank(value[length - 1]))
         length--;
     value[length] = '\0';
 }
