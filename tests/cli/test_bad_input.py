@@ -13,6 +13,7 @@ RUN = f"{SMALL} scan"
 class Sequences(CommandTest):
     def test_missing_stem(self):
         self.fails(RUN, "scan.0000.raw", "No such file")
+        self.fails(f"{SMALL} lone.raw", "lone.raw: No such file")
         self.fails(f"{SMALL} nowhere/scan", "nowhere/scan", "No such file")
 
     def test_named_file_is_missing_from_a_sequence_that_exists(self):

@@ -100,6 +100,10 @@ class Options(CommandTest):
         self.assertEqual(sigproc.read(beside[0])[0]["rawdatafile"], "100%s [a].raw")
         self.assertEqual(self.succeeds(f"{SMALL} -d '12:30 é/' scan"), [f"12:30 é/{FIRST_OUTPUT}"])
 
+    def test_stem_that_ends_like_a_file_name(self):
+        save("odd.raw", GOOD.join())
+        self.assertEqual(self.succeeds(f"{SMALL} odd.raw"), ["odd.raw.rawspec.0000.fil"])
+
     def test_neighbouring_files_are_not_part_of_the_sequence(self):
         for name in ["scan2.0002.raw", "scan.0002.raw.partial", "scan.x.0002.raw", "scan.02.raw", "scan.raw"]:
             Path(name).write_bytes(b"other")

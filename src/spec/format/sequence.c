@@ -80,10 +80,11 @@ static asz_status list_files(const census *found, asz_raw_sequence *sequence) {
 }
 
 static asz_status take_lone_file(const char *name, asz_raw_sequence *sequence) {
+    const size_t stem_length = length_without_extension(name);
     struct stat status;
     if (stat(name, &status) != 0)
-        return ASZ_FAIL(ASZ_IO_ERROR, NUMBERED ": %m", name, INT64_C(0));
-    ASZ_TRY(take_stem(name, length_without_extension(name), sequence));
+        return ASZ_FAIL(ASZ_IO_ERROR, "%s%s: %m", name, name[stem_length] == '\0' ? ".0000.raw" : "");
+    ASZ_TRY(take_stem(name, stem_length, sequence));
     return asz_paths_add(&sequence->files, "%s", name);
 }
 
@@ -91,7 +92,7 @@ asz_status asz_raw_sequence_find(const char *name, const asz_observer *observer,
     const size_t stem_length = asz_spec_stem_length(name);
     const bool numbered = name[stem_length] != '\0';
     struct stat status;
-    if (name[length_without_extension(name)] != '\0' && stat(name, &status) != 0)
+    if (numbered && stat(name, &status) != 0)
         return ASZ_FAIL(ASZ_IO_ERROR, "%s: %m", name);
     census found;
     ASZ_TRY(take_stem(name, stem_length, sequence));
