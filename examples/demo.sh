@@ -17,6 +17,6 @@ run() {
 
 mkdir -p "$build/demo"
 rm -f "$stem".*.raw
-run anysize spec --simulate --channels 4 --blocks 64 --tone "$megahertz,$drift,0.05" "$stem"
+run anysize spec --simulate --channels 2 --blocks 64 --tone "$megahertz,$drift,0.05" "$stem"
 run anysize spec -f 5242 -t 16 "$stem"
 run find_tone "$stem.rawspec.0000.fil" "$megahertz" "$drift"

@@ -80,7 +80,7 @@ class LongRuns(CommandTest):
     def start(self, more="", stderr=subprocess.PIPE):
         """Returns once the run has written some rows."""
         process = subprocess.Popen(
-            spec(f"-f 1024 -t 64 --threads 1 -d . long/scan {more}"),
+            spec(f"-f 1024 -t 64 --threads 1 --memory 8M -d . long/scan {more}"),
             stdout=subprocess.PIPE,
             stderr=stderr,
             preexec_fn=lambda: [signal.signal(n, signal.SIG_DFL) for n in (signal.SIGINT, signal.SIGHUP)],
