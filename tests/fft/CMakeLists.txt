@@ -1,2 +1,26 @@
 asz_add_gpu_test(fft_gpu_engine test_gpu_engine.c)
 target_link_libraries(test_fft_gpu_engine PRIVATE fftw3)
+
+asz_add_test(fft_math test_math.c)
+
+# The kernels with AVX-512's 64-byte vectors in portable code. Linked first, they stand in for the baseline.
+set(wide -DASZ_VECTOR_BYTES=64 -DASZ_PLAIN_LOOPS -O1 -Wno-psabi)
+asz_compile_cpu_kernels(wide_single ${PROJECT_SOURCE_DIR}/src/fft/cpu/kernels.c single_baseline ${wide})
+asz_compile_cpu_kernels(wide_double ${PROJECT_SOURCE_DIR}/src/fft/cpu/kernels.c double_baseline ${wide} -DASZ_DOUBLE)
+asz_compile_cpu_kernels(wide_steps ${PROJECT_SOURCE_DIR}/src/spec/cpu/steps.c single_baseline ${wide})
+
+# asz_add_cpu_test(NAME SOURCE LIBRARY...) runs as NAME_ISA for each instruction set, or skips, and as NAME_wide.
+function(asz_add_cpu_test name source)
+  asz_add_test_program(${name} ${source})
+  asz_add_test_program(${name}_wide ${source})
+  target_link_libraries(test_${name} PRIVATE ${ARGN})
+  target_link_libraries(test_${name}_wide PRIVATE wide_single wide_double wide_steps ${ARGN})
+  foreach(isa ${ASZ_ISAS})
+    add_test(NAME ${name}_${isa} COMMAND test_${name})
+    set_tests_properties(${name}_${isa} PROPERTIES ENVIRONMENT ANYSIZE_ISA=${isa} SKIP_RETURN_CODE 77)
+  endforeach()
+  add_test(NAME ${name}_wide COMMAND test_${name}_wide)
+  set_tests_properties(${name}_wide PROPERTIES ENVIRONMENT ANYSIZE_ISA=baseline)
+endfunction()
+
+asz_add_cpu_test(fft_cpu_engine test_cpu_engine.c fftw3)

@@ -9,14 +9,16 @@
 
 enum {
     LONGEST_LANE = 1 << 15, /* a square of this side holds Bluestein's convolution of the longest length */
-    SECOND_CACHE_BYTES = 384 << 10,
+    CACHE_LINE_BYTES = 64,
+    SECOND_CACHE_BYTES = 384 << 10, /* processors with wider vectors have more */
     CACHE_WAY_BYTES = 4096,
     CACHE_WAYS = 8,
-    VECTOR_REGISTERS = 16,
+
 };
 
 /* Costs are in vector operations for each point, fitted to timings. */
-static const double PASS_COST = 3, TWIDDLE_COST = 4, COPY_COST = 4, TURN_COST = 14, CALL_COST = 60;
+static const double PASS_COST = 3, TWIDDLE_COST = 4, COPY_COST = 4, TURN_COST = 14, SPILL_COST = 4.5,
+                    CALL_COST = 60;
 static const double SECOND_CACHE_COST = 3, THIRD_CACHE_COST = 8, CONFLICT_COST = 10, STEPS_COST = 16;
 
 typedef struct {
@@ -39,16 +41,19 @@ static double cache_cost(const asz_chooser *chooser, int64_t points) {
     const int64_t bytes = points * asz_point_bytes(chooser->request->kernels);
     if (bytes <= 2 * (int64_t)ASZ_FIRST_CACHE_BYTES)
         return 0;
-    return SECOND_CACHE_COST + THIRD_CACHE_COST * fmax(0, 1 - SECOND_CACHE_BYTES / (double)bytes);
+    const double lines = (double)asz_point_bytes(chooser->request->kernels) / CACHE_LINE_BYTES;
+    const double missed = fmax(0, 1 - lines * SECOND_CACHE_BYTES / (double)bytes);
+    return lines * (SECOND_CACHE_COST + THIRD_CACHE_COST * missed);
 }
 
 static double butterfly_cost(const asz_chooser *chooser, const butterfly *kind, int64_t stride) {
     const int64_t stride_bytes = stride * asz_point_bytes(chooser->request->kernels);
     const int64_t cache_sets = CACHE_WAY_BYTES / asz_gcd(stride_bytes, CACHE_WAY_BYTES);
-    const double spills = fmax(0, log2(2.0 * kind->radix / VECTOR_REGISTERS));
+    const int registers = asz_point_bytes(chooser->request->kernels) > CACHE_LINE_BYTES ? 32 : 16;
+    const double spills = SPILL_COST * fmax(0, log2(2.0 * kind->radix / registers));
     double cost = PASS_COST + kind->operations + spills;
     if (stride > 1)
-        cost += TWIDDLE_COST * (kind->radix - 1) / kind->radix + spills + (kind->fused ? 0 : 3 * COPY_COST);
+        cost += TWIDDLE_COST * (kind->radix - 1) / kind->radix + (kind->fused ? 0 : 3 * COPY_COST);
     return cost + (kind->radix > cache_sets * CACHE_WAYS ? CONFLICT_COST : 0);
 }
 

@@ -6,7 +6,7 @@
 #include "spec/cpu/window.h"
 
 /* So many additions in single precision lose at most 4e-6; longer sums are compensated. */
-enum { ASZ_SPEC_PLAIN_SUM = 64 };
+enum { ASZ_SPEC_PLAIN_SUM = 128 };
 
 typedef struct {
     const asz_spec_plan *plan;

@@ -1,0 +1,167 @@
+/* What is particular to the CPU driver: its ways of sharing out work, on the instruction set that ANYSIZE_ISA
+ * names. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/sizes.h"
+#include "fft/cpu/engine.h"
+#include "scene.h"
+#include "support/random.h"
+
+enum { SKIPPED = 77 };
+
+static asz_context *open_context(int threads, int64_t memory) {
+    asz_context *context = NULL;
+    assert_int_equal(asz_context_open(&(asz_context_options){ASZ_DEVICE_CPU, 0, threads, memory}, &context),
+                     ASZ_OK);
+    return context;
+}
+
+static void check_with(int threads, int64_t memory, const scene *plot) {
+    asz_context *context = open_context(threads, memory);
+    scene_check(context, plot);
+    asz_context_close(context);
+}
+
+/* So many rows and a little more, in seven blocks. */
+static scene scene_for(const asz_spec_product *product, int64_t rows, int64_t channels, int polarisations,
+                       int bits) {
+    const int64_t block_samples = asz_round_up(rows * product->length * product->summed / 7 + 1, 2);
+    return (scene){.input = {1, channels, block_samples, 0, polarisations, bits},
+                   .request = {product, 1},
+                   .blocks = 7,
+                   .seed = 1};
+}
+
+/* The lengths are batched, split, and done by Bluestein's method. */
+static void each_load_step_reads_its_samples_and_lost_blocks(void **state) {
+    (void)state;
+    static const asz_spec_product products[] = {
+        {21, 40, ASZ_SPEC_POWER}, {4095, 1, ASZ_SPEC_POWER}, {4099, 1, ASZ_SPEC_POWER}};
+    for (int i = 0; i < ASZ_COUNT_OF(products); i++)
+        for (int bits = 2; bits <= 16; bits *= 2)
+            for (int polarisations = 1; polarisations <= 2; polarisations++) {
+                scene plot = scene_for(&products[i], 2, 1, polarisations, bits);
+                plot.lost = 1 << 2;
+                check_with(2, 0, &plot);
+            }
+}
+
+/* Flushes cut rows at uneven places, so that cells are carried, cut into unequal parts and merged. */
+static void shares_out_any_shape_among_any_number_of_threads(void **state) {
+    (void)state;
+    uint64_t seed = 2;
+    for (int i = 0; i < 150; i++) {
+        const int64_t length = random_length(&seed, 1, 6000),
+                      summed = random_length(&seed, 1, 60000 / length);
+        const int64_t rows = random_length(&seed, 1, 60000 / (length * summed));
+        const asz_spec_product product = {length, summed, i % 3 == 0 ? ASZ_SPEC_STOKES : ASZ_SPEC_POWER};
+        scene plot =
+            scene_for(&product, rows, random_length(&seed, 1, 60000 / (length * summed * rows)), 2, 8);
+        plot.pushed = i % 2;
+        plot.flushes = random_bits(&seed);
+        check_with((int)random_length(&seed, 1, 17), 0, &plot);
+    }
+}
+
+static void threads_share_one_long_transform(void **state) {
+    (void)state;
+    static const asz_spec_product products[] = {{1 << 17, 2, ASZ_SPEC_CROSS}, {131101, 2, ASZ_SPEC_POWER}};
+    for (int i = 0; i < ASZ_COUNT_OF(products); i++) {
+        scene plot = scene_for(&products[i], 1, 1, 2, 8);
+        plot.pushed = i == 0;
+        plot.flushes = UINT64_MAX;
+        check_with(5, 0, &plot);
+    }
+}
+
+/* Every addition rounds the same way, which would put a plain sum 1e-4 or more off. */
+static void long_sums_of_a_constant_stay_accurate_within_and_across_chunks(void **state) {
+    (void)state;
+    static const asz_spec_product products[] = {{1, 3000000, ASZ_SPEC_CROSS}, {131, 20000, ASZ_SPEC_POWER}};
+    for (int i = 0; i < ASZ_COUNT_OF(products); i++)
+        for (int small = 0; small < 2; small++) {
+            scene plot = scene_for(&products[i], 1, 1, 2, 16);
+            plot.constant = 0x5B;
+            check_with(1, small ? 256 * ASZ_KIB : 0, &plot);
+        }
+}
+
+static void takes_fewer_workers_where_their_scratch_does_not_fit(void **state) {
+    (void)state;
+    const asz_spec_product product = {16384, 3, ASZ_SPEC_POWER};
+    const scene plot = scene_for(&product, 2, 3, 2, 8);
+    check_with(64, 2 * ASZ_MIB, &plot);
+}
+
+static asz_status keep_row(void *user, const asz_spec_rows *rows) {
+    memcpy(user, rows->values, 64 * sizeof(float));
+    return ASZ_OK;
+}
+
+static asz_status reduce_noise(asz_context *context, float *row) {
+    enum { WORDS = 1 << 16 };
+    static uint64_t block[WORDS];
+    uint64_t seed = 3;
+    for (int i = 0; i < WORDS; i++)
+        block[i] = random_bits(&seed);
+    const asz_spec_product product = {64, WORDS / 64, ASZ_SPEC_POWER};
+    asz_spec_stream *stream = NULL;
+    asz_status status =
+        asz_spec_stream_open(context, &(asz_spec_input){1, 1, WORDS, 0, 2, 16},
+                             &(asz_spec_request){&product, 1}, (asz_spec_sink){keep_row, row}, &stream);
+    if (status == ASZ_OK)
+        status = asz_spec_stream_push(stream, block);
+    if (status == ASZ_OK)
+        status = asz_spec_stream_flush(stream);
+    asz_spec_stream_close(stream);
+    return status;
+}
+
+static void gives_the_same_bits_on_each_run(void **state) {
+    (void)state;
+    asz_context *context = open_context(7, 16 * ASZ_MIB);
+    float first[64] = {0}, again[64] = {0};
+    assert_int_equal(reduce_noise(context, first), ASZ_OK);
+    assert_true(first[0] > 0);
+    for (int i = 0; i < 10; i++) {
+        assert_int_equal(reduce_noise(context, again), ASZ_OK);
+        assert_memory_equal(first, again, sizeof first);
+    }
+    asz_context_close(context);
+}
+
+/* It comes last, since it changes the variable. */
+static void names_an_instruction_set_that_is_unknown_or_absent(void **state) {
+    (void)state;
+    asz_context *context = open_context(1, 16 * ASZ_MIB);
+    float row[64];
+    setenv("ANYSIZE_ISA", "mmx", 1);
+    assert_int_equal(reduce_noise(context, row), ASZ_BAD_ARGUMENT);
+    assert_non_null(strstr(asz_error_message(), "ANYSIZE_ISA is 'mmx'"));
+    for (int isa = 0; isa < ASZ_ISA_COUNT; isa++) {
+        setenv("ANYSIZE_ISA", asz_isa_name((asz_isa)isa), 1);
+        assert_int_equal(reduce_noise(context, row),
+                         asz_isa_supported((asz_isa)isa) ? ASZ_OK : ASZ_BAD_ARGUMENT);
+    }
+    asz_context_close(context);
+}
+
+int main(void) {
+    asz_isa isa;
+    if (asz_isa_choose(&isa) != ASZ_OK) {
+        printf("skipped: %s\n", asz_error_message());
+        return SKIPPED;
+    }
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_load_step_reads_its_samples_and_lost_blocks),
+        cmocka_unit_test(shares_out_any_shape_among_any_number_of_threads),
+        cmocka_unit_test(threads_share_one_long_transform),
+        cmocka_unit_test(long_sums_of_a_constant_stay_accurate_within_and_across_chunks),
+        cmocka_unit_test(takes_fewer_workers_where_their_scratch_does_not_fit),
+        cmocka_unit_test(gives_the_same_bits_on_each_run),
+        cmocka_unit_test(names_an_instruction_set_that_is_unknown_or_absent),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
