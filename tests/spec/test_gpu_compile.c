@@ -1,10 +1,12 @@
-/* The kernels through the real NVRTC, which needs no GPU. */
+/* The planner on real cards' limits, and its kernels through the real NVRTC. Neither needs a GPU. */
 #include <stdlib.h>
 
 #include "base/sizes.h"
 #include "fft/gpu/prelude.h"
+#include "fft/gpu/tile.h"
 #include "spec/gpu/reducer.h"
 #include "spec/scene.h"
+#include "support/random.h"
 
 static const asz_gpu_limits hopper = {90, 132, 1024, 2048, 32, 65536, 232448, 233472, 50 << 20};
 static const asz_gpu_limits turing = {75, 40, 1024, 1024, 16, 65536, 65536, 65536, 4 << 20};
@@ -61,8 +63,34 @@ static void compiles_every_variant_for_an_older_card(void **state) {
     assert_true(asz_test_compile(&adders, turing.architecture, true).registers > 0);
 }
 
+static void plans_every_length_for_every_card(void **state) {
+    (void)state;
+    static const asz_gpu_limits maxwell = {52, 24, 1024, 2048, 32, 65536, 49152, 98304, 3 << 20};
+    static const int64_t edges[] = {1, 31, 961, 257, 66049, 16777259, 268435399, ASZ_FFT_MAX_LENGTH};
+    const asz_gpu_limits *cards[] = {&hopper, &turing, &maxwell};
+    uint64_t dice = 1;
+    for (int i = 0; i < 3 * ASZ_COUNT_OF(edges) + 60; i++) {
+        const int64_t length =
+            i / 3 < ASZ_COUNT_OF(edges) ? edges[i / 3] : random_length(&dice, 1, ASZ_FFT_MAX_LENGTH);
+        const asz_spec_product product = {length, 1 + i % 5, i % 2 == 0 ? ASZ_SPEC_STOKES : ASZ_SPEC_POWER};
+        char text[ASZ_SPEC_STEPS_BYTES];
+        const asz_gpu_steps steps =
+            asz_spec_steps(&(asz_spec_input){.polarisations = 2, .bits = 8}, &product, text);
+        const asz_transform transform = {length, i % 4 == 1 ? ASZ_DOUBLE_PRECISION : ASZ_SINGLE_PRECISION};
+        asz_recipe recipe;
+        asz_assert_ok(
+            asz_recipe_choose(cards[i % 3], transform, &steps.traits, (asz_recipe_bias){0}, &recipe));
+        assert_true(recipe.total == length ||
+                    (recipe.total >= 2 * length - 1 && recipe.total <= INT32_MAX / 2));
+        for (int pass = 0; pass < recipe.pass_count; pass++)
+            assert_true(asz_shared_bytes(&recipe.passes[pass], asz_complex_bytes(transform.precision)) <=
+                        cards[i % 3]->shared_bytes_per_block);
+    }
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(keeps_sampled_lengths_off_the_stack),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(plans_every_length_for_every_card),
+                                       cmocka_unit_test(keeps_sampled_lengths_off_the_stack),
                                        cmocka_unit_test(compiles_every_variant_for_an_older_card)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

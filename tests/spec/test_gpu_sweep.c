@@ -25,7 +25,7 @@ static void agrees_with_the_model_at_every_length(void **state) {
         const int64_t length =
             i < EVERY_LENGTH_TO ? i + 1 : random_length(&dice, EVERY_LENGTH_TO + 1, 1 << 24);
         const int64_t many = length < 100000 ? 3 : 1;
-        const asz_spec_product product = {length, many, ASZ_SPEC_POWER};
+        const asz_spec_product product = {length, many, i % 7 == 2 ? ASZ_SPEC_STOKES : ASZ_SPEC_POWER};
         const scene plot = {{1, many, length, 0, 2, 8}, {&product, 1}, .blocks = many * many, .seed = dice};
         worst = fmax(worst, scene_check(context, &plot).error);
     }

@@ -122,7 +122,7 @@ static void agrees_with_the_model_on_random_jobs(void **state) {
                                       seed % 5 == 0 ? 2 : 8,
                                       seed % 3 == 0};
         plot.lost = sparse_bits(&dice, 3) & ~UINT64_C(1);
-plot.flushes = sparse_bits(&dice, 2);
+        plot.flushes = sparse_bits(&dice, 2);
         plot.request = (asz_spec_request){.products = products,
                                           .product_count = (int)random_between(&dice, 1, 3),
                                           .first_channel = random_between(&dice, 0, plot.input.channels - 1),

@@ -115,9 +115,35 @@ ASZ_INLINE void asz_dft_1(const asz_complex *values) {
     (void)values;
 }
 
-ASZ_DEFINE_DOUBLED_DFT(2, 1)
-ASZ_DEFINE_DOUBLED_DFT(4, 2)
-ASZ_DEFINE_DOUBLED_DFT(8, 4)
+/* These are inside most others, and NVRTC's time grows with the loops that it has to unroll. */
+ASZ_INLINE void asz_dft_2(asz_complex *values) {
+    const asz_complex first = values[0];
+    values[0] = asz_add(first, values[1]);
+    values[1] = asz_sub(first, values[1]);
+}
+
+ASZ_INLINE void asz_dft_4(asz_complex *values) {
+    const asz_complex even[] = {asz_add(values[0], values[2]), asz_sub(values[0], values[2])};
+    const asz_complex odd[] = {asz_add(values[1], values[3]),
+                               asz_times_minus_i(asz_sub(values[1], values[3]))};
+    values[0] = asz_add(even[0], odd[0]);
+    values[1] = asz_add(even[1], odd[1]);
+    values[2] = asz_sub(even[0], odd[0]);
+    values[3] = asz_sub(even[1], odd[1]);
+}
+
+ASZ_INLINE void asz_dft_8(asz_complex *values) {
+    asz_complex even[] = {values[0], values[2], values[4], values[6]};
+    asz_complex odd[] = {values[1], values[3], values[5], values[7]};
+    asz_dft_4(even);
+    asz_dft_4(odd);
+    const double diagonal = asz_root_part_32(4, 0);
+    asz_turn_and_cross(even[0], odd[0], 1, 0, &values[0], &values[4]);
+    asz_turn_and_cross(even[1], odd[1], diagonal, diagonal, &values[1], &values[5]);
+    asz_turn_and_cross(even[2], odd[2], 0, 1, &values[2], &values[6]);
+    asz_turn_and_cross(even[3], odd[3], -diagonal, diagonal, &values[3], &values[7]);
+}
+
 ASZ_DEFINE_DOUBLED_DFT(16, 8)
 ASZ_DEFINE_DOUBLED_DFT(32, 16)
 ASZ_DEFINE_PRIME_DFT(3)
