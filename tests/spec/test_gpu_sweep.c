@@ -1,8 +1,9 @@
-/* The spectrometer on a real GPU at many lengths, and on one chunk of more than 2^32 samples.
+/* The spectrometer on a real GPU at many lengths, at the longest, and on one chunk of more than 2^32 samples.
  *
  * By default it takes a seeded handful of lengths. `test_spec_gpu_sweep SHARD SHARDS` takes that shard of
  * every length to 2,000 and of 200 random ones up to 2^24; run a shard on each core, since compiling is the
  * cost. */
+#include <complex.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -94,9 +95,64 @@ static void is_right_at_the_far_end_of_a_huge_chunk(void **state) {
         assert_int_equal(right_rows[i], HUGE_SAMPLES / huge_products[i].length / huge_products[i].summed);
 }
 
+/* Three impulses, whose spectrum is known at every bin without a transform. */
+typedef struct {
+    int64_t length, places[3];
+    double error;
+} impulses;
+
+static asz_status read_impulses(const void *self, const asz_spec_piece *piece, void *to, int64_t pitch,
+                                bool *lost) {
+    (void)pitch;
+    const impulses *wanted = self;
+    *lost = false;
+    memset(to, 0, (size_t)piece->samples.count);
+    for (int i = 0; i < ASZ_COUNT_OF(wanted->places); i++) {
+        const int64_t offset = wanted->places[i] - piece->samples.first;
+        if (offset >= 0 && offset < piece->samples.count)
+            ((uint8_t *)to)[offset] = ONE;
+    }
+    return ASZ_OK;
+}
+
+static asz_status compare_some_bins(void *user, const asz_spec_rows *rows) {
+    impulses *wanted = user;
+    wanted->error = 0;
+    for (int64_t bin = wanted->length - 1; bin >= 0; bin -= 1009) {
+        double complex sum = 0;
+        for (int i = 0; i < ASZ_COUNT_OF(wanted->places); i++)
+            sum += cexp(2 * M_PI * I * (double)(bin * wanted->places[i] % wanted->length) /
+                        (double)wanted->length);
+        const double found = rows->values[(bin + wanted->length / 2) % wanted->length] * 127.0 * 127.0;
+        const double error = fabs(found - creal(sum * conj(sum))) / 9;
+        wanted->error = error <= wanted->error || isnan(wanted->error) ? wanted->error : error;
+    }
+    return ASZ_OK;
+}
+
+static void is_right_at_the_longest_lengths(void **state) {
+    (void)state;
+    static const int64_t lengths[] = {64000000, ASZ_SPEC_MAX_LENGTH, 268435399 /* the last prime */};
+    asz_context *context = asz_test_open_gpu(NULL);
+    asz_status status = ASZ_OK;
+    for (int i = 0; i < ASZ_COUNT_OF(lengths) && status == ASZ_OK; i++) {
+        impulses wanted = {lengths[i], {12345, lengths[i] / 3 + 777, lengths[i] - 2}, INFINITY};
+        const asz_spec_product product = {lengths[i], 1, ASZ_SPEC_POWER};
+        status =
+            asz_spec_run(context, &(asz_spec_input){1, 1, BLOCK, 0, 1, 4}, &(asz_spec_request){&product, 1},
+                         &(asz_spec_source){.read = read_impulses, .self = &wanted}, lengths[i],
+                         (asz_spec_sink){compare_some_bins, &wanted}, NULL);
+        assert_true(status == ASZ_NO_MEMORY || wanted.error < 1e-5);
+    }
+    asz_context_close(context);
+    if (status == ASZ_NO_MEMORY)
+        skip();
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(agrees_with_the_model_at_every_length),
-                                       cmocka_unit_test(is_right_at_the_far_end_of_a_huge_chunk)};
+                                       cmocka_unit_test(is_right_at_the_far_end_of_a_huge_chunk),
+                                       cmocka_unit_test(is_right_at_the_longest_lengths)};
     if (argc == 3) {
         shard = (int)strtol(argv[1], NULL, 10);
         shards = (int)asz_max(1, strtol(argv[2], NULL, 10));
