@@ -6,7 +6,7 @@
 
 typedef enum { ASZ_ISA_BASELINE, ASZ_ISA_AVX2, ASZ_ISA_AVX512, ASZ_ISA_COUNT } asz_isa;
 
-enum { ASZ_MOST_LANES = 16 };
+enum { ASZ_MOST_LANES = 16, ASZ_CACHE_LINE_BYTES = 64 };
 
 /* ASZ_EACH_ISA(X) is X(suffix) for each set that this architecture has, in the order of asz_isa. */
 #ifdef __x86_64__

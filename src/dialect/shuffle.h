@@ -27,8 +27,7 @@ typedef int64_t asz_picks __attribute__((vector_size(ASZ_VECTOR_BYTES)));
 #else
 typedef asz_ints asz_picks;
 #endif
-#define ASZ_SHUFFLE(a, b, pick, half)                                                                        \
-    __builtin_shuffle(a, b, (asz_picks){ASZ_EACH_LANE(pick, 0, half)})
+#define ASZ_SHUFFLE(a, b, pick, half) __builtin_shuffle(a, b, (asz_picks){ASZ_EACH_LANE(pick, 0, half)})
 #endif
 
 #define ASZ_DEFINE_SHUFFLE(name, pick)                                                                       \

@@ -87,6 +87,11 @@ ASZ_INLINE void asz_prefetch(const void *near, int64_t bytes_on) {
     __builtin_prefetch((const void *)((uintptr_t)near + (uintptr_t)bytes_on));
 }
 
+/* Only as far as the second cache. */
+ASZ_INLINE void asz_prefetch_for_later(const void *near, int64_t bytes_on) {
+    __builtin_prefetch((const void *)((uintptr_t)near + (uintptr_t)bytes_on), 0, 2);
+}
+
 /* One little-endian word of 1, 2 or 4 bytes into each lane. */
 ASZ_INLINE asz_bits asz_load_words(const void *from, int word_bytes) {
     asz_bits words;

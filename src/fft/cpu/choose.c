@@ -9,7 +9,7 @@
 
 enum {
     LONGEST_LANE = 1 << 15, /* a square of this side holds Bluestein's convolution of the longest length */
-    CACHE_LINE_BYTES = 64,
+
     SECOND_CACHE_BYTES = 384 << 10, /* processors with wider vectors have more */
     CACHE_WAY_BYTES = 4096,
     CACHE_WAYS = 8,
@@ -27,21 +27,26 @@ typedef struct {
 } choice;
 
 typedef struct {
-    int radix;
     double operations;
+    int radix;
     bool fused;
 } butterfly;
 
-#define LIST_FUSED(radix, operations) {radix, operations, true},
-#define LIST_OTHER(radix, operations) {radix, operations, false},
+#define LIST_FUSED(radix, operations) {operations, radix, true},
+#define LIST_OTHER(radix, operations) {operations, radix, false},
 static const butterfly butterflies[] = {ASZ_FUSED_RADICES(LIST_FUSED) ASZ_OTHER_RADICES(LIST_OTHER)};
+
+/* Wider vectors issue fewer operations a cycle, and move more cache lines with each. */
+static double lines_in_point(const asz_chooser *chooser) {
+    return (double)asz_point_bytes(chooser->request->kernels) / ASZ_CACHE_LINE_BYTES;
+}
 
 /* Of one pass over an array, beyond what it costs in the first cache. */
 static double cache_cost(const asz_chooser *chooser, int64_t points) {
     const int64_t bytes = points * asz_point_bytes(chooser->request->kernels);
     if (bytes <= 2 * (int64_t)ASZ_FIRST_CACHE_BYTES)
         return 0;
-    const double lines = (double)asz_point_bytes(chooser->request->kernels) / CACHE_LINE_BYTES;
+    const double lines = lines_in_point(chooser);
     const double missed = fmax(0, 1 - lines * SECOND_CACHE_BYTES / (double)bytes);
     return lines * (SECOND_CACHE_COST + THIRD_CACHE_COST * missed);
 }
@@ -49,7 +54,7 @@ static double cache_cost(const asz_chooser *chooser, int64_t points) {
 static double butterfly_cost(const asz_chooser *chooser, const butterfly *kind, int64_t stride) {
     const int64_t stride_bytes = stride * asz_point_bytes(chooser->request->kernels);
     const int64_t cache_sets = CACHE_WAY_BYTES / asz_gcd(stride_bytes, CACHE_WAY_BYTES);
-    const int registers = asz_point_bytes(chooser->request->kernels) > CACHE_LINE_BYTES ? 32 : 16;
+    const int registers = lines_in_point(chooser) > 1 ? 32 : 16;
     const double spills = SPILL_COST * fmax(0, log2(2.0 * kind->radix / registers));
     double cost = PASS_COST + kind->operations + spills;
     if (stride > 1)
@@ -75,7 +80,8 @@ static double lane_cost(asz_chooser *chooser, int64_t length);
 
 // NOLINTNEXTLINE(misc-no-recursion): over the factors of a length
 static double rader_cost(asz_chooser *chooser, int64_t prime, int64_t convolution) {
-    const double copies = 3 * (COPY_COST + cache_cost(chooser, 3 * convolution));
+    const int64_t arrays = convolution < prime ? 2 : 3;
+    const double copies = (double)arrays * (COPY_COST + cache_cost(chooser, arrays * convolution));
     return ((2 * lane_cost(chooser, convolution) + TWIDDLE_COST + copies) * (double)convolution +
             4 * CALL_COST) /
            (double)prime;
@@ -132,7 +138,8 @@ int64_t asz_choose_first_radix(asz_chooser *chooser, int64_t length) {
 /* Of one transform: a sweep over the columns of a matrix, with `extra` for each point. */
 static double sweep_cost(asz_chooser *chooser, int64_t rows, int64_t columns, double extra) {
     const int64_t tiles = asz_ceil_div(columns, chooser->request->kernels->lanes);
-    return (double)tiles * ((double)rows * (lane_cost(chooser, rows) + extra) + 3 * CALL_COST);
+    return (double)tiles *
+           ((double)rows * (lane_cost(chooser, rows) + extra) + 3 * CALL_COST / lines_in_point(chooser));
 }
 
 static double layout_cost(asz_chooser *chooser, asz_layout layout) {

@@ -2,6 +2,8 @@
 #include "fft/cpu/passes.h"
 #include "fft/cpu/plain_steps.h"
 
+enum { BLOCKS_AHEAD = 2 };
+
 /* One square block: twiddled by `down`, transposed, and multiplied by `factor` if there is one. */
 ASZ_INLINE void turn_block(const asz_complex *from, const int32_t *place, const asz_complex *down,
                            const asz_complex *factor, asz_complex *to) {
@@ -28,6 +30,10 @@ static void turn(const asz_turn *tables, int64_t tile, const void *from, void *t
         if (across == NULL) {
             turn_block(from, place, down + tile * blocks * ASZ_LANES, NULL, target);
         } else {
+            /* The blocks of a large matrix are far apart, and in no near cache. */
+            ASZ_UNROLL
+            for (int offset = 0; offset < ASZ_LANES * (int)sizeof *target; offset += ASZ_CACHE_LINE_BYTES)
+                asz_prefetch(target, BLOCKS_AHEAD * pitch * (int64_t)sizeof *target + offset);
             const asz_root corner = asz_root_from(&tables->corners, (uint64_t)(block * tile));
             const asz_complex factor =
                 asz_mul(across[tile], asz_make(asz_constant(corner.re), asz_constant(corner.im)));

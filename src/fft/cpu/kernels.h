@@ -9,8 +9,9 @@
 #define ASZ_FUSED_RADICES(X)                                                                                 \
     X(2, 2.0)                                                                                                \
     X(3, 4.0)                                                                                                \
-    X(4, 4.0) X(5, 6.4) X(6, 6.0) X(7, 8.6) X(8, 6.5) X(9, 9.8) X(10, 8.4) X(11, 16.5) X(12, 8.0)            \
-        X(13, 20.0) X(15, 10.4) X(16, 9.0)
+    X(4, 4.0)                                                                                                \
+    X(5, 6.4) X(6, 6.0) X(7, 8.6) X(8, 6.5) X(9, 9.8) X(10, 8.4) X(11, 16.5) X(12, 8.0) X(13, 20.0)          \
+        X(15, 10.4) X(16, 9.0)
 #define ASZ_OTHER_RADICES(X) X(14, 10.6) X(17, 25.0) X(19, 28.0) X(20, 10.4) X(23, 34.0) X(32, 11.6)
 
 enum {
@@ -29,6 +30,7 @@ typedef struct {
     const int32_t *gather;  /* the convolution's point q is the input's point gather[q] */
     const int32_t *scatter; /* bin k is point scatter[k] of the convolution's second transform */
     const void *filter;     /* scalar pairs */
+    bool in_place; /* the second transform is done on the points after the first, and its order is kept */
 } asz_rader;
 
 /* In each block of radix x stride points: `stride` butterflies, and then their twiddles. */

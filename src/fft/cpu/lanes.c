@@ -79,8 +79,11 @@ static asz_status make_places(asz_tables *tables, bool inverse, asz_lane_plan *p
     for (int64_t bin = 0; bin < plan->length; bin++) {
         int64_t digits = inverse ? (plan->length - bin) % plan->length : bin, position = 0;
         for (int i = 0; i < plan->pass_count; i++) {
-            position += digits % plan->passes[i].radix * plan->passes[i].stride;
-            digits /= plan->passes[i].radix;
+            const asz_lane_pass *pass = &plan->passes[i];
+            const int64_t digit = digits % pass->radix;
+            position +=
+                pass->rader.in_place && digit > 0 ? 1 + pass->rader.scatter[digit] : digit * pass->stride;
+            digits /= pass->radix;
         }
         place[bin] = (int32_t)position;
         bin_at[position] = (int32_t)bin;
@@ -108,8 +111,10 @@ asz_status asz_lane_plan_make(asz_tables *tables, asz_chooser *chooser, int64_t 
         const int64_t convolution = asz_choose_convolution(chooser, pass->radix);
         if (convolution > 0) {
             ASZ_TRY(make_rader(tables, chooser, pass->radix, convolution, &pass->rader));
+            pass->rader.in_place = pass->stride == 1 && convolution < pass->radix;
+            const int64_t buffers = pass->rader.in_place ? 1 : 2;
             plan->work_points =
-                asz_max(plan->work_points, 2 * convolution + pass->rader.convolution->work_points);
+                asz_max(plan->work_points, buffers * convolution + pass->rader.convolution->work_points);
         }
         span = pass->stride;
     }

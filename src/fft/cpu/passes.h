@@ -58,19 +58,19 @@ static void rader_butterfly(const asz_lane_pass *pass, asz_complex *points, asz_
     const asz_rader rader = pass->rader;
     const int64_t prime = pass->radix, stride = pass->stride, length = rader.convolution->length;
     const int32_t *place = rader.convolution->place;
-    asz_complex *spectrum = work, *product = work + length;
+    asz_complex *spectrum = work, *product = rader.in_place ? points + 1 : work + length;
     for (int64_t q = 0; q < prime - 1; q++)
         put(&spectrum[q], points[rader.gather[q] * stride]);
     for (int64_t q = prime - 1; q < length; q++)
         put(&spectrum[q], asz_make(asz_splat(0), asz_splat(0)));
-    transform(rader.convolution, spectrum, 1, product);
+    transform(rader.convolution, spectrum, 1, work + length);
 
     for (int64_t k = 0; k < length; k++)
         put(&product[k], times_pair(spectrum[place[k]], rader.filter, k));
     put(&product[0], asz_add(product[0], points[0]));
     put(&points[0], asz_add(points[0], spectrum[0]));
-    transform(rader.convolution, product, 1, product + length);
-    for (int64_t k = 1; k < prime; k++)
+    transform(rader.convolution, product, 1, rader.in_place ? work : product + length);
+    for (int64_t k = 1; k < prime && !rader.in_place; k++)
         put(&points[k * stride], product[rader.scatter[k]]);
 }
 

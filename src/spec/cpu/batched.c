@@ -96,8 +96,8 @@ asz_status asz_spec_sum_batched(const asz_spec_band *band) {
     const int64_t balanced = band->lines * line_runs / (lanes * reducer->workers * ITEMS_FOR_BALANCE);
     int64_t lane_runs =
         asz_clamp(asz_min(balanced, ASZ_SPEC_ITEM_SAMPLES / (lanes * run_samples)), 1, line_runs);
-    while (asz_round_up(line_runs, lane_runs) - line_runs >
-           line_runs / 32) /* idle turns at each line's end */
+    /* A line's last lanes idle for the turns that are left over. */
+    while (lane_runs > 1 && asz_round_up(line_runs, lane_runs) - line_runs > line_runs / 32)
         lane_runs--;
     batching batch = {band, band->finish, line_runs, lane_runs};
     if (asz_spec_band_is_merged(band))

@@ -7,7 +7,7 @@
 #include "spec/cpu/window.h"
 #include "spec/math/unpack.h"
 
-enum { PREFETCH_BYTES = 512, PREFETCH_ROWS = 16 };
+enum { PREFETCH_BYTES = 512, PREFETCH_ROWS = 16, CACHED_FRAME_BYTES = 128 << 10 };
 
 /* Neighbouring samples, one in each lane. Only 16 bits with two polarisations need a second word. */
 ASZ_INLINE asz_real load_words(const uint8_t *from, int word, int sample_bytes) {
@@ -50,7 +50,7 @@ ASZ_INLINE void load_batched(const asz_spec_work *work, const asz_cpu_tile *tile
             for (int lane = 0; lane < ASZ_LANES; lane++) {
                 const uint8_t *from = work->from[lane] + first * sample_bytes;
                 packed[lane] = load_words(from, word, sample_bytes);
-                asz_prefetch(from, PREFETCH_BYTES + 64 * word);
+                asz_prefetch(from, PREFETCH_BYTES + ASZ_CACHE_LINE_BYTES * word);
             }
             asz_transpose(packed);
             ASZ_UNROLL
@@ -65,10 +65,16 @@ ASZ_INLINE void load_columns(const asz_spec_work *work, const asz_cpu_tile *tile
     const int sample_bytes = asz_spec_value_bytes(bits) * polarisations;
     const int64_t count = tile->count, pitch = tile->pitch, step = tile->step, length = work->length;
     const uint8_t *frame = work->from[0];
+    /* Hardware does not foresee columns. Memory works on the next frame, or if that is large the next tiles.
+     */
+    const int64_t later = length * sample_bytes <= CACHED_FRAME_BYTES
+                              ? length * sample_bytes
+                              : ASZ_CACHE_LINE_BYTES * (1 + sample_bytes / 8);
     asz_complex *points = tile->points;
     for (int64_t row = 0, sample = tile->first; row < count; row++, sample += step) {
         const uint8_t *from = frame + (sample < length ? sample : 0) * sample_bytes;
         asz_prefetch(from, PREFETCH_ROWS * step * sample_bytes);
+        asz_prefetch_for_later(from, later);
         ASZ_UNROLL
         for (int word = 0; word < (sample_bytes + 3) / 4; word++)
             unpack_word(load_words(from, word, sample_bytes), word, bits, polarisations, &points[row], pitch);

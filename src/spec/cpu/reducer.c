@@ -92,7 +92,7 @@ static int64_t workplace_bytes(const asz_cpu_reducer *reducer) {
     const bool compensated = asz_cpu_reducer_product(reducer)->summed > ASZ_SPEC_PLAIN_SUM;
     const int64_t fft_bytes =
         asz_cpu_fft_scratch_bytes(reducer->fft, reducer->together ? reducer->workers : 1);
-    return asz_round_up(fft_bytes, 64) + own_sum_bytes(reducer) +
+    return asz_round_up(fft_bytes, ASZ_CACHE_LINE_BYTES) + own_sum_bytes(reducer) +
            compensated * float_bytes(reducer->sum_floats);
 }
 
@@ -112,7 +112,7 @@ int64_t asz_cpu_reducer_scratch_bytes(const asz_cpu_reducer *reducer) {
 asz_spec_workplace asz_cpu_reducer_workplace(const asz_cpu_reducer *reducer, void *scratch, int worker) {
     char *start = (char *)scratch + worker * workplace_bytes(reducer);
     const int sharers = reducer->together ? reducer->workers : 1;
-    char *sums = start + asz_round_up(asz_cpu_fft_scratch_bytes(reducer->fft, sharers), 64);
+    char *sums = start + asz_round_up(asz_cpu_fft_scratch_bytes(reducer->fft, sharers), ASZ_CACHE_LINE_BYTES);
     return (asz_spec_workplace){{reducer->together ? reducer->pool : NULL, sharers, start},
                                 (float *)sums,
                                 (float *)(sums + own_sum_bytes(reducer))};
