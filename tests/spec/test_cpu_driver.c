@@ -88,6 +88,16 @@ static void long_sums_of_a_constant_stay_accurate_within_and_across_chunks(void 
         }
 }
 
+/* With a line for each lane or two, runs are long, and some have a frame more than others. */
+static void sums_long_runs_in_stretches(void **state) {
+    (void)state;
+    const asz_spec_product product = {150, 301, ASZ_SPEC_CROSS};
+    for (int channels = 2; channels <= 16; channels *= 2) {
+        const scene plot = scene_for(&product, 1, channels, 2, 8);
+        check_with(1, 0, &plot);
+    }
+}
+
 static void takes_fewer_workers_where_their_scratch_does_not_fit(void **state) {
     (void)state;
     const asz_spec_product product = {16384, 3, ASZ_SPEC_POWER};
@@ -159,6 +169,7 @@ int main(void) {
         cmocka_unit_test(shares_out_any_shape_among_any_number_of_threads),
         cmocka_unit_test(threads_share_one_long_transform),
         cmocka_unit_test(long_sums_of_a_constant_stay_accurate_within_and_across_chunks),
+        cmocka_unit_test(sums_long_runs_in_stretches),
         cmocka_unit_test(takes_fewer_workers_where_their_scratch_does_not_fit),
         cmocka_unit_test(gives_the_same_bits_on_each_run),
         cmocka_unit_test(names_an_instruction_set_that_is_unknown_or_absent),

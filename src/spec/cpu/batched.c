@@ -4,7 +4,7 @@
 #include "base/sizes.h"
 #include "spec/cpu/bands.h"
 
-enum { TILES_BETWEEN_CHECKS = 64, ITEMS_FOR_BALANCE = 8 };
+enum { ITEMS_FOR_BALANCE = 8 };
 
 typedef struct {
     const asz_spec_band *band;
@@ -17,6 +17,10 @@ typedef struct {
     float *first_row;
 } lane_state;
 
+static int64_t tile_frames(const asz_spec_band *band) {
+    return asz_min(band->reducer->shape->depth, ASZ_SPEC_PLAIN_SUM);
+}
+
 static void add_tile(const asz_spec_band *band, asz_spec_work *work, int64_t frames, void *scratch) {
     const asz_cpu_reducer *reducer = band->reducer;
     work->frames = frames;
@@ -28,23 +32,36 @@ static void add_tile(const asz_spec_band *band, asz_spec_work *work, int64_t fra
 }
 
 /* Bit l of `longer` says that lane l has one frame more than `frames`. */
-static asz_status sum_runs(const asz_spec_band *band, const asz_spec_workplace *place, asz_spec_work *work,
-                           int64_t frames, unsigned longer) {
+static void sum_stretch(const asz_spec_band *band, asz_spec_work *work, int64_t frames, unsigned longer,
+                        void *scratch) {
     const asz_cpu_reducer *reducer = band->reducer;
-    const int64_t depth = asz_min(reducer->shape->depth, ASZ_SPEC_PLAIN_SUM);
-    work->sums =
-        (asz_spec_sums){place->sums, frames > depth * ASZ_SPEC_PLAIN_SUM ? place->errors : NULL, true};
-    for (int64_t done = 0, tiles = 1; done < frames; done += depth, tiles++) {
-        add_tile(band, work, asz_min(depth, frames - done), place->crew.scratch);
-        if (tiles % TILES_BETWEEN_CHECKS == 0)
-            ASZ_TRY(asz_pool_check(reducer->pool));
-    }
+    work->sums.fresh = true;
+    for (int64_t done = 0; done < frames; done += tile_frames(band))
+        add_tile(band, work, asz_min(tile_frames(band), frames - done), scratch);
     if (longer == 0)
-        return ASZ_OK;
+        return;
     for (int lane = 0; lane < reducer->shape->lanes; lane++)
         if ((longer >> lane & 1) == 0)
             work->from[lane] = reducer->silence.data;
-    add_tile(band, work, 1, place->crew.scratch);
+    add_tile(band, work, 1, scratch);
+}
+
+/* A long run is summed plainly in stretches, which costs less than to compensate each addition. */
+static asz_status sum_runs(const asz_spec_band *band, const asz_spec_workplace *place, asz_spec_work *work,
+                           int64_t frames, unsigned longer) {
+    const asz_cpu_reducer *reducer = band->reducer;
+    const int64_t stretch = tile_frames(band) * ASZ_SPEC_PLAIN_SUM;
+    work->sums.values = frames > stretch ? place->sums + reducer->sum_floats : place->sums;
+    for (int64_t done = 0; done < frames; done += stretch) {
+        ASZ_TRY(asz_pool_check(reducer->pool));
+        sum_stretch(band, work, asz_min(stretch, frames - done), done + stretch < frames ? 0 : longer,
+                    place->crew.scratch);
+        if (frames <= stretch)
+            break;
+        for (int64_t at = 0; at < reducer->sum_floats; at += work->plane_pitch)
+            reducer->kernels->merge((asz_spec_sums){place->sums + at, place->errors + at, done == 0},
+                                    work->sums.values + at, 1, 0, work->length * reducer->shape->lanes);
+    }
     return ASZ_OK;
 }
 

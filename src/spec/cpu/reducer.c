@@ -80,20 +80,24 @@ static int64_t cut_lines(const asz_cpu_reducer *reducer) {
     return reducer->plan->cut.antennas * reducer->plan->cut.channels;
 }
 
+static bool is_compensated(const asz_cpu_reducer *reducer) {
+    return asz_cpu_reducer_product(reducer)->summed > ASZ_SPEC_PLAIN_SUM;
+}
+
 /* A split transform adds to the carry directly, so it has sums of its own only for rows within a chunk. */
 static int64_t own_sum_bytes(const asz_cpu_reducer *reducer) {
-    const int64_t summed = asz_cpu_reducer_product(reducer)->summed;
-    const bool needed = asz_cpu_reducer_is_batched(reducer) ||
-                        summed <= asz_spec_extent_of(reducer->plan, reducer->product).frames;
-    return needed ? float_bytes(reducer->sum_floats) : 0;
+    if (asz_cpu_reducer_is_batched(reducer))
+        return (1 + is_compensated(reducer)) * float_bytes(reducer->sum_floats);
+    const int64_t frames = asz_spec_extent_of(reducer->plan, reducer->product).frames;
+    return asz_cpu_reducer_product(reducer)->summed <= frames ? float_bytes(reducer->sum_floats) : 0;
 }
 
 static int64_t workplace_bytes(const asz_cpu_reducer *reducer) {
-    const bool compensated = asz_cpu_reducer_product(reducer)->summed > ASZ_SPEC_PLAIN_SUM;
+
     const int64_t fft_bytes =
         asz_cpu_fft_scratch_bytes(reducer->fft, reducer->together ? reducer->workers : 1);
     return asz_round_up(fft_bytes, ASZ_CACHE_LINE_BYTES) + own_sum_bytes(reducer) +
-           compensated * float_bytes(reducer->sum_floats);
+           is_compensated(reducer) * float_bytes(reducer->sum_floats);
 }
 
 static int64_t workplaces_bytes(const asz_cpu_reducer *reducer) {
@@ -153,7 +157,7 @@ asz_status asz_cpu_reducer_allocate(asz_cpu_reducer *reducer, asz_budget *budget
     const int64_t carry_bytes = float_bytes(asz_size_mul(cut_lines(reducer), reducer->cell_floats));
     if (extent.carries)
         ASZ_TRY(asz_host_alloc(budget, carry_bytes, &reducer->carry));
-    if (extent.carries && asz_cpu_reducer_product(reducer)->summed > ASZ_SPEC_PLAIN_SUM)
+    if (extent.carries && is_compensated(reducer))
         ASZ_TRY(asz_host_alloc(budget, carry_bytes, &reducer->carry_errors));
     for (int slot = 0; slot < ASZ_SPEC_SLOTS; slot++)
         ASZ_TRY(asz_host_alloc(budget, float_bytes(extent.slot_values), &reducer->slots[slot]));

@@ -42,7 +42,7 @@ int64_t asz_cpu_reducer_scratch_bytes(const asz_cpu_reducer *reducer);
 
 typedef struct {
     asz_cpu_crew crew;
-    float *sums, *errors;
+    float *sums, *errors; /* a long batched sum has a second array of sums after the first */
 } asz_spec_workplace;
 
 asz_spec_workplace asz_cpu_reducer_workplace(const asz_cpu_reducer *reducer, void *scratch, int worker);

@@ -61,10 +61,9 @@ ASZ_INLINE void add_frames(const asz_spec_work *work, const asz_cpu_tile *tile, 
 /* One frame has so little arithmetic for each sum that its usual cases get loops without tests. */
 ASZ_INLINE void add_tile(const asz_spec_work *work, const asz_cpu_tile *tile, int polarisations, int planes) {
     const asz_spec_sums sums = work->sums;
-    if (work->frames > 1 || (sums.fresh && sums.errors != NULL))
+    if (work->frames > 1 || sums.errors != NULL)
         add_frames(work, tile, polarisations, planes, work->frames, sums);
-    else if (sums.errors != NULL)
-        add_frames(work, tile, polarisations, planes, 1, (asz_spec_sums){sums.values, sums.errors, false});
+
     else if (sums.fresh)
         add_frames(work, tile, polarisations, planes, 1, (asz_spec_sums){sums.values, NULL, true});
     else
