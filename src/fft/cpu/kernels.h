@@ -6,13 +6,12 @@
 
 /* X(radix, cost in vector operations for each point). The first list also has kernels with twiddles fused in;
  * the others are mostly a last pass, which has none. Larger primes go through Rader's method. */
-#define ASZ_FUSED_RADICES(X)                                                                                 \
-    X(2, 2.0)                                                                                                \
-    X(3, 4.0)                                                                                                \
-    X(4, 4.0)                                                                                                \
-    X(5, 6.4) X(6, 6.0) X(7, 8.6) X(8, 6.5) X(9, 9.8) X(10, 8.4) X(11, 16.5) X(12, 8.0) X(13, 20.0)          \
-        X(15, 10.4) X(16, 9.0)
+// clang-format off
+#define ASZ_FUSED_RADICES(X) \
+    X(2, 2.0) X(3, 4.0) X(4, 4.0) X(5, 6.4) X(6, 6.0) X(7, 8.6) X(8, 6.5) X(9, 9.8) X(10, 8.4) X(11, 16.5) \
+    X(12, 8.0) X(13, 20.0) X(15, 10.4) X(16, 9.0)
 #define ASZ_OTHER_RADICES(X) X(14, 10.6) X(17, 25.0) X(19, 28.0) X(20, 10.4) X(23, 34.0) X(32, 11.6)
+// clang-format on
 
 enum {
     ASZ_LARGEST_RADIX = 32,

@@ -106,16 +106,21 @@ static asz_status sum_item(void *shared, int64_t item, int worker) {
     return ASZ_OK;
 }
 
+/* Enough to fill an item, unless that leaves too few items, or a line's last lanes idle for many turns. */
+static int64_t choose_lane_runs(const asz_spec_band *band, int64_t line_runs) {
+    const int64_t lanes = band->reducer->shape->lanes;
+    const int64_t run_samples = band->rows * (band->frames / band->parts) * band->finish.length;
+    const int64_t balanced = band->lines * line_runs / (lanes * band->reducer->workers * ITEMS_FOR_BALANCE);
+    for (int64_t runs = asz_min(balanced, ASZ_SPEC_ITEM_SAMPLES / (lanes * run_samples)); runs > 1; runs--)
+        if (asz_round_up(line_runs, runs) - line_runs <= line_runs / 32)
+            return runs;
+    return 1;
+}
+
 asz_status asz_spec_sum_batched(const asz_spec_band *band) {
     const asz_cpu_reducer *reducer = band->reducer;
     const int64_t lanes = reducer->shape->lanes, line_runs = band->steps * band->parts;
-    const int64_t run_samples = band->rows * (band->frames / band->parts) * band->finish.length;
-    const int64_t balanced = band->lines * line_runs / (lanes * reducer->workers * ITEMS_FOR_BALANCE);
-    int64_t lane_runs =
-        asz_clamp(asz_min(balanced, ASZ_SPEC_ITEM_SAMPLES / (lanes * run_samples)), 1, line_runs);
-    /* A line's last lanes idle for the turns that are left over. */
-    while (lane_runs > 1 && asz_round_up(line_runs, lane_runs) - line_runs > line_runs / 32)
-        lane_runs--;
+    const int64_t lane_runs = choose_lane_runs(band, line_runs);
     batching batch = {band, band->finish, line_runs, lane_runs};
     if (asz_spec_band_is_merged(band))
         batch.finish.to_plane_pitch = band->finish.length;

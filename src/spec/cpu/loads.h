@@ -69,7 +69,7 @@ ASZ_INLINE void load_columns(const asz_spec_work *work, const asz_cpu_tile *tile
      */
     const int64_t later = length * sample_bytes <= CACHED_FRAME_BYTES
                               ? length * sample_bytes
-                              : ASZ_CACHE_LINE_BYTES * (1 + sample_bytes / 8);
+                              : (int64_t)ASZ_CACHE_LINE_BYTES * (1 + sample_bytes / 8);
     asz_complex *points = tile->points;
     for (int64_t row = 0, sample = tile->first; row < count; row++, sample += step) {
         const uint8_t *from = frame + (sample < length ? sample : 0) * sample_bytes;
