@@ -76,7 +76,7 @@ static void threads_share_one_long_transform(void **state) {
     }
 }
 
-/* Every addition rounds the same way, which would put a plain sum 1e-4 or more off. */
+/* Every addition rounds the same way, which would put a plain sum more than 1e-5 off. */
 static void long_sums_of_a_constant_stay_accurate_within_and_across_chunks(void **state) {
     (void)state;
     static const asz_spec_product products[] = {{1, 3000000, ASZ_SPEC_CROSS}, {131, 20000, ASZ_SPEC_POWER}};

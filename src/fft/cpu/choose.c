@@ -154,8 +154,9 @@ static double layout_cost(asz_chooser *chooser, asz_layout layout) {
     const double matrix = cache_cost(chooser, rows * columns * request->streams / lanes);
     const double turn = TURN_COST * (double)asz_round_up(rows, lanes) / (double)rows + matrix;
     const double first = sweep_cost(chooser, rows, columns, turn + STEPS_COST / 2 + 2 * tile);
+    const double strip = cache_cost(chooser, columns * request->streams);
     if (layout.method == ASZ_CPU_SPLIT)
-        return first + sweep_cost(chooser, columns, rows, STEPS_COST / 2 + matrix);
+        return first + sweep_cost(chooser, columns, rows, STEPS_COST / 2 + matrix + strip);
     return 2 * first + 2 * sweep_cost(chooser, columns, rows, COPY_COST + TWIDDLE_COST + matrix);
 }
 
