@@ -55,7 +55,8 @@ static asz_status run_baseline(const void *what) {
 }
 
 static asz_status download_last(const device_rig *rig, int64_t values, int64_t count, void *to) {
-    const asz_copy copy = {to, (const float *)rig->rows.data + values - count, count * (int64_t)sizeof(float), 1};
+    const asz_copy copy = {to, (const float *)rig->rows.data + values - count, count * (int64_t)sizeof(float),
+                           1};
     ASZ_TRY(asz_stream_copy(rig->stream, ASZ_DOWNLOAD, copy));
     return asz_stream_wait(rig->stream);
 }

@@ -78,7 +78,7 @@ asz_status asz_spec_stream_open(asz_context *context, const asz_spec_input *inpu
                                 asz_spec_stream **stream);
 
 /* Takes the next block, which may be reused on return. Null stands for a lost block, and counts as zeros.
- * After a failure every later call fails in the same way. */
+ * After a failure every later call fails in the same way. A forked child may only close the stream. */
 asz_status asz_spec_stream_push(asz_spec_stream *stream, const void *block);
 
 /* Returns once the sink has had every row that the blocks so far complete. More blocks may follow. */

@@ -41,7 +41,7 @@ static asz_status deliver_antenna(const lane *own, int slot, int64_t place, int6
     const asz_spec_route *route = &own->delivery->route;
     const parcel *posted = &own->parcels[slot];
     const asz_spec_product *product = &route->plan->products[own->product];
-    asz_spec_rows rows = {.product = own->product,
+    asz_spec_rows rows = {.product = route->plan->numbers[own->product],
                           .antenna = antenna,
                           .first_channel =
                               posted->group.channels.first - route->plan->selected.channels.first,

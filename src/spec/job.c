@@ -61,6 +61,10 @@ static asz_status run_chunks(asz_spec_job *job, const asz_spec_source *source, c
             const asz_range samples = {start, chunk.end - start};
             ASZ_TRY(job->driver->begin(job->driver_state, &chunk));
             ASZ_TRY(job->driver->load(job->driver_state, &chunk, source, samples));
+            if (source->foresee != NULL && chunk.end < plan->samples) {
+                const asz_spec_chunk next = asz_spec_chunk_at(plan, group, chunk.end);
+                source->foresee(source->self, group, (asz_range){next.start, next.end - next.start});
+            }
             ASZ_TRY(asz_spec_job_reduce(job, &chunk));
             done = asz_size_add(done, asz_spec_bytes(&plan->input, samples.count) * asz_spec_lines(group));
             if (observer != NULL && observer->progress != NULL)

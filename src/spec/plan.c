@@ -98,17 +98,22 @@ static int64_t used_samples(const asz_spec_product *product, int64_t samples) {
 
 asz_status asz_spec_plan_make(const asz_spec_input *input, const asz_spec_request *request, int64_t samples,
                               asz_spec_plan *plan) {
-    *plan = (asz_spec_plan){.input = *input, .product_count = request->product_count};
+    *plan = (asz_spec_plan){.input = *input};
     ASZ_TRY(check_input(input));
     if (request->product_count < 1 || request->products == NULL)
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "no product was asked for");
     plan->products = calloc((size_t)request->product_count, sizeof *plan->products);
-    if (plan->products == NULL)
+    plan->numbers = calloc((size_t)request->product_count, sizeof *plan->numbers);
+    if (plan->products == NULL || plan->numbers == NULL)
         return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for the list of products");
     for (int i = 0; i < request->product_count; i++) {
         ASZ_TRY(check_product(&request->products[i], input));
-        plan->products[i] = request->products[i];
-        plan->samples = asz_max(plan->samples, used_samples(&plan->products[i], samples));
+        const int64_t used = used_samples(&request->products[i], samples);
+        if (used == 0)
+            continue;
+        plan->products[plan->product_count] = request->products[i];
+        plan->numbers[plan->product_count++] = i;
+        plan->samples = asz_max(plan->samples, used);
     }
     if (asz_spec_bytes(input, 1) == 0)
         plan->samples = asz_round_up(plan->samples, 2);
@@ -122,6 +127,7 @@ asz_status asz_spec_plan_make(const asz_spec_input *input, const asz_spec_reques
 
 void asz_spec_plan_free(asz_spec_plan *plan) {
     free(plan->products);
+    free(plan->numbers);
     free(plan->weights);
     *plan = (asz_spec_plan){0};
 }

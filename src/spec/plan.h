@@ -36,7 +36,8 @@ typedef struct {
 
 typedef struct {
     asz_spec_input input;
-    asz_spec_product *products;
+    asz_spec_product *products; /* without those that are longer than the input */
+    int *numbers;               /* which each has in the request */
     int product_count;
     asz_spec_group selected; /* all that is transformed */
     asz_range own_rows;      /* the antennas whose own rows go to the sink */

@@ -26,11 +26,13 @@ class Sequences(CommandTest):
         save("scan", GOOD.join([2, 3]), first=3)
         self.fails(RUN, "scan.0001.raw", "missing")
 
-    def test_later_start_must_be_named(self):
-        save("scan", GOOD.join([0, 1, 2]), GOOD.join([3, 4, 5]), first=13)
-        self.fails(RUN, "scan.0000.raw", "missing", "scan.0013.raw")
-        self.fails(f"{SMALL} scan.0014.raw", "scan.0000.raw", "missing")
-        self.succeeds(f"{SMALL} scan.0013.raw", warning=["scan.0013.raw", "starts here"])
+    def test_later_start_is_refused_unless_renamed(self):
+        save("scan", GOOD.join(), GOOD.block(0), first=13)
+        for name in ["scan", "scan.0013.raw", "scan.0014.raw"]:
+            self.fails(f"{SMALL} {name}", "scan.0000.raw", "missing", "starts at 0013")
+        Path("scan.0014.raw").unlink()
+        Path("scan.0013.raw").rename("scan.raw")
+        self.succeeds(f"{SMALL} scan.raw")
         self.assert_small(GOOD.voltages())
 
     def test_what_is_no_regular_file(self):
@@ -161,6 +163,35 @@ class Blocks(CommandTest):
     def test_pktidx_that_sticks(self):
         save("scan", GOOD.block(0) + GOOD.join([1, 2, 3, 4, 5], PKTIDX=16))
         self.fails(RUN, "scan.0000.raw", "repeats in 4 of 6")
+        save("scan", GOOD.join() + GOOD.block(0, PKTIDX=80), GOOD.block(1, PKTIDX=80))
+        self.fails(RUN, "scan.0000.raw", "repeats in 2 of 8")
+
+    def test_pktidx_that_advances_every_other_block(self):
+        save("scan", b"".join(GOOD.block(i, PKTIDX=i // 2 * 16) for i in range(6)))
+        self.fails(RUN, "scan.0000.raw", "repeats in 3 of 6")
+
+    def test_step_that_most_blocks_contradict(self):
+        save("scan", GOOD.join(PIPERBLK=None) + GOOD.block(0, PKTIDX=88, PIPERBLK=None))
+        self.fails(RUN, "scan.0000.raw", "8 packets", "5 of 6 steps")
+
+    def test_block_cut_by_whole_cards_of_the_next_header(self):
+        def with_notes(index):
+            return b"".join(card(f"NOTE{i}", i) for i in range(4)) + GOOD.block(index)
+
+        for cards in [1, 3]:
+            save("scan", with_notes(0) + with_notes(1)[: -cards * CARD] + with_notes(2) + with_notes(3))
+            self.fails(RUN, "scan.0000.raw", "cut short", "more data follow")
+
+    def test_headers_may_start_with_different_cards(self):
+        save("scan", b"".join(card(f"NOTE{i}", i) + GOOD.block(i) for i in range(6)))
+        self.succeeds(RUN)
+        self.assert_small(GOOD.voltages())
+
+    def test_directio_without_padding_after_the_data(self):
+        odd = Recording(blocks=3, samples=250)
+        unpadded = len(odd.block(0, DIRECTIO=1)) - -len(odd.data(0)) % 512
+        save("scan", b"".join(odd.block(i, DIRECTIO=1)[:unpadded] for i in range(3)))
+        self.fails(RUN, "scan.0000.raw", "DIRECTIO", "not padded")
 
     def test_cut_or_garbled_last_block_is_left_out(self):
         whole, last = GOOD.join(range(5)), GOOD.block(5)
@@ -221,6 +252,11 @@ class Requests(CommandTest):
         self.fails(
             "-f 1000,16,8 -t 2,4,999 scan", "1536 samples", "needs 2000", "needs 7992", leaving=[second]
         )
+        self.assert_small(GOOD.voltages(), second)
+
+    def test_product_that_is_too_long_takes_no_memory(self):
+        second = "scan.rawspec.0001.fil"
+        self.fails(f"--memory 8M -f {2**28},16 -t 1,4 scan", "1536 samples", leaving=[second])
         self.assert_small(GOOD.voltages(), second)
 
     def test_row_wider_than_a_filterbank_file_can_say(self):

@@ -4,6 +4,7 @@
 
 #include "base/sizes.h"
 #include "spec/scene.h"
+#include "support/child.h"
 #include "support/random.h"
 
 static asz_context *open_context(int64_t memory) {
@@ -165,6 +166,34 @@ static void stops_for_good_when_the_sink_fails(void **state) {
     asz_context_close(context);
 }
 
+static asz_status drop_rows(void *user, const asz_spec_rows *rows) {
+    (void)user;
+    (void)rows;
+    return ASZ_OK;
+}
+
+static asz_spec_stream *inherited;
+
+static void fail_to_use_inherited_stream(void) {
+    assert_int_not_equal(asz_spec_stream_flush(inherited), ASZ_OK);
+    assert_non_null(strstr(asz_error_message(), "fork"));
+    asz_spec_stream_close(inherited);
+}
+
+static void goes_on_in_the_parent_of_a_fork_and_not_in_the_child(void **state) {
+    (void)state;
+    const asz_spec_product product = {8, 5, ASZ_SPEC_POWER};
+    const asz_spec_request request = {.products = &product, .product_count = 1};
+    asz_context *context = open_context(0);
+    asz_assert_ok(
+        asz_spec_stream_open(context, &eight_bit, &request, (asz_spec_sink){drop_rows}, &inherited));
+    asz_assert_ok(asz_spec_stream_push(inherited, NULL));
+    asz_test_in_child(fail_to_use_inherited_stream);
+    asz_assert_ok(asz_spec_stream_flush(inherited));
+    asz_spec_stream_close(inherited);
+    asz_context_close(context);
+}
+
 static void ends_on_an_interrupt(void **state) {
     (void)state;
     const asz_spec_product product = {8, 5, ASZ_SPEC_POWER};
@@ -228,6 +257,7 @@ int main(void) {
         cmocka_unit_test(does_a_wide_row_a_few_channels_at_a_time),
         cmocka_unit_test(agrees_with_the_model_on_random_jobs),
         cmocka_unit_test(stops_for_good_when_the_sink_fails),
+        cmocka_unit_test(goes_on_in_the_parent_of_a_fork_and_not_in_the_child),
         cmocka_unit_test(ends_on_an_interrupt),
         cmocka_unit_test(names_what_is_wrong_with_a_request),
     };

@@ -97,11 +97,6 @@ asz_status asz_spec_window_load(const asz_spec_window *window, const asz_spec_ch
                                 const asz_spec_source *source, asz_range samples) {
     const asz_spec_plan *plan = window->plan;
     loading load = {window, source, asz_spec_cut_pieces(&plan->input, chunk->group, samples, PIECE_BYTES)};
-    ASZ_TRY(
-        asz_parallel_for(window->pool, load.pieces.count, asz_pool_threads(window->pool), load_piece, &load));
-    if (source->foresee != NULL && chunk->end < plan->samples)
-        source->foresee(
-            source->self, chunk->group,
-            (asz_range){chunk->end, asz_min(plan->cut.chunk_samples, plan->samples - chunk->end)});
-    return ASZ_OK;
+    return asz_parallel_for(window->pool, load.pieces.count, asz_pool_threads(window->pool), load_piece,
+                            &load);
 }

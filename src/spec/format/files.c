@@ -60,10 +60,9 @@ static asz_status prepare(const asz_spec_recording *recording, const asz_spec_re
     job->products = calloc((size_t)request->product_count, sizeof *job->products);
     if (job->products == NULL)
         return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for the list of products");
-    for (int i = 0; i < request->product_count; i++) {
+    for (int product = 0; product < job->plan.product_count; product++) {
+        const int i = job->plan.numbers[product];
         product_files *files = &job->products[i];
-        if (asz_raw_rows(info, &request->products[i]) == 0)
-            continue;
         ASZ_TRY(asz_filterbank_describe(info, &request->products[i], job->plan.selected.channels,
                                         &files->filterbank));
         files->first_file = job->names.count;
@@ -129,10 +128,12 @@ static asz_status copy_raw_headers(const file_job *job) {
 
 /* They come last, so that no reader takes what a killed run leaves for a filterbank file. */
 static asz_status write_filterbank_headers(const file_job *job) {
-    for (const product_files *files = job->products; files < job->products + job->plan.product_count; files++)
+    for (int product = 0; product < job->plan.product_count; product++) {
+        const product_files *files = &job->products[job->plan.numbers[product]];
         for (int64_t i = 0; i < files->file_count; i++)
             ASZ_TRY(asz_outputs_write(job->outputs, files->first_file + i, 0, files->filterbank.header,
                                       files->filterbank.header_bytes));
+    }
     return ASZ_OK;
 }
 

@@ -12,6 +12,9 @@
 #define MOST_LOST_BYTES ASZ_GIB
 #define MOST_LOST_FOR_EACH_BLOCK 100
 
+/* What happens less than once in so many times is an accident. */
+#define RARE 3
+
 /* One kind of irregularity, and the file where it first occurs. */
 typedef struct {
     int64_t blocks;
@@ -110,19 +113,47 @@ typedef struct {
     int64_t from, size, times;
 } jumps;
 
+typedef struct {
+    tally lost, repeated;
+    int64_t steps, skips; /* increases of one block, and of more */
+    int64_t repeats_in_row, most_repeats_in_row;
+} history;
+
 static asz_status count_jumps(const asz_raw_index *index, const asz_raw_header *first, jumps jump,
-                              tally *lost, tally *repeated) {
+                              history *seen) {
+    if (jump.times == 0)
+        return ASZ_OK;
     if (jump.size % index->step != 0)
         return ASZ_FAIL(ASZ_BAD_INPUT,
                         "%s: PKTIDX goes from %" PRId64 " to %" PRId64 ", but a block is %" PRId64 " packets",
                         jump.path, jump.from, jump.from + jump.size, index->step);
     if (jump.size == 0)
-        count_in(repeated, jump.times, jump.path);
+        count_in(&seen->repeated, jump.times, jump.path);
     else
-        count_in(lost, (jump.size / index->step - 1) * jump.times, jump.path);
-    if (check_losses(index, first, lost->blocks) != ASZ_OK)
+        count_in(&seen->lost, (jump.size / index->step - 1) * jump.times, jump.path);
+    seen->steps += jump.size == index->step ? jump.times : 0;
+    seen->skips += jump.size > index->step ? jump.times : 0;
+    seen->repeats_in_row = jump.size == 0 ? seen->repeats_in_row + jump.times : 0;
+    seen->most_repeats_in_row = asz_max(seen->most_repeats_in_row, seen->repeats_in_row);
+    if (check_losses(index, first, seen->lost.blocks) != ASZ_OK)
         return ASZ_FAIL(ASZ_BAD_INPUT, "%s: the jump in PKTIDX from %" PRId64 " to %" PRId64 " would make %s",
                         jump.path, jump.from, jump.from + jump.size, asz_error_message());
+    return ASZ_OK;
+}
+
+/* Blocks are lost or repeated now and then. If that is the rule, PKTIDX does not mean what we take it to, and
+ * following it would drop good data or stretch time. */
+static asz_status check_plausible(const asz_raw_index *index, bool step_is_stated, const history *seen) {
+    const int64_t repeats = seen->repeated.blocks;
+    if (seen->most_repeats_in_row > 1 || (repeats > 2 && RARE * repeats > index->whole_blocks))
+        return ASZ_FAIL(ASZ_BAD_INPUT,
+                        "%s: PKTIDX repeats in %" PRId64 " of %" PRId64 " blocks, too many to leave out",
+                        seen->repeated.path, repeats, index->whole_blocks);
+    if (!step_is_stated && seen->skips > RARE * seen->steps)
+        return ASZ_FAIL(ASZ_BAD_INPUT,
+                        "%s: a block seems to be %" PRId64
+                        " packets, but PKTIDX goes further than that in %" PRId64 " of %" PRId64 " steps",
+                        seen->lost.path, index->step, seen->skips, seen->skips + seen->steps);
     return ASZ_OK;
 }
 
@@ -133,18 +164,16 @@ asz_status asz_raw_index_finish(asz_raw_index *index, const asz_raw_header *firs
     index->advances = smallest > 0;
     if (smallest == 0)
         number_in_order(index);
-    tally lost = {0}, repeated = {0};
+    history seen = {0};
     for (const asz_raw_run *run = index->runs; run < index->runs + index->run_count; run++) {
-        const int64_t before = run > index->runs ? last_packet(run - 1) : run->first_packet - index->step;
-        const jumps into = {run->file->path, before, run->first_packet - before, 1};
+        const int64_t before = last_packet(run > index->runs ? run - 1 : run);
+        const jumps into = {run->file->path, before, run->first_packet - before, run > index->runs};
         const jumps within = {run->file->path, run->first_packet, run->packet_stride, run->count - 1};
-        ASZ_TRY(count_jumps(index, first, into, &lost, &repeated));
-        ASZ_TRY(count_jumps(index, first, within, &lost, &repeated));
+        ASZ_TRY(count_jumps(index, first, into, &seen));
+        ASZ_TRY(count_jumps(index, first, within, &seen));
     }
-    if (2 * repeated.blocks > index->whole_blocks)
-        return ASZ_FAIL(ASZ_BAD_INPUT,
-                        "%s: PKTIDX repeats in %" PRId64 " of %" PRId64 " blocks, too many to leave out",
-                        repeated.path, repeated.blocks, index->whole_blocks);
+    ASZ_TRY(check_plausible(index, first->packets_in_block > 0, &seen));
+    const tally lost = seen.lost, repeated = seen.repeated;
     index->lost_blocks = lost.blocks;
     index->blocks = index->whole_blocks - repeated.blocks + lost.blocks;
     if (lost.blocks > 0)

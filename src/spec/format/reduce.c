@@ -6,15 +6,11 @@
 #include "spec/format/reader.h"
 #include "spec/job.h"
 
-int64_t asz_raw_rows(const asz_spec_info *info, const asz_spec_product *product) {
-    return info->samples / product->length / product->summed;
-}
-
 asz_status asz_raw_check_lengths(const asz_spec_info *info, const asz_spec_request *request) {
     int too_long = 0;
     for (int i = 0; i < request->product_count; i++) {
         const asz_spec_product *product = &request->products[i];
-        if (asz_raw_rows(info, product) > 0)
+        if (info->samples / product->length >= product->summed)
             continue;
         if (too_long++ == 0)
             asz_set_message("%s: the recording has %" PRId64 " samples", info->stem, info->samples);

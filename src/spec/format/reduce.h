@@ -4,8 +4,6 @@
 
 #include "spec/plan.h"
 
-int64_t asz_raw_rows(const asz_spec_info *info, const asz_spec_product *product);
-
 /* asz_spec_plan_make, with failures that name the recording. It also fails if no product gets a row. */
 asz_status asz_raw_plan(const asz_spec_info *info, const asz_spec_request *request, asz_spec_plan *plan);
 

@@ -21,7 +21,7 @@ typedef struct {
     asz_spec_recording *recording;
     const asz_observer *observer;
     locale_t locale;
-    char *buffer;
+    char *buffer, *searched; /* for a header, and for data that may hide one */
     const asz_raw_file *file, *last_file;
     int descriptor;
     int64_t offset;
@@ -89,11 +89,17 @@ static asz_status check_previous_block(scanner *self) {
     const int64_t end = asz_min(self->offset + SIGNATURE_BYTES - 1, self->file->bytes);
     for (int64_t at = start + 1; at + SIGNATURE_BYTES <= end; at += BUFFER_BYTES - SIGNATURE_BYTES) {
         const int64_t bytes = asz_min(BUFFER_BYTES, end - at);
-        ASZ_TRY(asz_raw_file_read(self->file, self->descriptor, at, self->buffer, bytes));
+        ASZ_TRY(asz_raw_file_read(self->file, self->descriptor, at, self->searched, bytes));
         const size_t own_header = (size_t)asz_clamp(start + self->previous.header_bytes - at, 0, bytes);
-        if (memmem(self->buffer + own_header, (size_t)bytes - own_header, self->signature, SIGNATURE_BYTES))
-            return ASZ_FAIL(ASZ_BAD_INPUT, BLOCK_AT, self->file->path, start,
-                            "it is cut short, and more data follow");
+        const char *header =
+            memmem(self->searched + own_header, (size_t)bytes - own_header, self->signature, SIGNATURE_BYTES);
+        if (header == NULL)
+            continue;
+        const bool unpadded =
+            at + (header - self->searched) == start + self->previous.data_start + self->previous.data_bytes;
+        return ASZ_FAIL(ASZ_BAD_INPUT, BLOCK_AT, self->file->path, start,
+                        unpadded ? "DIRECTIO is set, but its data are not padded to a multiple of 512 bytes"
+                                 : "it is cut short, and more data follow");
     }
     return ASZ_OK;
 }
@@ -130,6 +136,9 @@ static asz_status scan_blocks(scanner *self) {
             status = asz_raw_header_parse(&cards, &header);
         if (status != ASZ_OK)
             return status == ASZ_BAD_INPUT ? judge_damage(self, NULL) : status;
+        /* What is left of a header still parses if the block before took whole cards of it. */
+        if (self->offset > 0 && memcmp(cards.text, self->signature, SIGNATURE_BYTES) != 0)
+            ASZ_TRY(check_previous_block(self));
         if (check_whole(self, &header) != ASZ_OK)
             return judge_damage(self, &header);
         status = take_block(self, &cards, &header);
@@ -159,11 +168,13 @@ asz_status asz_raw_scan(asz_spec_recording *recording, const asz_observer *obser
     scanner self = {.recording = recording,
                     .observer = observer,
                     .locale = newlocale(LC_ALL_MASK, "C", (locale_t)0),
-                    .buffer = malloc(BUFFER_BYTES)};
-    const asz_status status = self.locale != (locale_t)0 && self.buffer != NULL
+                    .buffer = malloc(BUFFER_BYTES),
+                    .searched = malloc(BUFFER_BYTES)};
+    const asz_status status = self.locale != (locale_t)0 && self.buffer != NULL && self.searched != NULL
                                   ? scan_files(&self)
                                   : ASZ_FAIL(ASZ_NO_MEMORY, "no memory to read the headers");
     free(self.buffer);
+    free(self.searched);
     if (self.locale != (locale_t)0)
         freelocale(self.locale);
     return status;
