@@ -38,6 +38,18 @@ ASZ_INLINE asz_real asz_signed_field(asz_bits word, int low, int width) {
 }
 #endif
 
+/* A field of 8 or 16 bits, whose most negative value counts as its neighbour. */
+ASZ_INLINE asz_real asz_symmetric_field(asz_bits word, int low, int width) {
+#if defined(ASZ_X86) && ASZ_VECTOR_BYTES > 16 /* where one instruction serves all of a word's fields */
+    typedef long long packed __attribute__((vector_size(ASZ_VECTOR_BYTES)));
+    const packed raised = width == 8 ? ASZ_X86(max_epi8)((packed)word, ASZ_X86(set1_epi8)(-INT8_MAX))
+                                     : ASZ_X86(max_epi16)((packed)word, ASZ_X86(set1_epi16)(-INT16_MAX));
+    return asz_signed_field((asz_bits)raised, low, width);
+#else
+    return asz_larger(asz_signed_field(word, low, width), asz_splat((asz_scalar)(1 - (1 << (width - 1)))));
+#endif
+}
+
 /* A scalar pair is aligned to its size, so that the GPU moves it in one access. */
 typedef struct ASZ_ALIGNED(ASZ_LANES == 1 ? 2 * sizeof(asz_real) : sizeof(asz_real)) {
     asz_real re, im;

@@ -2,8 +2,7 @@
 #ifndef ASZ_FFT_FFT_H
 #define ASZ_FFT_FFT_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "anysize/anysize.h"
 
 #define ASZ_FFT_MAX_LENGTH (INT64_C(1) << 28)
 
@@ -15,6 +14,9 @@ typedef struct {
     asz_precision precision;
     bool inverse;
 } asz_transform;
+
+/* ASZ_BAD_ARGUMENT unless it is from 1 to ASZ_FFT_MAX_LENGTH. */
+asz_status asz_check_fft_length(int64_t length);
 
 /* Where a batch of complex arrays lies, in elements. */
 typedef struct {

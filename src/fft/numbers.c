@@ -1,6 +1,15 @@
+#include <inttypes.h>
 #include <math.h>
 
+#include "base/error.h"
 #include "fft/fft.h"
+
+asz_status asz_check_fft_length(int64_t length) {
+    if (length < 1 || length > ASZ_FFT_MAX_LENGTH)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "an FFT length of %" PRId64 " is outside 1 to %" PRId64, length,
+                        ASZ_FFT_MAX_LENGTH);
+    return ASZ_OK;
+}
 
 asz_root asz_unit_root(int64_t k, int64_t n) {
     const int64_t eighths = 8 * (k % n);

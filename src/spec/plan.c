@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/sizes.h"
+#include "fft/fft.h"
 
 enum {
     SHORTEST_CHUNK = 1024, /* samples; shorter reads cost more than splitting the channels does */
@@ -42,9 +43,8 @@ static asz_status check_input(const asz_spec_input *input) {
 }
 
 static asz_status check_product(const asz_spec_product *product, const asz_spec_input *input) {
-    if (product->length < 1 || product->length > ASZ_SPEC_MAX_LENGTH)
-        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "an FFT length of %" PRId64 " is outside 1 to %" PRId64,
-                        product->length, ASZ_SPEC_MAX_LENGTH);
+    _Static_assert(ASZ_SPEC_MAX_LENGTH == ASZ_FFT_MAX_LENGTH, "the public limit is the engine's");
+    ASZ_TRY(asz_check_fft_length(product->length));
     if (product->summed < 1)
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "a row cannot sum %" PRId64 " spectra", product->summed);
     if (product->mode != ASZ_SPEC_POWER && product->mode != ASZ_SPEC_CROSS &&

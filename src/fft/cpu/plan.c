@@ -1,7 +1,5 @@
 #include "fft/cpu/plan.h"
 
-#include <inttypes.h>
-
 #include "base/error.h"
 #include "base/sizes.h"
 #include "fft/cpu/lanes.h"
@@ -107,10 +105,7 @@ static asz_status make(asz_cpu_fft *fft, asz_chooser *chooser) {
 
 asz_status asz_cpu_fft_open(const asz_cpu_fft_request *request, asz_budget *budget, asz_cpu_fft **fft) {
     *fft = NULL;
-    const int64_t length = request->transform.length;
-    if (length < 1 || length > ASZ_FFT_MAX_LENGTH)
-        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "an FFT length of %" PRId64 " is outside 1 to %" PRId64, length,
-                        ASZ_FFT_MAX_LENGTH);
+    ASZ_TRY(asz_check_fft_length(request->transform.length));
     if (request->streams < 1 || request->kernels->precision != request->transform.precision)
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "an FFT needs a stream, and kernels of its own precision");
     asz_tables tables = {.kernels = request->kernels, .budget = budget};

@@ -1,6 +1,5 @@
 /* Opening a plan: memory first, so that a refusal is quick; then all kernels side by side; then the tables.
  */
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/error.h"
@@ -151,9 +150,7 @@ static asz_status prepare(opening *state, int threads) {
 asz_status asz_gpu_fft_open(asz_context *context, asz_budget *budget, asz_transform transform,
                             const asz_gpu_steps *steps, asz_recipe_bias bias, asz_gpu_fft **plan) {
     *plan = NULL;
-    if (transform.length < 1 || transform.length > ASZ_FFT_MAX_LENGTH)
-        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "an FFT length of %" PRId64 " is outside 1 to %" PRId64,
-                        transform.length, ASZ_FFT_MAX_LENGTH);
+    ASZ_TRY(asz_check_fft_length(transform.length));
     opening state = {.gpu = asz_context_gpu(context), .budget = budget};
     asz_status status = lay_out(&state, 0, transform, steps, bias);
     if (status == ASZ_OK)

@@ -17,8 +17,7 @@ ASZ_INLINE asz_real asz_two_bit_level(asz_bits word, int low) {
 ASZ_INLINE asz_real asz_unpack_real(asz_bits word, int low, int bits) {
     if (bits == 2)
         return asz_two_bit_level(word, low);
-    const asz_real value = asz_signed_field(word, low, bits);
-    return bits == 4 ? value : asz_larger(value, asz_splat((asz_scalar)(1 - (1 << (bits - 1)))));
+    return bits == 4 ? asz_signed_field(word, low, bits) : asz_symmetric_field(word, low, bits);
 }
 
 /* The complex number at `place` among those in a little-endian word. Within a byte the first is on top. */
