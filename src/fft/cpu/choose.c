@@ -13,7 +13,7 @@ enum {
     SECOND_CACHE_BYTES = 384 << 10, /* processors with wider vectors have more */
     CACHE_WAY_BYTES = 4096,
     CACHE_WAYS = 8,
-
+    WORKING_REGISTERS = 3, /* that a butterfly needs besides its values */
 };
 
 /* Costs are in vector operations for each point, fitted to timings. */
@@ -55,7 +55,7 @@ static double butterfly_cost(const asz_chooser *chooser, const butterfly *kind, 
     const int64_t stride_bytes = stride * asz_point_bytes(chooser->request->kernels);
     const int64_t cache_sets = CACHE_WAY_BYTES / asz_gcd(stride_bytes, CACHE_WAY_BYTES);
     const int registers = lines_in_point(chooser) > 1 ? 32 : 16;
-    const double spills = SPILL_COST * fmax(0, log2(2.0 * kind->radix / registers));
+    const double spills = SPILL_COST * fmax(0, log2((2.0 * kind->radix + WORKING_REGISTERS) / registers));
     double cost = PASS_COST + kind->operations + spills;
     if (stride > 1)
         cost += TWIDDLE_COST * (kind->radix - 1) / kind->radix + (kind->fused ? 0 : 3 * COPY_COST);

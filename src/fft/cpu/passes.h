@@ -98,21 +98,27 @@ static void slow_pass(const asz_lane_pass *pass, asz_complex *points, int64_t bl
         }
 }
 
+// NOLINTNEXTLINE(misc-no-recursion)
+static inline void run_pass(const asz_lane_pass *pass, asz_complex *points, int64_t blocks,
+                            asz_complex *work) {
+    const pass_kernel *kernels = pass->stride == 1 ? last_passes : fused_passes;
+    if (pass->radix <= ASZ_LARGEST_RADIX && kernels[pass->radix] != NULL)
+        kernels[pass->radix](pass, points, blocks);
+    else
+        slow_pass(pass, points, blocks, work);
+}
+
 /* Depth first, so that each block stays in the smallest cache that holds it. */
 // NOLINTNEXTLINE(misc-no-recursion)
 static void run_passes(const asz_lane_pass *pass, asz_complex *points, int64_t blocks, asz_complex *work) {
-    const pass_kernel *kernels = pass->stride == 1 ? last_passes : fused_passes;
-    const pass_kernel kernel = pass->radix <= ASZ_LARGEST_RADIX ? kernels[pass->radix] : NULL;
-    while (blocks > 0) {
-        const int64_t taken = asz_min(blocks, pass->cached_blocks);
-        if (kernel != NULL)
-            kernel(pass, points, taken);
-        else
-            slow_pass(pass, points, taken, work);
-        if (pass->stride > 1)
-            run_passes(pass + 1, points, taken * pass->radix, work);
-        points += taken * pass->radix * pass->stride;
-        blocks -= taken;
+    for (;; blocks *= pass->radix, pass++) {
+        for (; blocks > pass->cached_blocks; blocks -= pass->cached_blocks) {
+            run_passes(pass, points, pass->cached_blocks, work);
+            points += pass->cached_blocks * pass->radix * pass->stride;
+        }
+        run_pass(pass, points, blocks, work);
+        if (pass->stride == 1)
+            return;
     }
 }
 
