@@ -50,7 +50,7 @@ typedef struct {
 
 #define ASZ_SPEC_ANTENNA_SUM (-1)
 
-/* Finished rows. They hold all selected channels, unless so wide a row does not fit the memory budget. */
+/* Finished rows. They hold all selected channels, unless the budget makes the job take a few at a time. */
 typedef struct {
     int product;
     int64_t antenna; /* or ASZ_SPEC_ANTENNA_SUM */
@@ -60,8 +60,8 @@ typedef struct {
     const float *values;                  /* [row][plane][channel][length], valid during the call */
 } asz_spec_rows;
 
-/* Each product's rows come in order from a thread of its own, so calls for different products may overlap.
- * Any status but ASZ_OK ends the job with that status. */
+/* Each product's rows come from a thread of its own, so calls for different products may overlap. Those of
+ * one antenna and channel come in order. Any status but ASZ_OK ends the job with that status. */
 typedef struct {
     asz_status (*take)(void *user, const asz_spec_rows *rows);
     void *user;

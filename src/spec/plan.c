@@ -43,7 +43,6 @@ static asz_status check_input(const asz_spec_input *input) {
 }
 
 static asz_status check_product(const asz_spec_product *product, const asz_spec_input *input) {
-    _Static_assert(ASZ_SPEC_MAX_LENGTH == ASZ_FFT_MAX_LENGTH, "the public limit is the engine's");
     ASZ_TRY(asz_check_fft_length(product->length));
     if (product->summed < 1)
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "a row cannot sum %" PRId64 " spectra", product->summed);

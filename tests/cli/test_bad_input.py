@@ -26,14 +26,18 @@ class Sequences(CommandTest):
         save("scan", GOOD.join([2, 3]), first=3)
         self.fails(RUN, "scan.0001.raw", "missing")
 
-    def test_later_start_is_refused_unless_renamed(self):
-        save("scan", GOOD.join(), GOOD.block(0), first=13)
-        for name in ["scan", "scan.0013.raw", "scan.0014.raw"]:
-            self.fails(f"{SMALL} {name}", "scan.0000.raw", "missing", "starts at 0013")
-        Path("scan.0014.raw").unlink()
-        Path("scan.0013.raw").rename("scan.raw")
-        self.succeeds(f"{SMALL} scan.raw")
-        self.assert_small(GOOD.voltages())
+    def test_later_start_must_be_named_and_keeps_its_number(self):
+        save("scan", GOOD.join([0, 1, 2]), GOOD.join([3, 4, 5]), first=13)
+        self.fails(RUN, "scan.0000.raw", "missing", "scan.0013.raw")
+        self.fails(f"{SMALL} scan.0014.raw", "scan.0000.raw", "missing")
+        self.succeeds(f"{SMALL} scan.0013.raw", warning=["scan.0013.raw", "starts here"])
+        self.assert_small(GOOD.voltages(), "scan.0013.rawspec.0000.fil")
+        self.assertFalse(Path(FIRST_OUTPUT).exists())
+
+    def test_lone_file_may_not_take_the_names_of_a_sequence(self):
+        save("scan", GOOD.join())
+        Path("scan.raw").write_bytes(GOOD.block(0))
+        self.fails(f"{SMALL} scan.raw", "scan.raw", "scan.0000.raw", "rename")
 
     def test_what_is_no_regular_file(self):
         os.mkfifo("pipe.0000.raw")
@@ -162,9 +166,9 @@ class Blocks(CommandTest):
 
     def test_pktidx_that_sticks(self):
         save("scan", GOOD.block(0) + GOOD.join([1, 2, 3, 4, 5], PKTIDX=16))
-        self.fails(RUN, "scan.0000.raw", "repeats in 4 of 6")
+        self.fails(RUN, "scan.0000.raw", "sticks at 16")
         save("scan", GOOD.join() + GOOD.block(0, PKTIDX=80), GOOD.block(1, PKTIDX=80))
-        self.fails(RUN, "scan.0000.raw", "repeats in 2 of 8")
+        self.fails(RUN, "scan.0001.raw", "sticks at 80")
 
     def test_pktidx_that_advances_every_other_block(self):
         save("scan", b"".join(GOOD.block(i, PKTIDX=i // 2 * 16) for i in range(6)))

@@ -31,9 +31,10 @@ def draw_recording(draw):
 def save_irregularly(draw, recording):
     """Loses and repeats some blocks, spreads them over files and cuts a last one. Returns those lost."""
     lost = [block for block in range(1, recording.blocks - 1) if draw.random() < 0.2]
+    repeated = [draw.randrange(3 * recording.blocks) for _ in range(2) if recording.blocks > 1]
     files = [b""]
     for block in sorted(set(range(recording.blocks)) - set(lost)):
-        for _ in range(2 if recording.blocks > 1 and draw.random() < 0.1 else 1):
+        for _ in range(2 if block in repeated else 1):
             if files[-1] and draw.random() < 0.3:
                 files.append(b"")
             files[-1] += recording.block(block)

@@ -76,16 +76,40 @@ static void threads_share_one_long_transform(void **state) {
     }
 }
 
-/* Every addition rounds the same way, which would put a plain sum more than 1e-5 off. */
-static void long_sums_of_a_constant_stay_accurate_within_and_across_chunks(void **state) {
+static void shares_transforms_only_where_that_is_sooner(void **state) {
     (void)state;
-    static const asz_spec_product products[] = {{1, 3000000, ASZ_SPEC_CROSS}, {131, 20000, ASZ_SPEC_POWER}};
-    for (int i = 0; i < ASZ_COUNT_OF(products); i++)
-        for (int small = 0; small < 2; small++) {
-            scene plot = scene_for(&products[i], 1, 1, 2, 16);
-            plot.constant = 0x5B;
-            check_with(1, small ? 256 * ASZ_KIB : 0, &plot);
-        }
+    asz_budget budget = {.place = "host", .limit = ASZ_GIB};
+    const asz_cpu_fft_request request = {
+        {1 << 20}, asz_cpu_kernels_of(ASZ_ISA_BASELINE, ASZ_SINGLE_PRECISION), 2, 1};
+    asz_cpu_fft *fft = NULL;
+    asz_assert_ok(asz_cpu_fft_open(&request, &budget, &fft));
+    assert_true(asz_cpu_fft_is_better_shared(fft, 2, 5, 5));
+    assert_true(asz_cpu_fft_is_better_shared(fft, 64, 16, 2));
+    assert_false(asz_cpu_fft_is_better_shared(fft, 64, 16, 16));
+    assert_false(asz_cpu_fft_is_better_shared(fft, 4096, 4096, 4096));
+    asz_cpu_fft_close(fft);
+}
+
+/* Every addition rounds the same way, so without compensation each of these is too far off: thousands of
+ * frames in a chunk, of chunks in a row, and of parts among the threads. */
+static void long_sums_of_a_constant_stay_accurate(void **state) {
+    (void)state;
+    static const struct {
+        asz_spec_product product;
+        int threads;
+        int64_t memory;
+    } sums[] = {{{4096, 2000, ASZ_SPEC_POWER}, 1, 0},
+                {{4096, 2000, ASZ_SPEC_POWER}, 1, 256 * ASZ_KIB},
+                {{1, 3000000, ASZ_SPEC_POWER}, 64, 0}};
+    for (int i = 0; i < ASZ_COUNT_OF(sums); i++) {
+        scene plot = scene_for(&sums[i].product, 1, 1, 1, 16);
+        plot.constant = 0x5B;
+        asz_context *context = open_context(sums[i].threads, sums[i].memory);
+        const double error = scene_check(context, &plot).error;
+        if (error > 2e-6)
+            fail_msg("sum %d is off by %g", i, error);
+        asz_context_close(context);
+    }
 }
 
 /* With a line for each lane or two, runs are long, and some have a frame more than others. */
@@ -168,7 +192,8 @@ int main(void) {
         cmocka_unit_test(each_load_step_reads_its_samples_and_lost_blocks),
         cmocka_unit_test(shares_out_any_shape_among_any_number_of_threads),
         cmocka_unit_test(threads_share_one_long_transform),
-        cmocka_unit_test(long_sums_of_a_constant_stay_accurate_within_and_across_chunks),
+        cmocka_unit_test(shares_transforms_only_where_that_is_sooner),
+        cmocka_unit_test(long_sums_of_a_constant_stay_accurate),
         cmocka_unit_test(sums_long_runs_in_stretches),
         cmocka_unit_test(takes_fewer_workers_where_their_scratch_does_not_fit),
         cmocka_unit_test(gives_the_same_bits_on_each_run),

@@ -76,6 +76,9 @@ void asz_cpu_fft_close(asz_cpu_fft *fft);
 const asz_cpu_fft_shape *asz_cpu_fft_shape_of(const asz_cpu_fft *fft);
 int64_t asz_cpu_fft_scratch_bytes(const asz_cpu_fft *fft, int workers);
 
+/* Whether `transforms` are done sooner by `sharers` workers on one at a time than by `loners` on one each. */
+bool asz_cpu_fft_is_better_shared(const asz_cpu_fft *fft, int64_t transforms, int sharers, int loners);
+
 /* Fills the long tables, which takes about as long as a few runs. It comes once, before any run; after it the
  * plan never changes, and any number of threads may run it. */
 asz_status asz_cpu_fft_prepare(asz_cpu_fft *fft, const asz_cpu_crew *crew);

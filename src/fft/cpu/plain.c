@@ -2,9 +2,6 @@
 #include "base/sizes.h"
 #include "fft/cpu/plan.h"
 
-/* From this length on, all threads work on one transform at a time. */
-enum { SHARED_LENGTH = 1 << 18 };
-
 typedef struct {
     const asz_cpu_fft *fft;
     const asz_cpu_arrays *arrays;
@@ -33,11 +30,12 @@ asz_status asz_cpu_fft_run_plain(const asz_cpu_fft *fft, const asz_cpu_arrays *a
                                  asz_budget *budget) {
     if (fft->streams != 1)
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "plain arrays need a plan of one stream");
-    const bool batched = fft->shape.method == ASZ_CPU_BATCHED,
-               shared = fft->transform.length >= SHARED_LENGTH;
+    const int threads = asz_pool_threads(pool);
+    const bool batched = fft->shape.method == ASZ_CPU_BATCHED;
+    const bool shared = asz_cpu_fft_is_better_shared(fft, arrays->batch, threads, threads);
     plain_run run = {fft, arrays, .item_transforms = batched ? fft->shape.depth * fft->shape.lanes : 1};
     const int64_t items = asz_ceil_div(arrays->batch, run.item_transforms);
-    int workers = (int)asz_clamp(shared ? INT64_MAX : items, 1, asz_pool_threads(pool));
+    int workers = (int)asz_clamp(shared ? INT64_MAX : items, 1, threads);
     asz_memory scratch;
     while (asz_host_alloc(budget,
                           shared ? asz_cpu_fft_scratch_bytes(fft, workers)

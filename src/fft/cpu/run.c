@@ -4,8 +4,14 @@
 #include "base/sizes.h"
 #include "fft/cpu/plan.h"
 
-/* Neighbouring tiles share the caller's cache lines, so a worker takes a few at a time. */
-enum { TILES_AT_A_TIME = 4 };
+enum {
+    MOST_TILES_AT_A_TIME = 4,   /* for a worker, since neighbouring tiles share the caller's cache lines */
+    SHAREABLE_LENGTH = 1 << 17, /* a shorter transform is over before other threads have woken */
+    SHARED_LENGTH = 1 << 22,    /* a longer one is too large to give to each thread */
+};
+
+/* Of waiting for each other, and of passing the matrix between cores. */
+static const double SHARING_SLOWDOWN = 1.25;
 
 typedef struct sweep sweep;
 
@@ -20,7 +26,7 @@ struct sweep {
     bool chirped; /* the data goes through Bluestein's chirp and padding */
     int64_t point_bytes;
     tile_body body;
-    int64_t tiles;
+    int64_t tiles, item_tiles;
 };
 
 static char *strip_at(const sweep *run, int stream, int64_t strip) {
@@ -111,18 +117,28 @@ static void run_tiles(const sweep *run, int64_t first, int64_t end, int worker) 
 
 static asz_status run_item(void *shared, int64_t item, int worker) {
     const sweep *run = shared;
-    run_tiles(run, item * TILES_AT_A_TIME, asz_min(run->tiles, (item + 1) * TILES_AT_A_TIME), worker);
+    run_tiles(run, item * run->item_tiles, asz_min(run->tiles, (item + 1) * run->item_tiles), worker);
     return ASZ_OK;
 }
 
 static asz_status run_sweep(sweep *run, tile_body body, int64_t tiles) {
     run->body = body;
     run->tiles = tiles;
+    run->item_tiles = asz_clamp(tiles / run->crew->workers / 2, 1, MOST_TILES_AT_A_TIME);
     if (run->crew->pool != NULL)
-        return asz_parallel_for(run->crew->pool, asz_ceil_div(tiles, TILES_AT_A_TIME), run->crew->workers,
+        return asz_parallel_for(run->crew->pool, asz_ceil_div(tiles, run->item_tiles), run->crew->workers,
                                 run_item, run);
     run_tiles(run, 0, tiles, 0);
     return ASZ_OK;
+}
+
+bool asz_cpu_fft_is_better_shared(const asz_cpu_fft *fft, int64_t transforms, int sharers, int loners) {
+    const int64_t length = fft->transform.length;
+    if (length < SHAREABLE_LENGTH || length > SHARED_LENGTH)
+        return length > SHARED_LENGTH;
+    const int64_t tiles = asz_min(fft->strips, asz_ceil_div(fft->along->length, fft->shape.lanes));
+    const double shared_time = SHARING_SLOWDOWN * (double)asz_ceil_div(tiles, sharers) / (double)tiles;
+    return (double)transforms * shared_time < (double)asz_ceil_div(transforms, loners);
 }
 
 asz_status asz_cpu_fft_run_one(const asz_cpu_fft *fft, const asz_cpu_steps *steps, const asz_cpu_crew *crew) {

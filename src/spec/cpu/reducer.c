@@ -8,11 +8,7 @@
 #include "spec/math/detect.h"
 #include "spec/math/unpack.h"
 
-enum {
-    SHAREABLE_LENGTH = 1 << 17, /* a shorter transform is over before other threads have woken */
-    SHARED_LENGTH = 1 << 22,    /* a longer one is too large to give to each thread */
-    RUNS_FOR_BALANCE = 4,
-};
+enum { RUNS_FOR_BALANCE = 4 };
 
 static int streams_of(const asz_cpu_reducer *reducer) {
     return reducer->plan->input.polarisations;
@@ -92,11 +88,17 @@ static int64_t own_sum_bytes(const asz_cpu_reducer *reducer) {
     return asz_cpu_reducer_product(reducer)->summed <= frames ? float_bytes(reducer->sum_floats) : 0;
 }
 
-static int64_t workplace_bytes(const asz_cpu_reducer *reducer) {
+static int sharers_of(const asz_cpu_reducer *reducer) {
+    return reducer->together ? reducer->workers : 1;
+}
 
-    const int64_t fft_bytes =
-        asz_cpu_fft_scratch_bytes(reducer->fft, reducer->together ? reducer->workers : 1);
-    return asz_round_up(fft_bytes, ASZ_CACHE_LINE_BYTES) + own_sum_bytes(reducer) +
+/* A workplace is the FFT's scratch, the sums, and their errors. */
+static int64_t fft_bytes(const asz_cpu_reducer *reducer) {
+    return asz_round_up(asz_cpu_fft_scratch_bytes(reducer->fft, sharers_of(reducer)), ASZ_CACHE_LINE_BYTES);
+}
+
+static int64_t workplace_bytes(const asz_cpu_reducer *reducer) {
+    return fft_bytes(reducer) + own_sum_bytes(reducer) +
            is_compensated(reducer) * float_bytes(reducer->sum_floats);
 }
 
@@ -115,9 +117,8 @@ int64_t asz_cpu_reducer_scratch_bytes(const asz_cpu_reducer *reducer) {
 
 asz_spec_workplace asz_cpu_reducer_workplace(const asz_cpu_reducer *reducer, void *scratch, int worker) {
     char *start = (char *)scratch + worker * workplace_bytes(reducer);
-    const int sharers = reducer->together ? reducer->workers : 1;
-    char *sums = start + asz_round_up(asz_cpu_fft_scratch_bytes(reducer->fft, sharers), ASZ_CACHE_LINE_BYTES);
-    return (asz_spec_workplace){{reducer->together ? reducer->pool : NULL, sharers, start},
+    char *sums = start + fft_bytes(reducer);
+    return (asz_spec_workplace){{reducer->together ? reducer->pool : NULL, sharers_of(reducer), start},
                                 (float *)sums,
                                 (float *)(sums + own_sum_bytes(reducer))};
 }
@@ -126,7 +127,7 @@ float *asz_cpu_reducer_partial_sums(const asz_cpu_reducer *reducer, void *scratc
     return (float *)((char *)scratch + workplaces_bytes(reducer));
 }
 
-static int64_t scratch_with(asz_cpu_reducer *reducer, int workers, bool together) {
+static void employ(asz_cpu_reducer *reducer, int workers, bool together) {
     const bool batched = asz_cpu_reducer_is_batched(reducer);
     const int64_t lanes = batched ? reducer->shape->lanes : 1;
     reducer->workers = workers;
@@ -134,21 +135,25 @@ static int64_t scratch_with(asz_cpu_reducer *reducer, int workers, bool together
     reducer->most_runs = together || lanes * workers == 1 || asz_cpu_reducer_product(reducer)->summed == 1
                              ? 0
                              : lanes * workers * (batched ? RUNS_FOR_BALANCE : 2);
-    return asz_cpu_reducer_scratch_bytes(reducer);
 }
 
-/* Workers keep to their own transforms where there are enough and they have room, since then none waits. */
+/* The most whose scratch is within what the cut allows beyond one worker's. */
+static int workers_that_fit(const asz_cpu_reducer *reducer, bool together) {
+    asz_cpu_reducer trial = *reducer;
+    employ(&trial, 1, together);
+    const int64_t allowed =
+        asz_size_add(asz_cpu_reducer_scratch_bytes(&trial), reducer->plan->cut.scratch_allowed);
+    employ(&trial, asz_pool_threads(reducer->pool), together);
+    while (asz_cpu_reducer_scratch_bytes(&trial) > allowed)
+        employ(&trial, trial.workers - 1, together);
+    return trial.workers;
+}
+
 static void choose_workers(asz_cpu_reducer *reducer) {
-    const int64_t length = reducer->finish.length, allowed = reducer->plan->cut.scratch_allowed;
     const int64_t frames = cut_lines(reducer) * asz_spec_extent_of(reducer->plan, reducer->product).frames;
-    int workers = asz_pool_threads(reducer->pool);
-    const bool uneven = 4 * asz_round_up(frames, workers) > 5 * frames;
-    const int64_t least_apart = scratch_with(reducer, 1, false);
-    const bool cramped = scratch_with(reducer, workers, false) - least_apart > allowed;
-    const bool together = length > SHARED_LENGTH || (length >= SHAREABLE_LENGTH && (uneven || cramped));
-    const int64_t least = scratch_with(reducer, 1, together);
-    while (scratch_with(reducer, workers, together) - least > allowed)
-        workers--;
+    const int sharers = workers_that_fit(reducer, true), loners = workers_that_fit(reducer, false);
+    const bool together = asz_cpu_fft_is_better_shared(reducer->fft, frames, sharers, loners);
+    employ(reducer, together ? sharers : loners, together);
 }
 
 asz_status asz_cpu_reducer_allocate(asz_cpu_reducer *reducer, asz_budget *budget) {

@@ -5,7 +5,7 @@
 #include "spec/cpu/steps.h"
 #include "spec/cpu/window.h"
 
-/* So many additions in single precision lose at most 4e-6; longer sums are compensated. */
+/* So many additions in single precision lose at most 4e-6. A sum that takes more is compensated. */
 enum { ASZ_SPEC_PLAIN_SUM = 128 };
 
 typedef struct {

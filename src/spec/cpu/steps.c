@@ -63,7 +63,6 @@ ASZ_INLINE void add_tile(const asz_spec_work *work, const asz_cpu_tile *tile, in
     const asz_spec_sums sums = work->sums;
     if (work->frames > 1 || sums.errors != NULL)
         add_frames(work, tile, polarisations, planes, work->frames, sums);
-
     else if (sums.fresh)
         add_frames(work, tile, polarisations, planes, 1, (asz_spec_sums){sums.values, NULL, true});
     else

@@ -12,8 +12,10 @@
 #define MOST_LOST_BYTES ASZ_GIB
 #define MOST_LOST_FOR_EACH_BLOCK 100
 
-/* What happens less than once in so many times is an accident. */
-#define RARE 3
+/* Repeats and skips are accidents while they stay within these. */
+#define FEW_REPEATS 2
+#define BLOCKS_FOR_EACH_REPEAT 10
+#define SKIPS_FOR_EACH_STEP 3
 
 /* One kind of irregularity, and the file where it first occurs. */
 typedef struct {
@@ -116,7 +118,7 @@ typedef struct {
 typedef struct {
     tally lost, repeated;
     int64_t steps, skips; /* increases of one block, and of more */
-    int64_t repeats_in_row, most_repeats_in_row;
+    int64_t repeats_in_row;
 } history;
 
 static asz_status count_jumps(const asz_raw_index *index, const asz_raw_header *first, jumps jump,
@@ -134,7 +136,9 @@ static asz_status count_jumps(const asz_raw_index *index, const asz_raw_header *
     seen->steps += jump.size == index->step ? jump.times : 0;
     seen->skips += jump.size > index->step ? jump.times : 0;
     seen->repeats_in_row = jump.size == 0 ? seen->repeats_in_row + jump.times : 0;
-    seen->most_repeats_in_row = asz_max(seen->most_repeats_in_row, seen->repeats_in_row);
+    if (seen->repeats_in_row > 1)
+        return ASZ_FAIL(ASZ_BAD_INPUT, "%s: PKTIDX sticks at %" PRId64 " for three blocks or more", jump.path,
+                        jump.from);
     if (check_losses(index, first, seen->lost.blocks) != ASZ_OK)
         return ASZ_FAIL(ASZ_BAD_INPUT, "%s: the jump in PKTIDX from %" PRId64 " to %" PRId64 " would make %s",
                         jump.path, jump.from, jump.from + jump.size, asz_error_message());
@@ -145,11 +149,11 @@ static asz_status count_jumps(const asz_raw_index *index, const asz_raw_header *
  * following it would drop good data or stretch time. */
 static asz_status check_plausible(const asz_raw_index *index, bool step_is_stated, const history *seen) {
     const int64_t repeats = seen->repeated.blocks;
-    if (seen->most_repeats_in_row > 1 || (repeats > 2 && RARE * repeats > index->whole_blocks))
+    if (repeats > FEW_REPEATS && BLOCKS_FOR_EACH_REPEAT * repeats > index->whole_blocks)
         return ASZ_FAIL(ASZ_BAD_INPUT,
                         "%s: PKTIDX repeats in %" PRId64 " of %" PRId64 " blocks, too many to leave out",
                         seen->repeated.path, repeats, index->whole_blocks);
-    if (!step_is_stated && seen->skips > RARE * seen->steps)
+    if (!step_is_stated && seen->skips > SKIPS_FOR_EACH_STEP * seen->steps)
         return ASZ_FAIL(ASZ_BAD_INPUT,
                         "%s: a block seems to be %" PRId64
                         " packets, but PKTIDX goes further than that in %" PRId64 " of %" PRId64 " steps",

@@ -76,7 +76,7 @@ static void describe(asz_spec_recording *self, const asz_observer *observer) {
 }
 
 static asz_status fill(asz_spec_recording *self, const char *name, const asz_observer *observer) {
-    ASZ_TRY(asz_raw_sequence_find(name, &self->sequence));
+    ASZ_TRY(asz_raw_sequence_find(name, observer, &self->sequence));
     self->files = calloc((size_t)self->sequence.files.count, sizeof *self->files);
     if (self->files == NULL)
         return ASZ_FAIL(ASZ_NO_MEMORY, "%s: no memory for the list of its files", name);

@@ -9,6 +9,7 @@
 
 #include "anysize/spec.h"
 #include "base/error.h"
+#include "base/observer.h"
 #include "base/sizes.h"
 
 #define NUMBERED "%s.%04" PRId64 ".raw"
@@ -84,10 +85,16 @@ static asz_status take_lone_file(const char *name, asz_raw_sequence *sequence) {
     if (stat(name, &status) != 0)
         return ASZ_FAIL(ASZ_IO_ERROR, "%s%s: %m", name, name[stem_length] == '\0' ? ".0000.raw" : "");
     ASZ_TRY(take_stem(name, stem_length, sequence));
+    census found;
+    ASZ_TRY(take_census(sequence->stem, &found));
+    if (found.count > 0)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT,
+                        "%s: its outputs would have the names of those of " NUMBERED "; rename it", name,
+                        sequence->stem, found.lowest);
     return asz_paths_add(&sequence->files, "%s", name);
 }
 
-asz_status asz_raw_sequence_find(const char *name, asz_raw_sequence *sequence) {
+asz_status asz_raw_sequence_find(const char *name, const asz_observer *observer, asz_raw_sequence *sequence) {
     const size_t stem_length = asz_spec_stem_length(name);
     const bool numbered = name[stem_length] != '\0';
     struct stat status;
@@ -98,13 +105,16 @@ asz_status asz_raw_sequence_find(const char *name, asz_raw_sequence *sequence) {
     ASZ_TRY(take_census(sequence->stem, &found));
     if (found.count == 0)
         return take_lone_file(name, sequence);
-    /* A later part of a recording must not take the names of the whole one's outputs. */
-    if (found.lowest > 0)
-        return ASZ_FAIL(ASZ_BAD_INPUT,
-                        NUMBERED " is missing from a sequence that starts at %04" PRId64
-                                 "; to reduce one file alone, give it a name without the number",
-                        sequence->stem, INT64_C(0), found.lowest);
-    return list_files(&found, sequence);
+    if (found.lowest > 0 && (!numbered || strtoll(name + stem_length + 1, NULL, 10) != found.lowest))
+        return ASZ_FAIL(ASZ_BAD_INPUT, NUMBERED " is missing; to start later, name the file " NUMBERED,
+                        sequence->stem, INT64_C(0), sequence->stem, found.lowest);
+    ASZ_TRY(list_files(&found, sequence));
+    if (found.lowest == 0)
+        return ASZ_OK;
+    /* A later part keeps its number, so that its outputs cannot pass for the whole recording's or replace
+     * them. */
+    asz_warn(observer, "%s: the files before this one are absent, so the recording starts here", name);
+    return take_stem(name, length_without_extension(name), sequence);
 }
 
 asz_status asz_raw_sequence_name(const char *name, int64_t count, asz_raw_sequence *sequence) {

@@ -13,7 +13,7 @@ typedef struct {
 
 /* Finds the files that `name` stands for, as asz_spec_recording_open describes. The sequence is to be freed
  * whatever the result. */
-asz_status asz_raw_sequence_find(const char *name, asz_raw_sequence *sequence);
+asz_status asz_raw_sequence_find(const char *name, const asz_observer *observer, asz_raw_sequence *sequence);
 void asz_raw_sequence_free(asz_raw_sequence *sequence);
 
 /* Names `count` files for a new recording. Fails if the stem has any already. */
