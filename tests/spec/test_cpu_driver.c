@@ -98,7 +98,7 @@ static void long_sums_of_a_constant_stay_accurate(void **state) {
         asz_spec_product product;
         int threads;
         int64_t memory;
-    } sums[] = {{{4096, 2000, ASZ_SPEC_POWER}, 1, 0},
+    } sums[] = {{{16384, 700, ASZ_SPEC_POWER}, 1, 0},
                 {{4096, 2000, ASZ_SPEC_POWER}, 1, 256 * ASZ_KIB},
                 {{1, 3000000, ASZ_SPEC_POWER}, 64, 0}};
     for (int i = 0; i < ASZ_COUNT_OF(sums); i++) {
