@@ -5,19 +5,22 @@
 #include "fft/gpu/tile.h"
 
 /* Fitted to the timings of several hundred tiles on an H100. */
-static const double per_shared_access = 2.2;
-static const double per_cached_access = 1.5;
-static const double per_extra_line = 0.28; /* that a warp's access to device memory touches */
-static const double per_task = 23;
-static const double per_start = 330; /* of a thread, finding its sequence and its twists */
-static const double warps_to_hide_stalls = 1.6;
-static const double barrier_stall = 0.37; /* with one resident block */
-static const double bytes_lost_to_read_run = 0.19;
-static const double bytes_lost_to_write_run = 30;
-static const double lone_block_overlap = 2; /* order of the norm that joins computing and moving */
-static const double many_blocks_overlap = 2.8;
+static const double per_shared_access = 2.5;
+static const double per_cached_access = 0.91;
+static const double per_extra_line = 4.7; /* that a warp's access to device memory touches */
+static const double per_task = 25;
+static const double per_start = 310; /* of a thread, finding its sequence and its twists */
+static const double warps_to_hide_stalls = 1.8;
+static const double load_latency = 500; /* of each batch of loads, shared among the busy warps */
+static const double wide_stage_stall = 0.67;
+static const double per_code_octave = 0.013; /* once the code outgrows the instruction cache */
+static const double barrier_stall = 0.3; /* with one resident block */
+static const double bytes_lost_to_read_run = 3.5;
+static const double bytes_lost_to_write_run = 33;
+static const double lone_block_overlap = 2; /* order of the norm that joins the times of the units */
+static const double many_blocks_overlap = 3.2;
 
-enum { LINE_BYTES = 128, SECTOR_BYTES = 32 };
+enum { LINE_BYTES = 128, SECTOR_BYTES = 32, CACHED_INSTRUCTIONS = 1000 };
 
 /* Of one thread's task in a stage. */
 typedef struct {
@@ -89,27 +92,47 @@ static effort effort_of(const asz_planner *planner, const asz_pass *pass, int in
     return task;
 }
 
-static double time_computing(const asz_planner *planner, const asz_pass *pass, double conflicts) {
+/* Of a whole tile. */
+typedef struct {
+    double work, wide_work; /* of all warps */
+    double elapsed;         /* for one warp */
+    double code, extra_lines;
+} tally;
+
+static tally tally_of(const asz_planner *planner, const asz_pass *pass, double conflicts) {
     const asz_tile *tile = &pass->tile;
-    double work = 0, elapsed = 0;
+    tally sum = {0};
     for (int stage = 0; stage < tile->stage_count; stage++) {
         const effort task = effort_of(planner, pass, stage);
-        const double cost = per_task + task.operations + per_shared_access * task.shared * conflicts +
-                            per_cached_access * task.cached + per_extra_line * task.extra_lines;
-        const int64_t employed =
-            (int64_t)tile->width * asz_team(tile, stage) * asz_slices(tile->stages[stage]);
-        elapsed += cost * asz_rounds(tile, stage);
-        work += cost * asz_rounds(tile, stage) * (double)asz_ceil_div(employed, ASZ_WARP);
+        const double cost =
+            per_task + task.operations + per_shared_access * task.shared * conflicts + per_cached_access * task.cached;
+        const int64_t employed = (int64_t)tile->width * asz_team(tile, stage) * asz_slices(tile->stages[stage]);
+        const int rounds = asz_rounds(tile, stage);
+        const double tasks = (double)(rounds * asz_ceil_div(employed, ASZ_WARP));
+        const bool unrolled = stage == 0 || stage == asz_final_stage(pass);
+        sum.work += cost * tasks;
+        sum.wide_work += tile->stages[stage].pairs > 0 ? cost * tasks : 0;
+        sum.elapsed += cost * rounds;
+        sum.code += task.operations * (unrolled ? rounds : 1);
+        sum.extra_lines += task.extra_lines * tasks;
     }
-    const double busy_warps = tile->resident_blocks * work / elapsed;
+    return sum;
+}
+
+static double time_computing(const asz_planner *planner, const asz_pass *pass, const tally *sum) {
+    const asz_tile *tile = &pass->tile;
+    const double busy_warps = tile->resident_blocks * sum->work / sum->elapsed;
+    const double batches = (double)asz_ceil_div(asz_rounds(tile, 0), asz_most_points(tile) / tile->stages[0].radix);
+    const double warps_needed =
+        warps_to_hide_stalls + load_latency * batches / sum->elapsed + wide_stage_stall * sum->wide_work / sum->work;
     const bool waits = tile->threads > ASZ_WARP && tile->stage_count > 1;
-    const double stalls =
-        (1 + warps_to_hide_stalls / busy_warps) * (1 + waits * barrier_stall / tile->resident_blocks);
+    const double stalls = (1 + warps_needed / busy_warps) * (1 + waits * barrier_stall / tile->resident_blocks) *
+                          (1 + per_code_octave * log2(fmax(1, sum->code / CACHED_INSTRUCTIONS)));
     const int repeats = planner->steps->streams * (pass->stores ? planner->steps->frames : 1);
-    const double slots_used = pass->transforms == 1 ? tile->width
-                                                    : (double)pass->transforms /
-                                                          (double)asz_ceil_div(pass->transforms, tile->width);
-    return (work * ASZ_WARP + per_start * tile->threads / repeats) / slots_used * stalls;
+    const double slots_used = pass->transforms == 1
+                                  ? tile->width
+                                  : (double)pass->transforms / (double)asz_ceil_div(pass->transforms, tile->width);
+    return (sum->work * ASZ_WARP + per_start * tile->threads / repeats) / slots_used * stalls;
 }
 
 /* Bytes, with those that are wasted when memory is touched in runs this short. */
@@ -132,8 +155,10 @@ static double time_moving(const asz_planner *planner, const asz_pass *pass) {
 }
 
 double asz_tile_cost(const asz_planner *planner, const asz_pass *pass, double conflicts) {
-    const double computing = time_computing(planner, pass, conflicts), moving = time_moving(planner, pass);
+    const tally sum = tally_of(planner, pass, conflicts);
+    const double computing = time_computing(planner, pass, &sum), moving = time_moving(planner, pass);
+    const double gathering = per_extra_line * sum.extra_lines * ASZ_WARP / pass->tile.width;
     const double order =
         many_blocks_overlap + (lone_block_overlap - many_blocks_overlap) / pass->tile.resident_blocks;
-    return pow(pow(computing, order) + pow(moving, order), 1 / order);
+    return pow(pow(computing, order) + pow(moving, order) + pow(gathering, order), 1 / order);
 }
