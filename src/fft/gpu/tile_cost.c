@@ -4,21 +4,21 @@
 
 #include "fft/gpu/tile.h"
 
-/* Fitted to the timings of several hundred tiles on an H100. */
-static const double per_shared_access = 2.5;
-static const double per_cached_access = 0.91;
-static const double per_extra_line = 4.7; /* that a warp's access to device memory touches */
-static const double per_task = 25;
-static const double per_start = 310; /* of a thread, finding its sequence and its twists */
-static const double warps_to_hide_stalls = 1.8;
-static const double load_latency = 500; /* of each batch of loads, shared among the busy warps */
-static const double wide_stage_stall = 0.67;
-static const double per_code_octave = 0.013; /* once the code outgrows the instruction cache */
-static const double barrier_stall = 0.3; /* with one resident block */
-static const double bytes_lost_to_read_run = 3.5;
-static const double bytes_lost_to_write_run = 33;
+/* Fitted to the timings of 1,500 passes on an H100. */
+static const double per_shared_access = 2.4;
+static const double per_cached_access = 1.1;
+static const double per_extra_line = 3.9; /* that a warp's access to device memory touches */
+static const double per_task = 24;
+static const double per_start = 240; /* of a thread, finding its sequence and its twists */
+static const double warps_to_hide_stalls = 1.3;
+static const double load_latency = 1000; /* of each batch of loads, shared among the busy warps */
+static const double wide_stage_stall = 0.49;
+static const double per_code_octave = 0.085; /* once the code outgrows the instruction cache */
+static const double barrier_stall = 0.24;    /* with one resident block */
+static const double bytes_lost_to_read_run = 9.8;
+static const double bytes_lost_to_write_run = 35;
 static const double lone_block_overlap = 2; /* order of the norm that joins the times of the units */
-static const double many_blocks_overlap = 3.2;
+static const double many_blocks_overlap = 3;
 
 enum { LINE_BYTES = 128, SECTOR_BYTES = 32, CACHED_INSTRUCTIONS = 1000 };
 
@@ -80,7 +80,9 @@ static effort effort_of(const asz_planner *planner, const asz_pass *pass, int in
     if (index == 0) {
         task.operations += live * (4 * pass->loads + 4 * chirps);
         task.cached += live * (1 + chirps);
-        task.extra_lines += live * extra_lines(tile, 0, pass->loads_across, read_bytes(planner, pass));
+        /* A thread that has whole frames to itself merges its loads, and goes on within the same lines. */
+        if (tile->stage_count > 1 || !pass->loads || !pass->stores)
+            task.extra_lines += live * extra_lines(tile, 0, pass->loads_across, read_bytes(planner, pass));
     }
     if (index == asz_final_stage(pass) && pass->stores) {
         task.operations += live * (2 + 4.0 / planner->steps->frames);
@@ -104,9 +106,10 @@ static tally tally_of(const asz_planner *planner, const asz_pass *pass, double c
     tally sum = {0};
     for (int stage = 0; stage < tile->stage_count; stage++) {
         const effort task = effort_of(planner, pass, stage);
-        const double cost =
-            per_task + task.operations + per_shared_access * task.shared * conflicts + per_cached_access * task.cached;
-        const int64_t employed = (int64_t)tile->width * asz_team(tile, stage) * asz_slices(tile->stages[stage]);
+        const double cost = per_task + task.operations + per_shared_access * task.shared * conflicts +
+                            per_cached_access * task.cached;
+        const int64_t employed =
+            (int64_t)tile->width * asz_team(tile, stage) * asz_slices(tile->stages[stage]);
         const int rounds = asz_rounds(tile, stage);
         const double tasks = (double)(rounds * asz_ceil_div(employed, ASZ_WARP));
         const bool unrolled = stage == 0 || stage == asz_final_stage(pass);
@@ -122,16 +125,18 @@ static tally tally_of(const asz_planner *planner, const asz_pass *pass, double c
 static double time_computing(const asz_planner *planner, const asz_pass *pass, const tally *sum) {
     const asz_tile *tile = &pass->tile;
     const double busy_warps = tile->resident_blocks * sum->work / sum->elapsed;
-    const double batches = (double)asz_ceil_div(asz_rounds(tile, 0), asz_most_points(tile) / tile->stages[0].radix);
-    const double warps_needed =
-        warps_to_hide_stalls + load_latency * batches / sum->elapsed + wide_stage_stall * sum->wide_work / sum->work;
+    const double batches =
+        (double)asz_ceil_div(asz_rounds(tile, 0), asz_most_points(tile) / tile->stages[0].radix);
+    const double warps_needed = warps_to_hide_stalls + load_latency * batches / sum->elapsed +
+                                wide_stage_stall * sum->wide_work / sum->work;
     const bool waits = tile->threads > ASZ_WARP && tile->stage_count > 1;
-    const double stalls = (1 + warps_needed / busy_warps) * (1 + waits * barrier_stall / tile->resident_blocks) *
+    const double stalls = (1 + warps_needed / busy_warps) *
+                          (1 + waits * barrier_stall / tile->resident_blocks) *
                           (1 + per_code_octave * log2(fmax(1, sum->code / CACHED_INSTRUCTIONS)));
     const int repeats = planner->steps->streams * (pass->stores ? planner->steps->frames : 1);
-    const double slots_used = pass->transforms == 1
-                                  ? tile->width
-                                  : (double)pass->transforms / (double)asz_ceil_div(pass->transforms, tile->width);
+    const double slots_used = pass->transforms == 1 ? tile->width
+                                                    : (double)pass->transforms /
+                                                          (double)asz_ceil_div(pass->transforms, tile->width);
     return (sum->work * ASZ_WARP + per_start * tile->threads / repeats) / slots_used * stalls;
 }
 

@@ -64,17 +64,20 @@ ASZ_INLINE void load_columns(const asz_spec_work *work, const asz_cpu_tile *tile
                              int polarisations) {
     const int sample_bytes = asz_spec_value_bytes(bits) * polarisations;
     const int64_t count = tile->count, pitch = tile->pitch, step = tile->step, length = work->length;
+    const int64_t share = length + tile->first * count;
     const uint8_t *frame = work->from[0];
-    /* Hardware does not foresee columns. Memory works on the next frame, or if that is large the next tiles.
-     */
-    const int64_t later = length * sample_bytes <= CACHED_FRAME_BYTES
-                              ? length * sample_bytes
-                              : (int64_t)ASZ_CACHE_LINE_BYTES * (1 + sample_bytes / 8);
+    const bool cached = length * sample_bytes <= CACHED_FRAME_BYTES;
     asz_complex *points = tile->points;
     for (int64_t row = 0, sample = tile->first; row < count; row++, sample += step) {
         const uint8_t *from = frame + (sample < length ? sample : 0) * sample_bytes;
-        asz_prefetch(from, PREFETCH_ROWS * step * sample_bytes);
-        asz_prefetch_for_later(from, later);
+        /* Hardware does not foresee columns. Each tile asks for its share of the next frame, in memory's own
+         * order; or, if that is large, for its own later rows and for the next tiles. */
+        if (cached) {
+            asz_prefetch(frame, (share + row * ASZ_LANES) * sample_bytes);
+        } else {
+            asz_prefetch(from, PREFETCH_ROWS * step * sample_bytes);
+            asz_prefetch_for_later(from, (int64_t)ASZ_CACHE_LINE_BYTES * (1 + sample_bytes / 8));
+        }
         ASZ_UNROLL
         for (int word = 0; word < (sample_bytes + 3) / 4; word++)
             unpack_word(load_words(from, word, sample_bytes), word, bits, polarisations, &points[row], pitch);
