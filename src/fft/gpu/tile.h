@@ -58,8 +58,8 @@ static inline int asz_points(asz_stage stage) {
 }
 
 static inline int asz_most_points(const asz_tile *tile) {
-    int64_t most = 0;
-    for (int i = 0; i < tile->stage_count; i++)
+    int64_t most = asz_points(tile->stages[0]);
+    for (int i = 1; i < tile->stage_count; i++)
         most = asz_max(most, asz_points(tile->stages[i]));
     return (int)most;
 }
