@@ -71,7 +71,7 @@ ASZ_INLINE asz_complex_span scratch_of(const kernel_args *args, const assignment
     const int64_t array = (work->sequence * args->pass.frames + frame) * STREAMS + stream;
     asz_complex_span scratch = args->pass.scratch;
     ASZ_ADVANCE(scratch, asz_complex,
-                array * SCRATCH_FRAME + (scratch_place(end->transform) + end->lowest * SCRATCH_STRIDE),
+                array * SCRATCH_FRAME + (scratch_place(end->transform) + scratch_distance(end->lowest)),
                 sizeof(asz_complex));
     return scratch;
 }
@@ -107,7 +107,7 @@ ASZ_INLINE void read_points(const kernel_args *args, const assignment *work, con
                 value = step_load(&args->step, &end->sequence, frame, stream, whole_index(end, index));
             } else {
                 const asz_complex_span scratch = scratch_of(args, work, end, frame, stream);
-                value = ASZ_AT(scratch, least * SCRATCH_STRIDE);
+                value = ASZ_AT(scratch, scratch_distance(least));
             }
             if (LOADS && INVERSE)
                 value = asz_conj(value);
@@ -162,7 +162,7 @@ ASZ_INLINE void write_bins(const kernel_args *args, const assignment *work, cons
                        values[point]);
         } else {
             const asz_complex_span scratch = scratch_of(args, work, end, frame, stream);
-            asz_stream_out(&ASZ_AT(scratch, (bin - end->lowest) * SCRATCH_STRIDE), values[point]);
+            asz_stream_out(&ASZ_AT(scratch, scratch_distance(bin - end->lowest)), values[point]);
         }
     }
 }

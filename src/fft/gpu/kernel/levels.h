@@ -14,6 +14,12 @@
 #define SCRATCH_FRAME (TOTAL / SCRATCH_ROW * SCRATCH_ROW_PITCH)
 #define SCRATCH_STRIDE (INNER == 1 ? 1 : INNER / SCRATCH_ROW * SCRATCH_ROW_PITCH)
 
+/* Between points so far apart in a transform. Places within a frame fit 32 bits: TOTAL is below 2^30, and the
+ * padding adds at most a quarter. */
+ASZ_INLINE int scratch_distance(int points) {
+    return points * SCRATCH_STRIDE;
+}
+
 /* Of a transform's first point, within a frame. A pass that ends on the last level counts its transforms by
  * their lowest bin, whose digits are those of the row, reversed. */
 ASZ_INLINE int scratch_place(int transform) {
