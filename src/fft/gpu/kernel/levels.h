@@ -11,7 +11,7 @@
 #define TRANSFORMS (TOTAL / SIZE)
 #define TILES ((TRANSFORMS + WIDTH - 1) / WIDTH)
 #define SCRATCH_ROW LEVEL_SIZE(LEVELS - 1)
-#define SCRATCH_FRAME (TOTAL / SCRATCH_ROW * SCRATCH_ROW_PITCH)
+#define SCRATCH_FRAME ((int64_t)TOTAL / SCRATCH_ROW * SCRATCH_ROW_PITCH)
 #define SCRATCH_STRIDE (INNER == 1 ? 1 : INNER / SCRATCH_ROW * SCRATCH_ROW_PITCH)
 
 /* Between points so far apart in a transform. Places within a frame fit 32 bits: TOTAL is below 2^30, and the
