@@ -6,6 +6,9 @@
 
 #define ASZ_FFT_MAX_LENGTH (INT64_C(1) << 28)
 
+/* fft/math/butterflies.h has every length up to this. */
+enum { ASZ_LARGEST_BUTTERFLY = 32 };
+
 typedef enum { ASZ_SINGLE_PRECISION, ASZ_DOUBLE_PRECISION } asz_precision;
 
 /* Unnormalised. Forward is exp(-2 pi i k n / length). */

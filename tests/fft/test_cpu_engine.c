@@ -14,9 +14,10 @@
 
 #include "base/sizes.h"
 #include "fft/cpu/engine.h"
+#include "support/gpu.h"
 #include "support/random.h"
 
-enum { SKIPPED = 77, UNTOUCHED = 0x55 };
+enum { UNTOUCHED = 0x55 };
 
 static asz_isa isa;
 static asz_pool *pool;
@@ -195,7 +196,7 @@ static void the_longest_length_has_small_tables(void **state) {
 int main(void) {
     if (asz_isa_choose(&isa) != ASZ_OK) {
         printf("skipped: %s\n", asz_error_message());
-        return SKIPPED;
+        return ASZ_TEST_SKIPPED;
     }
     if (asz_pool_open(3, &pool) != ASZ_OK)
         return 1;

@@ -9,8 +9,6 @@
 #include "scene.h"
 #include "support/random.h"
 
-enum { SKIPPED = 77 };
-
 static asz_context *open_context(int threads, int64_t memory) {
     asz_context *context = NULL;
     assert_int_equal(asz_context_open(&(asz_context_options){ASZ_DEVICE_CPU, 0, threads, memory}, &context),
@@ -186,7 +184,7 @@ int main(void) {
     asz_isa isa;
     if (asz_isa_choose(&isa) != ASZ_OK) {
         printf("skipped: %s\n", asz_error_message());
-        return SKIPPED;
+        return ASZ_TEST_SKIPPED;
     }
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_load_step_reads_its_samples_and_lost_blocks),

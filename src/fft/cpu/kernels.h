@@ -14,7 +14,6 @@
 // clang-format on
 
 enum {
-    ASZ_LARGEST_RADIX = 32,
     ASZ_LARGEST_PRIME_RADIX = 23,
     ASZ_MOST_PASSES = 17,
     ASZ_FIRST_CACHE_BYTES = 16 << 10, /* the part of any first-level cache that a tile may count on */

@@ -46,9 +46,9 @@ ASZ_OTHER_RADICES(DEFINE_LAST_PASS)
 
 #define LIST_LAST_PASS(n, operations) [n] = last_pass_##n,
 #define LIST_FUSED_PASS(n, operations) [n] = fused_pass_##n,
-static const pass_kernel fused_passes[ASZ_LARGEST_RADIX + 1] = {ASZ_FUSED_RADICES(LIST_FUSED_PASS)};
-static const pass_kernel last_passes[ASZ_LARGEST_RADIX + 1] = {ASZ_FUSED_RADICES(LIST_LAST_PASS)
-                                                                   ASZ_OTHER_RADICES(LIST_LAST_PASS)};
+static const pass_kernel fused_passes[ASZ_LARGEST_BUTTERFLY + 1] = {ASZ_FUSED_RADICES(LIST_FUSED_PASS)};
+static const pass_kernel last_passes[ASZ_LARGEST_BUTTERFLY + 1] = {ASZ_FUSED_RADICES(LIST_LAST_PASS)
+                                                                       ASZ_OTHER_RADICES(LIST_LAST_PASS)};
 
 static void transform(const asz_lane_plan *plan, void *points, int64_t count, void *work);
 
@@ -102,7 +102,7 @@ static void slow_pass(const asz_lane_pass *pass, asz_complex *points, int64_t bl
 static inline void run_pass(const asz_lane_pass *pass, asz_complex *points, int64_t blocks,
                             asz_complex *work) {
     const pass_kernel *kernels = pass->stride == 1 ? last_passes : fused_passes;
-    if (pass->radix <= ASZ_LARGEST_RADIX && kernels[pass->radix] != NULL)
+    if (pass->radix <= ASZ_LARGEST_BUTTERFLY && kernels[pass->radix] != NULL)
         kernels[pass->radix](pass, points, blocks);
     else
         slow_pass(pass, points, blocks, work);

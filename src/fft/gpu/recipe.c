@@ -9,7 +9,6 @@
 #include "fft/gpu/tile.h"
 
 enum {
-    LARGEST_BUTTERFLY_PRIME = 31,
     LONGEST_LEVEL = 1 << 15,
     ROLES = 16, /* combinations of a pass's flags, on which its tile depends */
 };
@@ -40,7 +39,7 @@ static void choose_tile(const search *state, bool padded, asz_pass *pass) {
     if (prime <= ASZ_WIDEST_PRIME)
         asz_tile_improve(&state->planner, pass->size, padded, pass);
     /* A prime cannot be split further, so it takes a chirp if its butterfly and sums pass the registers. */
-    if (prime <= LARGEST_BUTTERFLY_PRIME && (isfinite(pass->tile.cost) || prime < pass->size))
+    if (prime <= ASZ_LARGEST_BUTTERFLY && (isfinite(pass->tile.cost) || prime < pass->size))
         return;
     asz_pass chirping = *pass;
     chirping.convolves = true;
@@ -124,7 +123,7 @@ static void try_sizes(search *state, int level, int64_t points, bool whole_chirp
 
 static void try_level_counts(search *state, asz_recipe_bias bias) {
     const int64_t length = state->trial.transform.length;
-    const bool may_chirp = bias.whole_chirp || asz_largest_prime_factor(length) > LARGEST_BUTTERFLY_PRIME;
+    const bool may_chirp = bias.whole_chirp || asz_largest_prime_factor(length) > ASZ_LARGEST_BUTTERFLY;
     for (int levels = 1; levels <= ASZ_MOST_LEVELS; levels++) {
         const double least_cost =
             2.0 * (levels - 1) * (double)length * state->planner.point_bytes * ASZ_COST_OF_BYTE;

@@ -4,7 +4,6 @@
 #include "fft/gpu/tile.h"
 
 enum {
-    LARGEST_BUTTERFLY = 32,
     WHOLE_TWIDDLE_BYTES = 32 * 1024, /* a larger table crowds the L1 cache, and is split */
     PLAIN_THREADS = 128,             /* of a tile that has no barrier to fit */
     MOST_ROUNDS = 3,
@@ -87,7 +86,7 @@ static void try_pairs(search *state) {
         has_wide_stage = false;
         for (int i = 0; i < tile->stage_count; i++) {
             const int half = tile->stages[i].radix / 2;
-            if (tile->stages[i].radix > LARGEST_BUTTERFLY) {
+            if (tile->stages[i].radix > ASZ_LARGEST_BUTTERFLY) {
                 tile->stages[i].pairs = (int)asz_ceil_div(half, asz_ceil_div(half, bound));
                 has_wide_stage = true;
             }
@@ -97,17 +96,17 @@ static void try_pairs(search *state) {
 }
 
 static asz_stage stage_of(const search *state, int radix, int points_left) {
-    const bool whole = radix > LARGEST_BUTTERFLY || radix < 8 || radix == points_left ||
+    const bool whole = radix > ASZ_LARGEST_BUTTERFLY || radix < 8 || radix == points_left ||
                        points_left * state->planner->point_bytes <= WHOLE_TWIDDLE_BYTES;
     return (asz_stage){.radix = radix, .split = whole ? radix : (int)ceil(sqrt(radix))};
 }
 
 static bool is_wide_prime(int radix) {
-    return radix > LARGEST_BUTTERFLY && asz_largest_prime_factor(radix) == radix;
+    return radix > ASZ_LARGEST_BUTTERFLY && asz_largest_prime_factor(radix) == radix;
 }
 
 static bool has_small_factor(int length) {
-    for (int factor = 2; factor <= LARGEST_BUTTERFLY; factor++)
+    for (int factor = 2; factor <= ASZ_LARGEST_BUTTERFLY; factor++)
         if (length % factor == 0)
             return true;
     return false;
@@ -127,10 +126,10 @@ static bool try_radices(search *state, int stage, int points_left) {
     /* A wide stage reads shared memory, so it cannot be first; a stage of radix 1 can fill the tile for it.
      */
     const bool may_copy = stage == 0 && !has_small_factor(points_left);
-    const int largest = stage == 0 || state->trial.convolves ? LARGEST_BUTTERFLY : ASZ_WIDEST_PRIME;
+    const int largest = stage == 0 || state->trial.convolves ? ASZ_LARGEST_BUTTERFLY : ASZ_WIDEST_PRIME;
     bool found = false;
     for (int radix = (int)asz_min(points_left, largest); radix > !may_copy; radix--) {
-        if (points_left % radix != 0 || (radix > LARGEST_BUTTERFLY && !is_wide_prime(radix)))
+        if (points_left % radix != 0 || (radix > ASZ_LARGEST_BUTTERFLY && !is_wide_prime(radix)))
             continue;
         tile->stages[stage] = stage_of(state, radix, points_left);
         found |= try_radices(state, stage + 1, points_left / radix);

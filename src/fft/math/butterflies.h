@@ -6,8 +6,6 @@
 #include "dialect/real.h"
 #include "fft/math/roots.h"
 
-#define ASZ_LARGEST_BUTTERFLY 32
-
 ASZ_INLINE asz_real asz_constant(double value) {
     return asz_splat((asz_scalar)value);
 }

@@ -11,7 +11,7 @@ typedef struct {
     assignment work;
     workshop shop;
     asz_complex_span twist_steps;
-    port reader; /* in the first round */
+    port reader; /* taken `in_round` as each comes */
     port writers[ROUNDS(FINAL_STAGE)];
     step_state states[ROUNDS(FINAL_STAGE)][POINTS(FINAL_STAGE)];
 } thread_state;
