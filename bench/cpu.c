@@ -156,7 +156,7 @@ static asz_status print_default_products(asz_context *one) {
     const double start = seconds_of(one);
     ASZ_TRY(asz_spec_run(one, &input, &(asz_spec_request){products, ASZ_COUNT_OF(products)},
                          &(asz_spec_source){.read = read_noise, .self = &input}, samples,
-                         (asz_spec_sink){drop_rows, NULL}, NULL));
+                         (asz_spec_outlet){{drop_rows, NULL}}, NULL));
     printf("\nThe three default products, as a whole job from memory: %.2f GB/s on one core.\n",
            4e-9 * (double)(samples * input.channels) / (seconds_of(one) - start));
     return ASZ_OK;

@@ -12,18 +12,30 @@ extern "C" {
 #endif
 
 #define ASZ_SPEC_MAX_LENGTH (INT64_C(1) << 28)
+#define ASZ_SPEC_MAX_TAPS 64
 
 /* With X and Y the polarisations' spectra and Z = X conj(Y), the planes of a row. */
 typedef enum {
-    ASZ_SPEC_POWER = 1,   /* |X|^2 + |Y|^2 */
-    ASZ_SPEC_CROSS = 4,   /* |X|^2, |Y|^2, Re Z, Im Z */
-    ASZ_SPEC_STOKES = -4, /* I, Q, U, V */
+    ASZ_SPEC_POWER = 1,    /* |X|^2 + |Y|^2 */
+    ASZ_SPEC_CROSS = 4,    /* |X|^2, |Y|^2, Re Z, Im Z */
+    ASZ_SPEC_STOKES = -4,  /* I, Q, U, V */
+    ASZ_SPEC_VOLTAGES = 2, /* Re X, Im X and, with two polarisations, Re Y, Im Y; `summed` is 1 */
 } asz_spec_mode;
+
+typedef enum {
+    ASZ_SPEC_USUAL_WINDOW = 0, /* none for one tap, and otherwise Hann's */
+    ASZ_SPEC_NO_WINDOW,
+    ASZ_SPEC_HANN,
+    ASZ_SPEC_HAMMING,
+    ASZ_SPEC_BLACKMAN,
+} asz_spec_taper;
 
 typedef struct {
     int64_t length; /* fine channels for each coarse channel, 1 to ASZ_SPEC_MAX_LENGTH */
     int64_t summed; /* spectra in a row */
     asz_spec_mode mode;
+    int taps; /* 2 to ASZ_SPEC_MAX_TAPS make a polyphase filterbank; 0 counts as 1 */
+    asz_spec_taper window;
 } asz_spec_product;
 
 /* A block is packed as in GUPPI RAW: antenna, channel, time, polarisation, real and imaginary. */
@@ -33,8 +45,10 @@ typedef struct {
     int64_t block_samples; /* of one channel, the overlap included */
     int64_t overlap;       /* samples at a block's end that the next block repeats */
     int polarisations;     /* 1 or 2 */
-    int bits;              /* of one real number: 2, 4, 8 or 16 */
+    int bits;              /* of one real number: 2, 4, 8 or 16; if floating, 16 or 32 */
     bool descending;       /* the bandwidth is negative, which negates Im Z */
+    bool floating;         /* IEEE numbers rather than integers */
+    bool time_major;       /* time comes first in a block, before the antenna */
 } asz_spec_input;
 
 /* Zero in any field after `product_count` gives its default. */
@@ -56,7 +70,7 @@ typedef struct {
     int64_t antenna; /* or ASZ_SPEC_ANTENNA_SUM */
     int64_t first_row, row_count;
     int64_t first_channel, channel_count; /* coarse channels, counted from the first selected one */
-    int planes;                           /* 1 or 4 */
+    int planes;                           /* as the mode says */
     const float *values;                  /* [row][plane][channel][length], valid during the call */
 } asz_spec_rows;
 
@@ -91,6 +105,10 @@ void asz_spec_stream_close(asz_spec_stream *stream);
 
 typedef struct asz_spec_recording asz_spec_recording;
 
+/* Of a pipe, or a recording that is followed, whose length is not known beforehand. */
+#define ASZ_SPEC_UNKNOWN (-1)
+
+/* It describes the time range that was asked for. The four counts may be ASZ_SPEC_UNKNOWN. */
 typedef struct {
     asz_spec_input input;
     const char *stem, *first_file;
@@ -112,6 +130,26 @@ typedef struct {
  * block is a failure. Several jobs may read one recording at once. */
 asz_status asz_spec_recording_open(const char *name, const asz_observer *observer,
                                    asz_spec_recording **recording);
+
+typedef enum {
+    ASZ_SPEC_READ_AUTO = 0, /* direct for a recording that is larger than the free memory */
+    ASZ_SPEC_READ_CACHED,
+    ASZ_SPEC_READ_DIRECT, /* past the page cache */
+} asz_spec_reading;
+
+/* Zero in any field gives its default. */
+typedef struct {
+    double start, duration; /* seconds from the first sample; by default to the end */
+    int polarisations;      /* 1 or 2, whatever NPOL says */
+    double follow;          /* reads on while the recording grows, until it has not for so many seconds */
+    asz_spec_reading reading;
+    const char *stem; /* for the names of outputs; by default the recording's, or "stdin" */
+} asz_spec_open_options;
+
+/* Here `name` may also be a named pipe, or "-" for standard input. Those, and a recording that is followed,
+ * serve one job, which checks the headers as they come. `options` may be null. */
+asz_status asz_spec_recording_open_with(const char *name, const asz_spec_open_options *options,
+                                        const asz_observer *observer, asz_spec_recording **recording);
 
 /* Null is allowed. */
 void asz_spec_recording_close(asz_spec_recording *recording);
@@ -135,9 +173,14 @@ typedef struct {
     bool skip_sync;     /* do not wait for the disk; a power cut may then spoil files that have their names */
     void (*each_file)(void *user, const char *path);
     void *user;
+    bool hdf5;        /* .h5 rather than .fil */
+    int voltage_bits; /* in the RAW file of ASZ_SPEC_VOLTAGES: integers of 8 or 16, or by default floats of 32
+                       */
+    double voltage_gain; /* multiplies those voltages */
+    int64_t *rows;       /* if not null, gets the number of rows of each product */
 } asz_spec_file_options;
 
-/* Reduces to SIGPROC files with rawspec's names: STEM.rawspec.0000.fil and so on. They take those names, and
+/* Reduces to files with rawspec's names: STEM.rawspec.0000.fil and so on. They take those names, and
  * `each_file` hears of them, only once all are whole. After a failure there are none and earlier files are
  * untouched, except that a product that is too long spares the others, as in asz_spec_reduce. `options` may
  * be null. */
@@ -149,6 +192,28 @@ asz_status asz_spec_write_files(asz_context *context, const asz_spec_recording *
  * Otherwise `each_file` hears the names that would be. */
 asz_status asz_spec_check_files(const asz_spec_recording *recording, const asz_spec_request *request,
                                 const asz_spec_file_options *options);
+
+/* Writes what would be the request's only file to a pipe or any other open descriptor, from start to end.
+ * HDF5 cannot be written so. */
+asz_status asz_spec_write_descriptor(asz_context *context, const asz_spec_recording *recording,
+                                     const asz_spec_request *request, int descriptor,
+                                     const asz_spec_file_options *options, const asz_observer *observer);
+
+/* ASZ_OK if this build has HDF5; otherwise the message says which package to install. `version` may be null.
+ */
+asz_status asz_spec_hdf5_version(const char **version);
+
+/* Zero in any field after `destination` gives its default. */
+typedef struct {
+    const char *destination; /* HOST:PORT */
+    double rate;             /* Gbit/s, of all products together; 6 */
+    int64_t *rows;           /* if not null, gets the number of rows of each product */
+} asz_spec_udp_options;
+
+/* Reduces to UDP datagrams in rawspec's format, each a small SIGPROC file of total power. */
+asz_status asz_spec_send(asz_context *context, const asz_spec_recording *recording,
+                         const asz_spec_request *request, const asz_spec_udp_options *options,
+                         const asz_observer *observer);
 
 /* Simulated recordings */
 

@@ -69,9 +69,21 @@ const char *asz_cli_read_quantity(const char *text, void *target) {
     return is_int_from(text, 1, target) ? NULL : "a whole number from 1 to 2^31 - 1";
 }
 
+static bool is_real(const char *text, double *value) {
+    const char *end = scan_real(text, value);
+    return end != NULL && *end == '\0';
+}
+
 const char *asz_cli_read_nonzero(const char *text, void *target) {
-    const char *end = scan_real(text, target);
-    return end != NULL && *end == '\0' && *(double *)target != 0 ? NULL : "a number other than 0";
+    return is_real(text, target) && *(double *)target != 0 ? NULL : "a number other than 0";
+}
+
+const char *asz_cli_read_from_zero(const char *text, void *target) {
+    return is_real(text, target) && *(double *)target >= 0 ? NULL : "a number from 0 up";
+}
+
+const char *asz_cli_read_above_zero(const char *text, void *target) {
+    return is_real(text, target) && *(double *)target > 0 ? NULL : "a number above 0";
 }
 
 const char *asz_cli_read_size(const char *text, void *target) {

@@ -33,7 +33,7 @@ struct asz_spec_delivery {
 static asz_status hand_over(const asz_spec_route *route, const asz_spec_rows *rows) {
     /* Stands unless a sink inside the library leaves its own. */
     asz_set_message("the caller's sink refused the rows of product %d", rows->product);
-    return route->sink.take(route->sink.user, rows);
+    return route->outlet.sink.take(route->outlet.sink.user, rows);
 }
 
 /* `place` counts the slot's antennas, after which comes their sum. */
@@ -46,7 +46,7 @@ static asz_status deliver_antenna(const lane *own, int slot, int64_t place, int6
                           .first_channel =
                               posted->group.channels.first - route->plan->selected.channels.first,
                           .channel_count = posted->group.channels.count,
-                          .planes = asz_spec_planes(product)};
+                          .planes = asz_spec_planes(&route->plan->input, product)};
     const int64_t row_values = rows.planes * rows.channel_count * product->length;
     const int64_t rows_at_once = asz_spec_extent_of(route->plan, own->product).fetch_values / row_values;
     for (int64_t row = 0; row < posted->rows.count && !own->delivery->stopping; row += rows_at_once) {

@@ -7,11 +7,16 @@
 
 typedef struct asz_spec_delivery asz_spec_delivery;
 
+/* Where a job's rows go. */
+typedef struct {
+    asz_spec_sink sink;
+} asz_spec_outlet;
+
 typedef struct {
     const asz_spec_plan *plan;
     const asz_spec_driver *driver;
     void *driver_state;
-    asz_spec_sink sink;
+    asz_spec_outlet outlet;
     const asz_pool *pool;
 } asz_spec_route;
 

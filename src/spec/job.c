@@ -13,16 +13,16 @@ static asz_status fit(asz_spec_job *job, const asz_budget *budget) {
 }
 
 asz_status asz_spec_job_open(asz_spec_job *job, asz_context *context, const asz_spec_input *input,
-                             const asz_spec_request *request, int64_t samples, asz_spec_sink sink) {
+                             const asz_spec_request *request, int64_t samples, asz_spec_outlet outlet) {
     const bool on_gpu = asz_context_gpu(context) != NULL;
     *job = (asz_spec_job){.driver = on_gpu ? &asz_spec_gpu_driver : &asz_spec_cpu_driver};
-    if (sink.take == NULL)
+    if (outlet.sink.take == NULL)
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "the sink has no function to take the rows");
     ASZ_TRY(asz_spec_plan_make(input, request, samples, &job->plan));
     ASZ_TRY(asz_context_budgets(context, &job->budgets));
     ASZ_TRY(job->driver->open(context, &job->plan, &job->budgets, &job->driver_state));
     ASZ_TRY(fit(job, on_gpu ? &job->budgets.device : &job->budgets.host));
-    const asz_spec_route route = {&job->plan, job->driver, job->driver_state, sink,
+    const asz_spec_route route = {&job->plan, job->driver, job->driver_state, outlet,
                                   asz_context_pool(context)};
     return asz_spec_delivery_open(route, &job->delivery);
 }
@@ -75,10 +75,10 @@ static asz_status run_chunks(asz_spec_job *job, const asz_spec_source *source, c
 }
 
 asz_status asz_spec_run(asz_context *context, const asz_spec_input *input, const asz_spec_request *request,
-                        const asz_spec_source *source, int64_t samples, asz_spec_sink sink,
+                        const asz_spec_source *source, int64_t samples, asz_spec_outlet outlet,
                         const asz_observer *observer) {
     asz_spec_job job;
-    asz_status status = asz_spec_job_open(&job, context, input, request, samples, sink);
+    asz_status status = asz_spec_job_open(&job, context, input, request, samples, outlet);
     if (status == ASZ_OK)
         status = run_chunks(&job, source, observer);
     asz_spec_job_close(&job);

@@ -7,7 +7,7 @@
 /* Reduces a source of `samples` samples. A product that is longer than that gets no rows. `observer` may be
  * null. A sink inside the library may leave a message with its failure. */
 asz_status asz_spec_run(asz_context *context, const asz_spec_input *input, const asz_spec_request *request,
-                        const asz_spec_source *source, int64_t samples, asz_spec_sink sink,
+                        const asz_spec_source *source, int64_t samples, asz_spec_outlet outlet,
                         const asz_observer *observer);
 
 /* The parts of that, for a stream. A job must not move while it is open. */
@@ -21,7 +21,7 @@ typedef struct {
 
 /* Finds the largest cut that fits, and takes its memory. Close the job even after a failure. */
 asz_status asz_spec_job_open(asz_spec_job *job, asz_context *context, const asz_spec_input *input,
-                             const asz_spec_request *request, int64_t samples, asz_spec_sink sink);
+                             const asz_spec_request *request, int64_t samples, asz_spec_outlet outlet);
 void asz_spec_job_close(asz_spec_job *job);
 
 /* Runs every product on a loaded chunk, and sends off the rows that it finishes. */

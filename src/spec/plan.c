@@ -23,7 +23,9 @@ int64_t asz_spec_bytes(const asz_spec_input *input, int64_t samples) {
 }
 
 static asz_status check_input(const asz_spec_input *input) {
-    if (input->bits != 2 && input->bits != 4 && input->bits != 8 && input->bits != 16)
+    if (input->floating && input->bits != 16 && input->bits != 32)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "floats of %d bits are not read; 16 and 32 are", input->bits);
+    if (!input->floating && input->bits != 2 && input->bits != 4 && input->bits != 8 && input->bits != 16)
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "samples of %d bits are not read; 2, 4, 8 and 16 are", input->bits);
     if (input->polarisations != 1 && input->polarisations != 2)
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "%d polarisations are not read; 1 and 2 are", input->polarisations);
@@ -42,10 +44,36 @@ static asz_status check_input(const asz_spec_input *input) {
     return ASZ_OK;
 }
 
+asz_spec_product asz_spec_settled(asz_spec_product product) {
+    if (product.taps == 0)
+        product.taps = 1;
+    if (product.window == ASZ_SPEC_USUAL_WINDOW)
+        product.window = product.taps == 1 ? ASZ_SPEC_NO_WINDOW : ASZ_SPEC_HANN;
+    return product;
+}
+
+static asz_status check_filter(const asz_spec_product *product) {
+    if (product->taps < 1 || product->taps > ASZ_SPEC_MAX_TAPS)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "a filter has 1 to %d taps, not %d", ASZ_SPEC_MAX_TAPS,
+                        product->taps);
+    if (product->window < ASZ_SPEC_NO_WINDOW || product->window > ASZ_SPEC_BLACKMAN)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "there is no window number %d", (int)product->window);
+    if (product->window != ASZ_SPEC_NO_WINDOW && product->taps * product->length < 3)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "a window needs three samples, and length times taps is %" PRId64,
+                        product->taps * product->length);
+    return ASZ_OK;
+}
+
 static asz_status check_product(const asz_spec_product *product, const asz_spec_input *input) {
     ASZ_TRY(asz_check_fft_length(product->length));
     if (product->summed < 1)
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "a row cannot sum %" PRId64 " spectra", product->summed);
+    ASZ_TRY(check_filter(product));
+    if (product->mode == ASZ_SPEC_VOLTAGES)
+        return product->summed == 1 ? ASZ_OK
+                                    : ASZ_FAIL(ASZ_BAD_ARGUMENT,
+                                               "complex spectra are not summed, so a row has 1, not %" PRId64,
+                                               product->summed);
     if (product->mode != ASZ_SPEC_POWER && product->mode != ASZ_SPEC_CROSS &&
         product->mode != ASZ_SPEC_STOKES)
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "the polarisation mode %d is none of 1, 4 and -4",
@@ -74,6 +102,9 @@ static asz_status take_weights(const asz_spec_request *request, asz_spec_plan *p
     if (request->weights == NULL || (request->weight_count != 1 && request->weight_count != antennas))
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "%" PRId64 " weights were given for %" PRId64 " antennas",
                         request->weights == NULL ? 0 : request->weight_count, antennas);
+    for (int i = 0; i < request->product_count; i++)
+        if (request->products[i].mode == ASZ_SPEC_VOLTAGES)
+            return ASZ_FAIL(ASZ_BAD_ARGUMENT, "the antennas' sum is of powers, so it has no complex spectra");
     plan->weights = calloc((size_t)antennas, sizeof *plan->weights);
     if (plan->weights == NULL)
         return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for the antennas' weights");
@@ -88,11 +119,21 @@ static asz_status take_weights(const asz_spec_request *request, asz_spec_plan *p
     return ASZ_OK;
 }
 
+static int64_t frames_in(const asz_spec_product *product, int64_t samples) {
+    return asz_max(0, samples / product->length - (product->taps - 1));
+}
+
+int64_t asz_spec_rows_in(const asz_spec_product *product, int64_t samples) {
+    const asz_spec_product settled = asz_spec_settled(*product);
+    return frames_in(&settled, samples) / product->summed;
+}
+
 /* Samples that end in whole rows of the product. */
 static int64_t used_samples(const asz_spec_product *product, int64_t samples) {
     if (samples == ASZ_SPEC_ENDLESS)
         return samples;
-    return samples - samples % asz_size_mul(product->length, product->summed);
+    const int64_t rows = asz_spec_rows_in(product, samples);
+    return rows == 0 ? 0 : (rows * product->summed + product->taps - 1) * product->length;
 }
 
 asz_status asz_spec_plan_make(const asz_spec_input *input, const asz_spec_request *request, int64_t samples,
@@ -106,11 +147,12 @@ asz_status asz_spec_plan_make(const asz_spec_input *input, const asz_spec_reques
     if (plan->products == NULL || plan->numbers == NULL)
         return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for the list of products");
     for (int i = 0; i < request->product_count; i++) {
-        ASZ_TRY(check_product(&request->products[i], input));
-        const int64_t used = used_samples(&request->products[i], samples);
+        const asz_spec_product product = asz_spec_settled(request->products[i]);
+        ASZ_TRY(check_product(&product, input));
+        const int64_t used = used_samples(&product, samples);
         if (used == 0)
             continue;
-        plan->products[plan->product_count] = request->products[i];
+        plan->products[plan->product_count] = product;
         plan->numbers[plan->product_count++] = i;
         plan->samples = asz_max(plan->samples, used);
     }
@@ -157,9 +199,12 @@ static int64_t chunk_near(const asz_spec_plan *plan, int64_t wanted) {
 static void set_chunk(asz_spec_plan *plan, int64_t wanted) {
     const int64_t chunk = chunk_near(plan, asz_min(wanted, plan->samples));
     int64_t kept = 0;
-    for (int i = 0; i < plan->product_count; i++)
-        if (chunk % plan->products[i].length != 0 || plan->samples == ASZ_SPEC_ENDLESS)
-            kept = asz_max(kept, plan->products[i].length - 1);
+    for (const asz_spec_product *product = plan->products; product < plan->products + plan->product_count;
+         product++) {
+        const bool splits_frames = chunk % product->length != 0 || plan->samples == ASZ_SPEC_ENDLESS;
+        kept =
+            asz_max(kept, (product->taps - 1) * product->length + (splits_frames ? product->length - 1 : 0));
+    }
     plan->cut.chunk_samples = chunk;
     plan->cut.window_samples =
         asz_round_up(chunk + kept + ASZ_SPEC_WINDOW_ALIGNMENT, ASZ_SPEC_WINDOW_ALIGNMENT);
@@ -211,7 +256,7 @@ asz_spec_group asz_spec_group_at(const asz_spec_plan *plan, int64_t index) {
 asz_spec_chunk asz_spec_chunk_at(const asz_spec_plan *plan, asz_spec_group group, int64_t start) {
     int64_t oldest = start;
     for (int i = 0; i < plan->product_count; i++)
-        oldest = asz_min(oldest, start - start % plan->products[i].length);
+        oldest = asz_min(oldest, frames_in(&plan->products[i], start) * plan->products[i].length);
     const int64_t end = start - start % plan->cut.chunk_samples + plan->cut.chunk_samples;
     return (asz_spec_chunk){group, oldest - oldest % ASZ_SPEC_WINDOW_ALIGNMENT, start,
                             asz_min(end, plan->samples)};
@@ -219,8 +264,8 @@ asz_spec_chunk asz_spec_chunk_at(const asz_spec_plan *plan, asz_spec_group group
 
 asz_spec_share asz_spec_share_of(const asz_spec_plan *plan, const asz_spec_chunk *chunk, int product) {
     const asz_spec_product *wanted = &plan->products[product];
-    const int64_t first = chunk->start / wanted->length;
-    const int64_t end = asz_min(chunk->end, used_samples(wanted, plan->samples)) / wanted->length;
+    const int64_t first = frames_in(wanted, chunk->start);
+    const int64_t end = frames_in(wanted, asz_min(chunk->end, used_samples(wanted, plan->samples)));
     if (end <= first)
         return (asz_spec_share){0};
     const int64_t first_row = first / wanted->summed;
@@ -235,10 +280,10 @@ asz_spec_extent asz_spec_extent_of(const asz_spec_plan *plan, int product) {
     const asz_spec_cut *cut = &plan->cut;
     asz_spec_extent extent = {.frames = asz_ceil_div(cut->chunk_samples, wanted->length)};
     extent.finished_rows = asz_ceil_div(extent.frames, wanted->summed);
-    extent.carries = plan->samples == ASZ_SPEC_ENDLESS ||
+    extent.carries = plan->samples == ASZ_SPEC_ENDLESS || (wanted->taps - 1) % wanted->summed != 0 ||
                      cut->chunk_samples % asz_size_mul(wanted->length, wanted->summed) != 0;
     extent.rows = extent.carries ? asz_ceil_div(extent.frames - 1, wanted->summed) + 1 : extent.finished_rows;
-    extent.row_values = asz_size_mul(asz_spec_planes(wanted) * wanted->length, cut->channels);
+    extent.row_values = asz_size_mul(asz_spec_planes(&plan->input, wanted) * wanted->length, cut->channels);
     extent.slot_values = asz_size_mul(asz_size_mul(extent.row_values, extent.finished_rows),
                                       cut->antennas + (plan->weights != NULL));
     extent.fetch_values =

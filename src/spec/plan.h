@@ -36,8 +36,9 @@ typedef struct {
 
 typedef struct {
     asz_spec_input input;
-    asz_spec_product *products; /* without those that are longer than the input */
-    int *numbers;               /* which each has in the request */
+    asz_spec_product
+        *products; /* without those that are longer than the input; taps and window are never 0 */
+    int *numbers;  /* which each has in the request */
     int product_count;
     asz_spec_group selected; /* all that is transformed */
     asz_range own_rows;      /* the antennas whose own rows go to the sink */
@@ -52,7 +53,7 @@ typedef struct {
     int64_t window_start, start, end;
 } asz_spec_chunk;
 
-/* One product's share of a chunk. Frame f is samples [f length, (f + 1) length); row r sums frames
+/* One product's share of a chunk. Frame f is samples [f length, (f + taps) length); row r sums frames
  * [r summed, (r + 1) summed). */
 typedef struct {
     asz_range frames;      /* that end in the chunk */
@@ -91,9 +92,17 @@ asz_spec_chunk asz_spec_chunk_at(const asz_spec_plan *plan, asz_spec_group group
 asz_spec_share asz_spec_share_of(const asz_spec_plan *plan, const asz_spec_chunk *chunk, int product);
 asz_spec_extent asz_spec_extent_of(const asz_spec_plan *plan, int product);
 
-static inline int asz_spec_planes(const asz_spec_product *product) {
+static inline int asz_spec_planes(const asz_spec_input *input, const asz_spec_product *product) {
+    if (product->mode == ASZ_SPEC_VOLTAGES)
+        return 2 * input->polarisations;
     return product->mode == ASZ_SPEC_POWER ? 1 : 4;
 }
+
+/* The product with its default taps and window filled in. */
+asz_spec_product asz_spec_settled(asz_spec_product product);
+
+/* That so many samples give. The product need not be settled. */
+int64_t asz_spec_rows_in(const asz_spec_product *product, int64_t samples);
 
 /* Of one channel. Every count that the plan gives makes whole bytes. */
 int64_t asz_spec_bytes(const asz_spec_input *input, int64_t samples);

@@ -67,8 +67,8 @@ asz_status asz_spec_stream_open(asz_context *context, const asz_spec_input *inpu
     *stream = calloc(1, sizeof **stream);
     if (*stream == NULL)
         return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for a stream");
-    const asz_status status =
-        asz_spec_job_open(&(*stream)->job, context, input, request, ASZ_SPEC_ENDLESS, sink);
+    const asz_status status = asz_spec_job_open(&(*stream)->job, context, input, request, ASZ_SPEC_ENDLESS,
+                                                (asz_spec_outlet){sink});
     if (status != ASZ_OK) {
         asz_spec_stream_close(*stream);
         *stream = NULL;

@@ -52,9 +52,6 @@ class Options(CommandTest):
             ("--threads 0", "--threads"),
             ("--memory 8X", "8X"),
             ("--memory 0", "--memory"),
-            ("-j", "HDF5"),
-            ("-r 6", "UDP"),
-            ("-d host:4000", "UDP"),
         ]:
             with self.subTest(flags):
                 self.fails(f"scan {flags}", word, status=2)

@@ -16,4 +16,4 @@ endforeach()
 
 asz_add_cpu_test(spec_cpu_driver test_cpu_driver.c spec_scene)
 
-add_subdirectory(format)
+add_subdirectory(raw)

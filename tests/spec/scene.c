@@ -204,7 +204,8 @@ outcome scene_run(asz_context *context, const scene *plot) {
     const asz_spec_source source = {.read = read_piece, .self = &set};
     outcome result = {.status = plot->pushed ? push_blocks(context, &set, sink)
                                              : asz_spec_run(context, &plot->input, &plot->request, &source,
-                                                            plot->blocks * set.fresh_samples, sink, NULL)};
+                                                            plot->blocks * set.fresh_samples,
+                                                            (asz_spec_outlet){sink}, NULL)};
     result.error = set.delivered_twice ? INFINITY : 0;
     result.most_channels = set.most_channels;
     result.bytes_read = set.bytes_read;

@@ -75,7 +75,7 @@ static void is_right_at_the_far_end_of_a_huge_chunk(void **state) {
     int64_t right_rows[ASZ_COUNT_OF(huge_products)] = {0};
     asz_spec_job job;
     asz_assert_ok(asz_spec_job_open(&job, context, &input, &request, HUGE_SAMPLES,
-                                    (asz_spec_sink){count_right_rows, right_rows}));
+                                    (asz_spec_outlet){{count_right_rows, right_rows}}));
     asz_spec_plan_cut(&job.plan, HUGE_SAMPLES, 4 * ASZ_GIB);
     const bool fits = job.driver->allocate(job.driver_state) == ASZ_OK;
     const asz_spec_chunk chunk = asz_spec_chunk_at(&job.plan, job.plan.selected, 0);
@@ -141,7 +141,7 @@ static void is_right_at_the_longest_lengths(void **state) {
         status =
             asz_spec_run(context, &(asz_spec_input){1, 1, BLOCK, 0, 1, 4}, &(asz_spec_request){&product, 1},
                          &(asz_spec_source){.read = read_impulses, .self = &wanted}, lengths[i],
-                         (asz_spec_sink){compare_some_bins, &wanted}, NULL);
+                         (asz_spec_outlet){{compare_some_bins, &wanted}}, NULL);
         assert_true(status == ASZ_NO_MEMORY || wanted.error < 1e-5);
     }
     asz_context_close(context);

@@ -113,7 +113,7 @@ static void agrees_with_the_model_on_random_jobs(void **state) {
     static const double weights[] = {0.25, 3, 1};
     for (uint64_t seed = 1; seed <= 40; seed++) {
         uint64_t dice = seed;
-        asz_spec_product products[3];
+        asz_spec_product products[3] = {0};
         scene plot = {.seed = seed, .pushed = seed % 2, .blocks = random_between(&dice, 30, 60)};
         plot.input = (asz_spec_input){random_between(&dice, 1, 3),
                                       random_between(&dice, 1, 6),
@@ -227,7 +227,7 @@ static void names_what_is_wrong_with_a_request(void **state) {
     assert_refused(eight_bit, (asz_spec_product){ASZ_SPEC_MAX_LENGTH + 1, 1, ASZ_SPEC_POWER}, all, bad,
                    "outside");
     assert_refused(eight_bit, (asz_spec_product){8, 0, ASZ_SPEC_POWER}, all, bad, "sum 0");
-    assert_refused(eight_bit, (asz_spec_product){8, 1, (asz_spec_mode)2}, all, bad, "mode 2");
+    assert_refused(eight_bit, (asz_spec_product){8, 1, (asz_spec_mode)3}, all, bad, "mode 3");
     assert_refused((asz_spec_input){1, 1, 8, 0, 1, 8, false}, (asz_spec_product){8, 1, ASZ_SPEC_CROSS}, all,
                    bad, "two polarisations");
     assert_refused((asz_spec_input){1, 1, 8, 0, 1, 3, false}, good, all, bad, "3 bits");

@@ -141,7 +141,7 @@ asz_status asz_spec_reduce_bands(const asz_cpu_reducer *reducer, const asz_spec_
                           .first_frame = share.frames.first};
     band.first_row = slot;
     band.finish.to_plane_pitch = band.channels * product->length;
-    band.finish.to_row_pitch = asz_spec_planes(product) * band.finish.to_plane_pitch;
+    band.finish.to_row_pitch = asz_spec_planes(&reducer->plan->input, product) * band.finish.to_plane_pitch;
     band.antenna_pitch = share.finished_rows * band.finish.to_row_pitch;
 
     const int64_t summed = product->summed;

@@ -118,7 +118,8 @@ static asz_status reduce(void *state, const asz_spec_chunk *chunk, int product, 
     if (plan->weights == NULL)
         return ASZ_OK;
     const asz_spec_product *wanted = &plan->products[product];
-    const int64_t row_values = asz_spec_planes(wanted) * chunk->group.channels.count * wanted->length;
+    const int64_t row_values =
+        asz_spec_planes(&plan->input, wanted) * chunk->group.channels.count * wanted->length;
     weighing job = {plan->weights, chunk->group.antennas.count,
                     asz_spec_share_of(plan, chunk, product).finished_rows * row_values, rows};
     return asz_parallel_for(reducer->pool, asz_ceil_div(job.values, WEIGHED_IN_AN_ITEM),

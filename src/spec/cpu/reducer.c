@@ -63,8 +63,9 @@ asz_status asz_cpu_reducer_open(asz_cpu_reducer *reducer, asz_isa isa, asz_budge
                           .length = product->length,
                           .shape = shape,
                           .plane_pitch = asz_round_up(plane_floats, ASZ_MOST_LANES) + ASZ_MOST_LANES};
-    reducer->sum_floats = asz_spec_planes(product) * reducer->finish.plane_pitch;
-    reducer->cell_floats = batched ? asz_spec_planes(product) * product->length : reducer->sum_floats;
+    reducer->sum_floats = asz_spec_planes(&reducer->plan->input, product) * reducer->finish.plane_pitch;
+    reducer->cell_floats =
+        batched ? asz_spec_planes(&reducer->plan->input, product) * product->length : reducer->sum_floats;
     return batched ? make_lane_tables(reducer, budget) : ASZ_OK;
 }
 

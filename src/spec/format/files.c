@@ -2,13 +2,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/error.h"
 #include "gpu/context.h"
 #include "spec/format/filterbank.h"
-#include "spec/format/recording.h"
-#include "spec/format/reduce.h"
+#include "spec/raw/recording.h"
+#include "spec/raw/reduce.h"
 
 /* A product's files are its antennas' own, then their sum's. One that gets no rows has none. */
 typedef struct {
@@ -24,6 +23,7 @@ typedef struct {
     char *base;
     asz_paths names; /* the header file is the last */
     asz_outputs *outputs;
+    int64_t header_bytes, samples;
 } file_job;
 
 static asz_status choose_base(file_job *job) {
@@ -63,8 +63,9 @@ static asz_status prepare(const asz_spec_recording *recording, const asz_spec_re
     for (int product = 0; product < job->plan.product_count; product++) {
         const int i = job->plan.numbers[product];
         product_files *files = &job->products[i];
-        ASZ_TRY(asz_filterbank_describe(info, &request->products[i], job->plan.selected.channels,
-                                        &files->filterbank));
+        asz_filterbank_header header;
+        ASZ_TRY(asz_filterbank_describe(info, &request->products[i], job->plan.selected.channels, &header));
+        asz_filterbank_encode(&header, &files->filterbank);
         files->first_file = job->names.count;
         ASZ_TRY(name_product(job, i));
         files->file_count = job->names.count - files->first_file;
@@ -96,34 +97,10 @@ static asz_status take_rows(void *user, const asz_spec_rows *rows) {
     return asz_filterbank_write(&files->filterbank, rows, job->outputs, files->first_file + place);
 }
 
-static asz_status copy_run_headers(const file_job *job, const asz_raw_run *run, int descriptor, char *buffer,
-                                   int64_t start) {
-    for (int64_t i = 0; i < run->count; i++) {
-        ASZ_TRY(asz_raw_file_read(run->file, descriptor, run->offset + i * run->stride, buffer,
-                                  run->header_bytes));
-        ASZ_TRY(asz_outputs_write(job->outputs, job->names.count - 1, start + i * run->header_bytes, buffer,
-                                  run->header_bytes));
-    }
-    return ASZ_OK;
-}
-
-static asz_status copy_raw_headers(const file_job *job) {
-    const asz_raw_index *index = &job->recording->index;
-    char *buffer = malloc((size_t)ASZ_MOST_CARDS * ASZ_CARD_BYTES);
-    asz_status status = buffer != NULL ? ASZ_OK : ASZ_FAIL(ASZ_NO_MEMORY, "no memory to copy the headers");
-    int64_t written = 0;
-    for (const asz_raw_run *run = index->runs; run < index->runs + index->run_count && status == ASZ_OK;
-         run++) {
-        int descriptor = -1;
-        status = asz_raw_file_open(run->file, &descriptor);
-        if (status != ASZ_OK)
-            break;
-        status = copy_run_headers(job, run, descriptor, buffer, written);
-        written += run->count * run->header_bytes;
-        (void)close(descriptor);
-    }
-    free(buffer);
-    return status;
+static asz_status take_raw_header(void *user, const char *cards, int64_t bytes) {
+    file_job *job = user;
+    job->header_bytes += bytes;
+    return asz_outputs_write(job->outputs, job->names.count - 1, job->header_bytes - bytes, cards, bytes);
 }
 
 /* They come last, so that no reader takes what a killed run leaves for a filterbank file. */
@@ -141,10 +118,9 @@ static asz_status write_files(file_job *job, asz_context *context, const asz_spe
                               const asz_observer *observer) {
     ASZ_TRY(asz_outputs_open(job->names.paths, job->names.count, !job->options.skip_sync,
                              asz_context_pool(context), &job->outputs));
-    if (job->options.headers)
-        ASZ_TRY(copy_raw_headers(job));
-    ASZ_TRY(asz_raw_reduce(context, job->recording, request, (asz_spec_sink){take_rows, job}, observer));
-    ASZ_TRY(asz_raw_check_growth(job->recording));
+    const asz_raw_run_hooks hooks = {
+        {{take_rows, job}}, job->options.headers ? take_raw_header : NULL, job, observer};
+    ASZ_TRY(asz_raw_reduce(context, job->recording, request, &hooks, &job->samples));
     ASZ_TRY(write_filterbank_headers(job));
     return asz_outputs_commit(job->outputs);
 }
@@ -163,5 +139,12 @@ asz_status asz_spec_write_files(asz_context *context, const asz_spec_recording *
     if (status == ASZ_OK)
         status = write_files(&job, context, request, observer);
     ASZ_TRY(conclude(&job, status));
-    return asz_raw_check_lengths(&recording->info, request);
+    return asz_raw_check_lengths(recording->info.stem, job.samples, request);
+}
+
+asz_status asz_spec_write_descriptor(asz_context *context, const asz_spec_recording *recording,
+                                     const asz_spec_request *request, int descriptor,
+                                     const asz_spec_file_options *options, const asz_observer *observer) {
+    (void)context, (void)recording, (void)request, (void)descriptor, (void)options, (void)observer;
+    return ASZ_FAIL(ASZ_BAD_ARGUMENT, "writing to a descriptor is not supported");
 }

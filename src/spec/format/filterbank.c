@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -47,11 +48,18 @@ static void put(asz_filterbank *self, const void *data, size_t bytes) {
     self->header_bytes += (int64_t)bytes;
 }
 
-/* Readers decode the text, so it is not cut inside a UTF-8 character. */
-static void put_string(asz_filterbank *self, const char *text) {
-    int32_t length = (int32_t)strnlen(text, LONGEST_TEXT);
+/* Readers decode the text, so it is not cut inside a UTF-8 character. PRESTO and SIGPROC refuse an empty one.
+ */
+static void take_text(const char *text, char to[ASZ_FILTERBANK_TEXT_BYTES]) {
+    int length = (int)strnlen(text, LONGEST_TEXT);
     while (length > 0 && (text[length] & 0xC0) == 0x80)
         length--;
+    (void)snprintf(to, ASZ_FILTERBANK_TEXT_BYTES, "%.*s", length > 0 ? length : LONGEST_TEXT,
+                   length > 0 ? text : "Unknown");
+}
+
+static void put_string(asz_filterbank *self, const char *text) {
+    const int32_t length = (int32_t)strlen(text);
     put(self, &length, sizeof length);
     put(self, text, (size_t)length);
 }
@@ -66,15 +74,13 @@ static void put_real(asz_filterbank *self, const char *key, double value) {
     put(self, &value, sizeof value);
 }
 
-/* PRESTO and SIGPROC refuse an empty string. */
 static void put_text(asz_filterbank *self, const char *key, const char *value) {
     put_string(self, key);
-    put_string(self, *value != '\0' ? value : "Unknown");
+    put_string(self, value);
 }
 
-/* The keys are rawspec's, in its order: blimpy and PRESTO stop at one that they do not know. */
 asz_status asz_filterbank_describe(const asz_spec_info *info, const asz_spec_product *product,
-                                   asz_range channels, asz_filterbank *filterbank) {
+                                   asz_range channels, asz_filterbank_header *header) {
     const int64_t length = product->length, zero_bin = length / 2;
     if (length * channels.count > INT32_MAX)
         return ASZ_FAIL(ASZ_BAD_ARGUMENT,
@@ -84,28 +90,53 @@ asz_status asz_filterbank_describe(const asz_spec_info *info, const asz_spec_pro
     const double width = info->bandwidth / (double)info->input.channels;
     const double from_centre =
         (double)channels.first - (double)(info->input.channels - 1) / 2 - (double)zero_bin / (double)length;
-    *filterbank = (asz_filterbank){.length = length, .channels = channels.count};
-    put_string(filterbank, "HEADER_START");
-    put_integer(filterbank, "machine_id", RAWSPEC_MACHINE);
-    put_integer(filterbank, "telescope_id", telescope_id(info->telescope));
-    put_real(filterbank, "src_raj", packed_angle(info->right_ascension));
-    put_real(filterbank, "src_dej", packed_angle(info->declination));
-    put_real(filterbank, "az_start", 0);
-    put_real(filterbank, "za_start", 0);
-    put_integer(filterbank, "data_type", FILTERBANK_DATA);
-    put_real(filterbank, "fch1", info->frequency + width * from_centre);
-    put_real(filterbank, "foff", width / (double)length);
-    put_integer(filterbank, "nchans", (int32_t)(length * channels.count));
-    put_integer(filterbank, "nbeams", 1);
-    put_integer(filterbank, "ibeam", info->beam);
-    put_integer(filterbank, "nbits", 32);
-    put_real(filterbank, "tstart", info->start_mjd);
-    put_real(filterbank, "tsamp", info->sample_time * (double)length * (double)product->summed);
-    put_integer(filterbank, "nifs", asz_spec_planes(product));
-    put_text(filterbank, "source_name", info->source);
-    put_text(filterbank, "rawdatafile", asz_path_name(info->first_file));
-    put_string(filterbank, "HEADER_END");
+    const double frame_time = info->sample_time * (double)length;
+    const double filter_delay = frame_time * (asz_spec_settled(*product).taps - 1) / 2;
+    *header = (asz_filterbank_header){.machine = RAWSPEC_MACHINE,
+                                      .telescope = telescope_id(info->telescope),
+                                      .data_type = FILTERBANK_DATA,
+                                      .beams = 1,
+                                      .beam = info->beam,
+                                      .reference_beam = info->reference_beam,
+                                      .bits = 32,
+                                      .planes = asz_spec_planes(&info->input, product),
+                                      .channels = length * channels.count,
+                                      .length = length,
+                                      .right_ascension = info->right_ascension,
+                                      .declination = info->declination,
+                                      .first_frequency = info->frequency + width * from_centre,
+                                      .channel_width = width / (double)length,
+                                      .start_mjd = info->start_mjd + filter_delay / 86400,
+                                      .row_time = frame_time * (double)product->summed};
+    take_text(info->source, header->source);
+    take_text(asz_path_name(info->first_file), header->raw_file);
     return ASZ_OK;
+}
+
+/* The keys are rawspec's, in its order: blimpy and PRESTO stop at one that they do not know. */
+void asz_filterbank_encode(const asz_filterbank_header *header, asz_filterbank *filterbank) {
+    *filterbank =
+        (asz_filterbank){.length = header->length, .channels = header->channels / asz_max(header->length, 1)};
+    put_string(filterbank, "HEADER_START");
+    put_integer(filterbank, "machine_id", header->machine);
+    put_integer(filterbank, "telescope_id", header->telescope);
+    put_real(filterbank, "src_raj", packed_angle(header->right_ascension));
+    put_real(filterbank, "src_dej", packed_angle(header->declination));
+    put_real(filterbank, "az_start", header->azimuth);
+    put_real(filterbank, "za_start", header->zenith_angle);
+    put_integer(filterbank, "data_type", header->data_type);
+    put_real(filterbank, "fch1", header->first_frequency);
+    put_real(filterbank, "foff", header->channel_width);
+    put_integer(filterbank, "nchans", (int32_t)header->channels);
+    put_integer(filterbank, "nbeams", header->beams);
+    put_integer(filterbank, "ibeam", header->beam);
+    put_integer(filterbank, "nbits", header->bits);
+    put_real(filterbank, "tstart", header->start_mjd);
+    put_real(filterbank, "tsamp", header->row_time);
+    put_integer(filterbank, "nifs", header->planes);
+    put_text(filterbank, "source_name", header->source);
+    put_text(filterbank, "rawdatafile", header->raw_file);
+    put_string(filterbank, "HEADER_END");
 }
 
 asz_status asz_filterbank_write(const asz_filterbank *filterbank, const asz_spec_rows *rows,

@@ -2,19 +2,21 @@
 #ifndef ASZ_SPEC_FORMAT_FILTERBANK_H
 #define ASZ_SPEC_FORMAT_FILTERBANK_H
 
+#include "anysize/filterbank.h"
 #include "base/output.h"
 #include "spec/plan.h"
 
-/* The same for every antenna of a product. */
+/* The same for every antenna of a product. Fails if a row has more channels than a header can count. */
+asz_status asz_filterbank_describe(const asz_spec_info *info, const asz_spec_product *product,
+                                   asz_range channels, asz_filterbank_header *header);
+
 typedef struct {
     char header[640];
     int64_t header_bytes;
     int64_t length, channels;
 } asz_filterbank;
 
-/* Fails if a row has more channels than the header can count. */
-asz_status asz_filterbank_describe(const asz_spec_info *info, const asz_spec_product *product,
-                                   asz_range channels, asz_filterbank *filterbank);
+void asz_filterbank_encode(const asz_filterbank_header *header, asz_filterbank *filterbank);
 
 asz_status asz_filterbank_write(const asz_filterbank *filterbank, const asz_spec_rows *rows,
                                 asz_outputs *outputs, int64_t file);

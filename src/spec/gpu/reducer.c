@@ -19,7 +19,7 @@ enum {
 
 asz_gpu_steps asz_spec_steps(const asz_spec_input *input, const asz_spec_product *product,
                              char text[ASZ_SPEC_STEPS_BYTES]) {
-    const int planes = asz_spec_planes(product);
+    const int planes = asz_spec_planes(input, product);
     (void)snprintf(
         text, ASZ_SPEC_STEPS_BYTES,
         "#define BITS %d\n#define PLANES %d\n#define STOKES %d\n#include \"spec/gpu/kernel/steps.h\"",
@@ -88,7 +88,7 @@ asz_status asz_spec_reducer_allocate(asz_spec_reducer *reducer, asz_budget *budg
                           .scratch_frames = frame_scratch > 0
                                                 ? asz_clamp(allowed / frame_scratch, 1, lines * extent.frames)
                                                 : ASZ_TOO_LARGE,
-                          .planes = asz_spec_planes(product),
+                          .planes = asz_spec_planes(&plan->input, product),
                           .frame_bytes = (double)asz_spec_bytes(&plan->input, product->length),
                           .sequences_at_once = asz_gpu_fft_sequences_at_once(reducer->fft)};
     reducer->parts = best_parts(&deal);
@@ -123,7 +123,8 @@ asz_status asz_spec_reducer_run(const asz_spec_reducer *reducer, const asz_spec_
     const asz_spec_share share = asz_spec_share_of(plan, chunk, reducer->product);
     const int64_t row_frames = asz_min(product->summed, share.frames.count);
     const int64_t parts = asz_min(reducer->parts, row_frames);
-    const int64_t row_values = asz_spec_planes(product) * chunk->group.channels.count * product->length;
+    const int64_t row_values =
+        asz_spec_planes(&plan->input, product) * chunk->group.channels.count * product->length;
     const bool sums_are_rows = parts == 1 && !share.continues && share.finished_rows == share.rows.count;
 
     const asz_spectra_args args = {.window = window->data,

@@ -1,4 +1,4 @@
-#include "spec/format/raw_file.h"
+#include "spec/raw/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,9 +1,9 @@
 /* What a GUPPI RAW header says. Failures are as in cards.h. */
-#ifndef ASZ_SPEC_FORMAT_RAW_HEADER_H
-#define ASZ_SPEC_FORMAT_RAW_HEADER_H
+#ifndef ASZ_SPEC_RAW_HEADER_H
+#define ASZ_SPEC_RAW_HEADER_H
 
 #include "anysize/spec.h"
-#include "spec/format/cards.h"
+#include "spec/raw/cards.h"
 
 enum { ASZ_RAW_DIRECT_ALIGNMENT = 512 };
 

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/observer.h"
 #include "base/sizes.h"
-#include "spec/format/recording.h"
+#include "spec/raw/recording.h"
 
 enum {
     BUFFER_BYTES = ASZ_MOST_CARDS * ASZ_CARD_BYTES,

@@ -1,7 +1,7 @@
 /* Randomly damaged recordings either open, and can then be read throughout, or fail with the file's name. */
 #include <string.h>
 
-#include "spec/format/reader.h"
+#include "spec/raw/reader.h"
 #include "support/random.h"
 #include "support/scratch.h"
 

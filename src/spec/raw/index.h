@@ -1,9 +1,9 @@
 /* Where each block of a recording lies. A regular recording takes one entry for each file. */
-#ifndef ASZ_SPEC_FORMAT_INDEX_H
-#define ASZ_SPEC_FORMAT_INDEX_H
+#ifndef ASZ_SPEC_RAW_INDEX_H
+#define ASZ_SPEC_RAW_INDEX_H
 
-#include "spec/format/raw_file.h"
-#include "spec/format/raw_header.h"
+#include "spec/raw/file.h"
+#include "spec/raw/header.h"
 
 /* Blocks that follow each other in a file, with headers of one length and evenly spaced PKTIDX. */
 typedef struct {

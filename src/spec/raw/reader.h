@@ -1,6 +1,6 @@
 /* A recording as a job's source. It keeps a few files open, however many there are. */
-#ifndef ASZ_SPEC_FORMAT_READER_H
-#define ASZ_SPEC_FORMAT_READER_H
+#ifndef ASZ_SPEC_RAW_READER_H
+#define ASZ_SPEC_RAW_READER_H
 
 #include "spec/source.h"
 

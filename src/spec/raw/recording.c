@@ -1,4 +1,4 @@
-#include "spec/format/recording.h"
+#include "spec/raw/recording.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -128,4 +128,10 @@ void asz_spec_recording_close(asz_spec_recording *recording) {
 
 const asz_spec_info *asz_spec_recording_info(const asz_spec_recording *recording) {
     return &recording->info;
+}
+
+asz_status asz_spec_recording_open_with(const char *name, const asz_spec_open_options *options,
+                                        const asz_observer *observer, asz_spec_recording **recording) {
+    (void)options;
+    return asz_spec_recording_open(name, observer, recording);
 }

@@ -1,9 +1,9 @@
 /* The inside of an open recording, which does not change after asz_spec_recording_open. */
-#ifndef ASZ_SPEC_FORMAT_RECORDING_H
-#define ASZ_SPEC_FORMAT_RECORDING_H
+#ifndef ASZ_SPEC_RAW_RECORDING_H
+#define ASZ_SPEC_RAW_RECORDING_H
 
-#include "spec/format/index.h"
-#include "spec/format/sequence.h"
+#include "spec/raw/index.h"
+#include "spec/raw/sequence.h"
 
 struct asz_spec_recording {
     asz_raw_sequence sequence;

@@ -1,6 +1,6 @@
 /* Reading one file of a recording. Every failure names the file. */
-#ifndef ASZ_SPEC_FORMAT_RAW_FILE_H
-#define ASZ_SPEC_FORMAT_RAW_FILE_H
+#ifndef ASZ_SPEC_RAW_FILE_H
+#define ASZ_SPEC_RAW_FILE_H
 
 #include <sys/types.h>
 #include <sys/uio.h>

@@ -1,4 +1,4 @@
-#include "spec/format/raw_header.h"
+#include "spec/raw/header.h"
 
 #include <inttypes.h>
 #include <string.h>

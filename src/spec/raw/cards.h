@@ -1,6 +1,6 @@
 /* The 80-byte cards of a GUPPI RAW header: `KEY     = value`, and at last END. */
-#ifndef ASZ_SPEC_FORMAT_CARDS_H
-#define ASZ_SPEC_FORMAT_CARDS_H
+#ifndef ASZ_SPEC_RAW_CARDS_H
+#define ASZ_SPEC_RAW_CARDS_H
 
 #include <locale.h>
 

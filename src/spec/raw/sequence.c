@@ -1,4 +1,4 @@
-#include "spec/format/sequence.h"
+#include "spec/raw/sequence.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,4 +1,4 @@
-#include "spec/format/cards.h"
+#include "spec/raw/cards.h"
 
 #include <errno.h>
 #include <inttypes.h>

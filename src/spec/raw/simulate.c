@@ -11,9 +11,9 @@
 #include "base/output.h"
 #include "base/sizes.h"
 #include "gpu/context.h"
-#include "spec/format/raw_header.h"
-#include "spec/format/sequence.h"
-#include "spec/format/synthesis.h"
+#include "spec/raw/header.h"
+#include "spec/raw/sequence.h"
+#include "spec/raw/synthesis.h"
 
 enum {
     HEADER_BYTES = 4 * ASZ_RAW_DIRECT_ALIGNMENT, /* END must fall within the last of the four */

@@ -1,4 +1,4 @@
-#include "spec/format/reader.h"
+#include "spec/raw/reader.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/sizes.h"
-#include "spec/format/recording.h"
+#include "spec/raw/recording.h"
 
 enum {
     OPEN_FILES = 8,

@@ -1,6 +1,6 @@
 /* The samples of a simulated recording. Any tile of any block can be made alone, on any thread. */
-#ifndef ASZ_SPEC_FORMAT_SYNTHESIS_H
-#define ASZ_SPEC_FORMAT_SYNTHESIS_H
+#ifndef ASZ_SPEC_RAW_SYNTHESIS_H
+#define ASZ_SPEC_RAW_SYNTHESIS_H
 
 #include "anysize/spec.h"
 

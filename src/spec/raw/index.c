@@ -1,4 +1,4 @@
-#include "spec/format/index.h"
+#include "spec/raw/index.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The files STEM.0000.raw, STEM.0001.raw, ... that make up a recording. */
-#ifndef ASZ_SPEC_FORMAT_SEQUENCE_H
-#define ASZ_SPEC_FORMAT_SEQUENCE_H
+#ifndef ASZ_SPEC_RAW_SEQUENCE_H
+#define ASZ_SPEC_RAW_SEQUENCE_H
 
 #include "base/paths.h"
 

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/pool.h"
-#include "spec/format/reader.h"
-#include "spec/format/recording.h"
+#include "spec/raw/reader.h"
+#include "spec/raw/recording.h"
 #include "support/random.h"
 #include "support/scratch.h"
 

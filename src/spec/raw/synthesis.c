@@ -1,4 +1,4 @@
-#include "spec/format/synthesis.h"
+#include "spec/raw/synthesis.h"
 
 #include <complex.h>
 #include <math.h>

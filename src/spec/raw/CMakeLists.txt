@@ -1,0 +1,2 @@
+target_sources(spec_objects PRIVATE cards.c file.c header.c index.c reader.c recording.c reduce.c scan.c sequence.c
+               simulate.c synthesis.c)
