@@ -32,12 +32,18 @@ class Recording:
     blocks: int = 4
     seed: int = 0
     keys: dict = field(default_factory=dict)
+    floating: bool = False
+    time_major: bool = False
 
     def __post_init__(self):
         time = self.blocks * self.samples + self.overlap
         shape = (self.antennas, self.channels, time, self.polarisations, 2)
-        lowest = 0 if self.bits == 2 else -(2 ** (self.bits - 1))
-        self.codes = np.random.default_rng(self.seed).integers(lowest, lowest + 2**self.bits, shape)
+        random = np.random.default_rng(self.seed)
+        if self.floating:
+            self.codes = random.normal(0, 30, shape).astype(f"<f{self.bits // 8}")
+        else:
+            lowest = 0 if self.bits == 2 else -(2 ** (self.bits - 1))
+            self.codes = random.integers(lowest, lowest + 2**self.bits, shape)
         self.keys = {
             "BACKEND": "GUPPI",
             "TELESCOP": "Parkes",
@@ -57,11 +63,15 @@ class Recording:
             "STT_IMJD": 60000,
             "STT_SMJD": 21600,
             "PIPERBLK": PACKETS_IN_BLOCK,
+            **({"DATATYPE": "FLOAT"} if self.floating else {}),
+            **({"PKTFMT": "SIMPLE"} if self.time_major else {}),
         } | self.keys
 
     def voltages(self, lost=(), blocks=None):
         """Returns [antenna, channel, time, polarisation] on the scale of the spectra."""
-        if self.bits == 2:
+        if self.floating:
+            parts = self.codes.astype(float)
+        elif self.bits == 2:
             parts = np.choose(self.codes, [3.335875, 1.0, -1.0, -3.335875])
         else:
             full_scale = 32767 if self.bits == 16 else 127
@@ -72,7 +82,10 @@ class Recording:
         return voltages[:, :, : (blocks or self.blocks) * self.samples]
 
     def data(self, index):
-        codes = self.codes[:, :, index * self.samples : (index + 1) * self.samples + self.overlap].ravel()
+        codes = self.codes[:, :, index * self.samples : (index + 1) * self.samples + self.overlap]
+        codes = (np.moveaxis(codes, 2, 0) if self.time_major else codes).ravel()
+        if self.floating:
+            return codes.tobytes()
         if self.bits >= 8:
             return codes.astype(f"<i{self.bits // 8}").tobytes()
         places = 2 ** np.arange(8 - self.bits, -1, -self.bits)

@@ -91,8 +91,9 @@ class Headers(CommandTest):
     def test_layouts_that_are_not_read(self):
         self.refuse_each(
             [
-                ({"DATATYPE": "FLOAT", "NBITS": 16}, ["FLOAT"]),
-                ({"DATATYPE": "FLOAT", "NBITS": 32}, ["FLOAT"]),
+                ({"DATATYPE": "FLOAT", "NBITS": 8}, ["FLOAT", "NBITS 8"]),
+                ({"DATATYPE": "UINT"}, ["UINT"]),
+                ({"NBITS": 32}, ["NBITS 32", "DATATYPE 'FLOAT'"]),
                 ({"PKTFMT": "SIMPLE"}, ["SIMPLE"]),
                 ({"PKTFMT": "VDIF"}, ["VDIF"]),
                 ({"NBITS": 2, "NPOL": 1, "OVERLAP": 1}, ["mid-byte"]),

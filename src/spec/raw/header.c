@@ -27,8 +27,14 @@ static asz_status read_within(const asz_cards *cards, const char *key, asz_card_
     return check_within(key, *value, low, high);
 }
 
-static asz_status check_bits(int64_t bits) {
-    if (bits != 2 && bits != 4 && bits != 8 && bits != 16)
+static asz_status check_bits(int64_t bits, bool floating) {
+    if (floating && bits != 16 && bits != 32)
+        return ASZ_FAIL(ASZ_BAD_INPUT, "DATATYPE 'FLOAT' with NBITS %" PRId64 " is not read; 16 and 32 are",
+                        bits);
+    if (!floating && bits == 32)
+        return ASZ_FAIL(ASZ_BAD_INPUT,
+                        "NBITS 32 is read only as floats, and the header lacks DATATYPE 'FLOAT'");
+    if (!floating && bits != 2 && bits != 4 && bits != 8 && bits != 16)
         return ASZ_FAIL(ASZ_BAD_INPUT, "NBITS %" PRId64 " is not read; 2, 4, 8 and 16 are", bits);
     return ASZ_OK;
 }
@@ -41,7 +47,7 @@ static asz_status check_whole_bytes(const asz_spec_input *input) {
 }
 
 asz_status asz_raw_block_bytes(const asz_spec_input *input, int64_t *bytes) {
-    ASZ_TRY(check_bits(input->bits));
+    ASZ_TRY(check_bits(input->bits, input->floating));
     ASZ_TRY(check_within("the number of polarisations", input->polarisations, 1, 2));
     ASZ_TRY(check_within("the number of antennas", input->antennas, 1, MOST_ANTENNAS));
     ASZ_TRY(check_within("the number of channels", input->channels, 1, MOST_CHANNELS / input->antennas));
@@ -57,12 +63,13 @@ static asz_status read_sample_format(const asz_cards *cards, const char *packet_
     char type[ASZ_CARD_BYTES] = "INTEGER";
     int64_t bits = 8, polarisations = 0;
     ASZ_TRY(asz_card_text(cards, "DATATYPE", type));
-    if (strncasecmp_l(type, "INT", 3, cards->locale) != 0)
-        return ASZ_FAIL(ASZ_BAD_INPUT, "DATATYPE '%s' is a layout that is not read; only integers are", type);
+    input->floating = strcasecmp_l(type, "FLOAT", cards->locale) == 0;
+    if (!input->floating && strncasecmp_l(type, "INT", 3, cards->locale) != 0)
+        return ASZ_FAIL(ASZ_BAD_INPUT, "DATATYPE '%s' is not read; INTEGER and FLOAT are", type);
     if (strcasecmp_l(packet_format, "SIMPLE", cards->locale) == 0)
         return ASZ_FAIL(ASZ_BAD_INPUT, "PKTFMT 'SIMPLE', with time slowest, is a layout that is not read");
     ASZ_TRY(asz_card_integer(cards, "NBITS", ASZ_CARD_OPTIONAL, &bits));
-    ASZ_TRY(check_bits(bits));
+    ASZ_TRY(check_bits(bits, input->floating));
     /* Parkes writes VDIF with 16 bits after it has converted the samples to the ordinary layout. */
     if (strcasecmp_l(packet_format, "VDIF", cards->locale) == 0 && bits != 16)
         return ASZ_FAIL(ASZ_BAD_INPUT, "PKTFMT 'VDIF' with NBITS %" PRId64 " is a layout that is not read",
@@ -149,6 +156,8 @@ asz_status asz_raw_header_parse(const asz_cards *cards, asz_raw_header *header) 
 
 asz_status asz_raw_header_match(const asz_raw_header *first, const asz_raw_header *header) {
     const asz_spec_input *was = &first->input, *is = &header->input;
+    if (was->floating != is->floating)
+        return ASZ_FAIL(ASZ_BAD_INPUT, "DATATYPE changes %s FLOAT", is->floating ? "to" : "from");
     const struct {
         const char *name;
         int64_t was, is;
