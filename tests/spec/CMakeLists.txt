@@ -1,4 +1,4 @@
-add_library(spec_scene STATIC scene.c)
+add_library(spec_scene STATIC model.c scene.c)
 target_link_libraries(spec_scene PUBLIC test_support anysize_spec fftw3)
 
 asz_add_gpu_test(spec_library_on_gpu test_library.c)

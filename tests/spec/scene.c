@@ -1,12 +1,12 @@
 #include "spec/scene.h"
 
-#include <complex.h>
-#include <fftw3.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/sizes.h"
 #include "spec/job.h"
+#include "spec/model.h"
 #include "support/random.h"
 
 typedef struct {
@@ -24,12 +24,12 @@ static bool is_lost(const scene *plot, int64_t block) {
 
 static int64_t rows_of(const stage *set, int product) {
     const asz_spec_product *wanted = &set->plot->request.products[product];
-    return set->plot->blocks * set->fresh_samples / wanted->length / wanted->summed;
+    return model_frames(wanted, set->plot->blocks * set->fresh_samples) / wanted->summed;
 }
 
 static int64_t antenna_values(const stage *set, int product) {
     const asz_spec_product *wanted = &set->plot->request.products[product];
-    return rows_of(set, product) * abs((int)wanted->mode) * set->channels * wanted->length;
+    return rows_of(set, product) * model_planes(&set->plot->input, wanted) * set->channels * wanted->length;
 }
 
 static asz_status take_rows(void *user, const asz_spec_rows *rows) {
@@ -81,62 +81,30 @@ static asz_status push_blocks(asz_context *context, const stage *set, asz_spec_s
     return status;
 }
 
-static double voltage(const uint8_t *bytes, int bits, int64_t index) {
-    static const double two_bit_levels[] = {3.335875, 1, -1, -3.335875};
-    if (bits == 2)
-        return two_bit_levels[bytes[index / 4] >> (6 - 2 * (index % 4)) & 3];
-    if (bits == 4) {
-        const int nibble = index % 2 == 0 ? bytes[index / 2] / 16 : bytes[index / 2] % 16;
-        return (nibble < 8 ? nibble : nibble - 16) / 127.0;
-    }
-    if (bits == 8)
-        return fmax((int8_t)bytes[index] / 127.0, -1);
-    return fmax((int16_t)(bytes[2 * index] + 256 * bytes[2 * index + 1]) / 32767.0, -1);
-}
-
-/* [polarisation][frame][bin] of one channel, counted among those of all antennas. */
-static double complex *spectra_of(const stage *set, int64_t channel, int64_t length, int64_t frames) {
+/* [polarisation][sample] of one channel, counted among those of all antennas. */
+static double complex *samples_of(const stage *set, const asz_spec_product *wanted, int64_t channel) {
     const asz_spec_input *input = &set->plot->input;
-    const int64_t samples = length * frames;
-    double complex *values = calloc((size_t)(2 * samples + 1), sizeof *values);
-    const fftw_iodim64 axis = {length, 1, 1}, batch = {input->polarisations * frames, length, length};
-    fftw_plan plan = fftw_plan_guru64_dft(1, &axis, 1, &batch, values, values, FFTW_FORWARD, FFTW_ESTIMATE);
+    const int64_t samples = set->plot->blocks * set->fresh_samples;
+    double complex *values = calloc((size_t)(input->polarisations * samples), sizeof *values);
     for (int64_t sample = 0; sample < samples; sample++) {
         const int64_t block = sample / set->fresh_samples;
         const uint8_t *bytes = set->bytes + block * set->block_bytes + channel * set->channel_bytes;
-        for (int64_t pol = 0; pol < input->polarisations && !is_lost(set->plot, block); pol++) {
-            const int64_t index = 2 * (sample % set->fresh_samples * input->polarisations + pol);
+        for (int64_t pol = 0; pol < input->polarisations && !is_lost(set->plot, block); pol++)
             values[pol * samples + sample] =
-                voltage(bytes, input->bits, index) + I * voltage(bytes, input->bits, index + 1);
-        }
+                model_sample(input, wanted, bytes, sample % set->fresh_samples * input->polarisations + pol);
     }
-    fftw_execute(plan);
-    fftw_destroy_plan(plan);
     return values;
-}
-
-static double plane_of(asz_spec_mode mode, int plane, double complex x, double complex y, bool descending) {
-    const double xx = creal(x * conj(x)), yy = creal(y * conj(y));
-    const double complex z = descending ? y * conj(x) : x * conj(y);
-    const double cross[] = {xx, yy, creal(z), cimag(z)},
-                 stokes[] = {xx + yy, xx - yy, 2 * creal(z), 2 * cimag(z)};
-    return mode == ASZ_SPEC_CROSS ? cross[plane] : stokes[plane];
 }
 
 static void model_antenna(const stage *set, int product, int64_t antenna, double *rows) {
     const scene *plot = set->plot;
     const asz_spec_product *wanted = &plot->request.products[product];
-    const int64_t length = wanted->length, frames = rows_of(set, product) * wanted->summed;
-    const int planes = abs((int)wanted->mode);
-    for (int64_t channel = 0; channel < set->channels && frames > 0; channel++) {
-        double complex *x = spectra_of(
-            set, antenna * plot->input.channels + plot->request.first_channel + channel, length, frames);
-        for (int64_t i = 0; i < frames * length; i++)
-            for (int plane = 0; plane < planes; plane++)
-                rows[((i / length / wanted->summed * planes + plane) * set->channels + channel) * length +
-                     (i + length / 2) % length] +=
-                    plane_of(wanted->mode, plane, x[i], x[frames * length + i], plot->input.descending);
-        free(x);
+    for (int64_t channel = 0; channel < set->channels && rows_of(set, product) > 0; channel++) {
+        double complex *samples =
+            samples_of(set, wanted, antenna * plot->input.channels + plot->request.first_channel + channel);
+        model_rows(&plot->input, wanted, samples, plot->blocks * set->fresh_samples,
+                   rows + channel * wanted->length, set->channels * wanted->length);
+        free(samples);
     }
 }
 
@@ -175,6 +143,16 @@ static double error_of_product(const stage *set, int product) {
     return error;
 }
 
+/* Random bytes become finite floats. With an odd seed a quarter of the halves are subnormal, and none is so
+ * large as to hide them. */
+static void tame_floats(uint8_t *bytes, int64_t count, int bits, uint64_t seed) {
+    for (int64_t top = bits / 8 - 1; top < count; top += bits / 8)
+        if (bits == 32)
+            bytes[top] = (uint8_t)((bytes[top] & 0x83) | 0x40);
+        else if (seed % 2 == 1 || (bytes[top] & 0x7C) == 0x7C)
+            bytes[top] &= 0x8F;
+}
+
 static void set_stage(stage *set, const scene *plot) {
     const asz_spec_input *input = &plot->input;
     const asz_spec_request *request = &plot->request;
@@ -189,6 +167,8 @@ static void set_stage(stage *set, const scene *plot) {
     uint64_t seed = plot->seed;
     for (int64_t i = 0; i < set->block_bytes * plot->blocks; i++)
         set->bytes[i] = (uint8_t)(plot->constant != 0 ? (uint64_t)plot->constant : random_bits(&seed));
+    if (input->floating)
+        tame_floats(set->bytes, set->block_bytes * plot->blocks, input->bits, plot->seed);
     for (int product = 0; product < request->product_count; product++) {
         const size_t bytes =
             (size_t)(antenna_values(set, product) * (input->antennas + 1) + 1) * sizeof(float);

@@ -1,5 +1,4 @@
-/* A recording in memory, run through the library and held against a double-precision model. The model shares
- * no code with the product: it has its own unpacking, and FFTW. */
+/* A recording in memory, run through the library and held against the model. */
 #ifndef ASZ_TESTS_SPEC_SCENE_H
 #define ASZ_TESTS_SPEC_SCENE_H
 

@@ -105,23 +105,45 @@ static uint64_t sparse_bits(uint64_t *dice, int halvings) {
     return bits;
 }
 
+/* Each pair of a format and a product is a kernel to compile, so on a GPU a format meets only a few. */
+static asz_spec_product draw_product(uint64_t *dice, int format, const scene *plot) {
+    static const asz_spec_product kinds[] = {{1, 0, ASZ_SPEC_POWER},
+                                             {7, 0, ASZ_SPEC_STOKES, 3, ASZ_SPEC_HAMMING},
+                                             {263, 0, ASZ_SPEC_VOLTAGES},
+                                             {8, 0, ASZ_SPEC_POWER, 8},
+                                             {120, 0, ASZ_SPEC_STOKES},
+                                             {7, 0, ASZ_SPEC_POWER},
+                                             {120, 0, ASZ_SPEC_VOLTAGES, 4, ASZ_SPEC_BLACKMAN},
+                                             {263, 0, ASZ_SPEC_POWER, 1, ASZ_SPEC_HANN},
+                                             {8, 0, ASZ_SPEC_VOLTAGES},
+                                             {1, 0, ASZ_SPEC_STOKES, 5, ASZ_SPEC_NO_WINDOW},
+                                             {263, 0, ASZ_SPEC_STOKES}};
+    const int64_t step = random_between(dice, 0, ON_GPU ? 4 : ASZ_COUNT_OF(kinds) - 1);
+    asz_spec_product product = kinds[(3 * (int64_t)format + step) % ASZ_COUNT_OF(kinds)];
+    if (product.mode == ASZ_SPEC_STOKES && plot->input.polarisations == 1)
+        product.mode = ASZ_SPEC_POWER;
+    product.summed = product.mode == ASZ_SPEC_VOLTAGES ? 1 : random_length(dice, 1, 5000 / product.length);
+    return product;
+}
+
 static void agrees_with_the_model_on_random_jobs(void **state) {
     (void)state;
-    /* Few lengths, since each is a kernel to compile. */
-    static const int64_t lengths[] = {1, 7, 8, 120, 263};
-    static const asz_spec_mode modes[] = {ASZ_SPEC_POWER, ASZ_SPEC_STOKES};
+    static const asz_spec_input formats[] = {{.polarisations = 2, .bits = 8},
+                                             {.polarisations = 1, .bits = 2},
+                                             {.polarisations = 2, .bits = 16, .floating = true},
+                                             {.polarisations = 2, .bits = 32, .floating = true}};
     static const double weights[] = {0.25, 3, 1};
     for (uint64_t seed = 1; seed <= 40; seed++) {
         uint64_t dice = seed;
+        const int format = (int)(seed % 5 % ASZ_COUNT_OF(formats));
         asz_spec_product products[3] = {0};
-        scene plot = {.seed = seed, .pushed = seed % 2, .blocks = random_between(&dice, 30, 60)};
-        plot.input = (asz_spec_input){random_between(&dice, 1, 3),
-                                      random_between(&dice, 1, 6),
-                                      2 * random_between(&dice, 100, 900),
-                                      2 * random_between(&dice, 0, 9),
-                                      seed % 5 == 0 ? 1 : 2,
-                                      seed % 5 == 0 ? 2 : 8,
-                                      seed % 3 == 0};
+        scene plot = {formats[format], .seed = seed, .pushed = seed % 2,
+                      .blocks = random_between(&dice, 30, 60)};
+        plot.input.antennas = random_between(&dice, 1, 3);
+        plot.input.channels = random_between(&dice, 1, 6);
+        plot.input.block_samples = 2 * random_between(&dice, 110, 900);
+        plot.input.overlap = 2 * random_between(&dice, 0, 9);
+        plot.input.descending = seed % 3 == 0;
         plot.lost = sparse_bits(&dice, 3) & ~UINT64_C(1);
         plot.flushes = sparse_bits(&dice, 2);
         plot.request = (asz_spec_request){.products = products,
@@ -134,10 +156,10 @@ static void agrees_with_the_model_on_random_jobs(void **state) {
                                           .split = random_between(&dice, 0, 1)};
         plot.request.channel_count =
             random_between(&dice, 0, plot.input.channels - plot.request.first_channel);
-        for (int i = 0; i < 3; i++) {
-            products[i].length = lengths[random_between(&dice, 0, ASZ_COUNT_OF(lengths) - 1)];
-            products[i].summed = random_length(&dice, 1, 5000 / products[i].length);
-            products[i].mode = modes[random_between(&dice, 0, plot.input.polarisations - 1)];
+        for (int i = 0; i < plot.request.product_count; i++) {
+            products[i] = draw_product(&dice, format, &plot);
+            if (products[i].mode == ASZ_SPEC_VOLTAGES)
+                plot.request.weight_count = 0;
         }
         check_within(random_length(&dice, 2 * ASZ_MIB, 16 * ASZ_MIB), &plot);
     }
