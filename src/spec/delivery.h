@@ -10,6 +10,7 @@ typedef struct asz_spec_delivery asz_spec_delivery;
 /* Where a job's rows go. */
 typedef struct {
     asz_spec_sink sink;
+    bool undivided; /* all antennas and channels in one group, so that rows come whole and once */
 } asz_spec_outlet;
 
 typedef struct {

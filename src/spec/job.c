@@ -9,6 +9,11 @@ static asz_status fit(asz_spec_job *job, const asz_budget *budget) {
     do
         status = job->driver->allocate(job->driver_state);
     while (status == ASZ_NO_MEMORY && asz_spec_plan_shrink(&job->plan));
+    if (status == ASZ_NO_MEMORY && job->plan.undivided && asz_spec_lines(job->plan.selected) > 1)
+        return ASZ_FAIL(status,
+                        "%s; this output takes all channels at once, so allow more memory, select fewer "
+                        "channels or write files",
+                        asz_error_message());
     return status;
 }
 
@@ -19,6 +24,7 @@ asz_status asz_spec_job_open(asz_spec_job *job, asz_context *context, const asz_
     if (outlet.sink.take == NULL)
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "the sink has no function to take the rows");
     ASZ_TRY(asz_spec_plan_make(input, request, samples, &job->plan));
+    job->plan.undivided = outlet.undivided;
     ASZ_TRY(asz_context_budgets(context, &job->budgets));
     ASZ_TRY(job->driver->open(context, &job->plan, &job->budgets, &job->driver_state));
     ASZ_TRY(fit(job, on_gpu ? &job->budgets.device : &job->budgets.host));

@@ -221,9 +221,9 @@ void asz_spec_plan_cut(asz_spec_plan *plan, int64_t chunk_bytes, int64_t scratch
 bool asz_spec_plan_shrink(asz_spec_plan *plan) {
     asz_spec_cut *cut = &plan->cut;
     const int64_t least = least_chunk(plan);
-    const bool rereadable = plan->samples != ASZ_SPEC_ENDLESS;
-    const bool fewer_channels = rereadable && cut->channels > 1;
-    const bool fewer_antennas = rereadable && cut->antennas > 1 && plan->weights == NULL;
+    const bool divisible = plan->samples != ASZ_SPEC_ENDLESS && !plan->undivided;
+    const bool fewer_channels = divisible && cut->channels > 1;
+    const bool fewer_antennas = divisible && cut->antennas > 1 && plan->weights == NULL;
     const int64_t floor = fewer_channels || fewer_antennas ? asz_max(least, SHORTEST_CHUNK) : least;
     if (cut->chunk_samples > floor)
         set_chunk(plan, cut->chunk_samples / 2);

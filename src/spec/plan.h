@@ -44,6 +44,7 @@ typedef struct {
     asz_range own_rows;      /* the antennas whose own rows go to the sink */
     double *weights;         /* one for each antenna, or null if their sum is not wanted */
     int64_t samples;         /* that the products use, or ASZ_SPEC_ENDLESS */
+    bool undivided;          /* the cut may not split `selected` into groups */
     asz_spec_cut cut;
 } asz_spec_plan;
 
@@ -80,7 +81,7 @@ void asz_spec_plan_free(asz_spec_plan *plan);
 /* Cuts the job into chunks of about `chunk_bytes`, with all channels in one group. */
 void asz_spec_plan_cut(asz_spec_plan *plan, int64_t chunk_bytes, int64_t scratch_allowed);
 
-/* Makes the cut need less memory. False if it cannot. An endless input stays in one group. */
+/* Makes the cut need less memory. False if it cannot. An endless or undivided plan stays in one group. */
 bool asz_spec_plan_shrink(asz_spec_plan *plan);
 
 int64_t asz_spec_group_count(const asz_spec_plan *plan);
