@@ -36,6 +36,21 @@ ASZ_INLINE asz_real asz_larger(asz_real a, asz_real b) {
 ASZ_INLINE asz_real asz_signed_field(asz_bits word, int low, int width) {
     return (asz_real)((int32_t)(word << (32 - low - width)) >> (32 - width));
 }
+
+/* The IEEE half-precision number in `word`, from bit `low` up. */
+ASZ_INLINE asz_real asz_half_field(asz_bits word, int low) {
+#ifdef __CUDACC_RTC__
+    float value;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"((uint16_t)(word >> low)));
+    return value;
+#else
+    const int exponent = (int)(word >> (low + 10) & 31), fraction = (int)(word >> low & 1023);
+    const asz_real size = exponent == 31  ? (fraction == 0 ? INFINITY : NAN)
+                          : exponent == 0 ? ldexpf((float)fraction, -24)
+                                          : ldexpf((float)(1024 + fraction), exponent - 25);
+    return word >> (low + 15) & 1 ? -size : size;
+#endif
+}
 #endif
 
 /* A field of 8 or 16 bits, whose most negative value counts as its neighbour. */

@@ -13,18 +13,23 @@ ASZ_INLINE asz_real asz_two_bit_level(asz_bits word, int low) {
     return asz_fma(line - clamped, asz_splat((ASZ_TWO_BIT_OUTER_LEVEL - 1) / 2), clamped);
 }
 
-/* The most negative 8- and 16-bit codes count as their neighbours, which keeps the range symmetric. */
-ASZ_INLINE asz_real asz_unpack_real(asz_bits word, int low, int bits) {
+/* If `symmetric`, the most negative 8- and 16-bit codes count as their neighbours, as they do in rawspec. */
+ASZ_INLINE asz_real asz_unpack_real(asz_bits word, int low, int bits, bool symmetric) {
     if (bits == 2)
         return asz_two_bit_level(word, low);
-    return bits == 4 ? asz_signed_field(word, low, bits) : asz_symmetric_field(word, low, bits);
+    return bits > 4 && symmetric ? asz_symmetric_field(word, low, bits) : asz_signed_field(word, low, bits);
 }
 
 /* The complex number at `place` among those in a little-endian word. Within a byte the first is on top. */
-ASZ_INLINE asz_complex asz_unpack(asz_bits word, int place, int bits) {
+ASZ_INLINE asz_complex asz_unpack_complex(asz_bits word, int place, int bits, bool symmetric) {
     const int low = 2 * bits * (bits == 2 ? place ^ 1 : place);
-    const asz_real lower = asz_unpack_real(word, low, bits), upper = asz_unpack_real(word, low + bits, bits);
+    const asz_real lower = asz_unpack_real(word, low, bits, symmetric);
+    const asz_real upper = asz_unpack_real(word, low + bits, bits, symmetric);
     return bits < 8 ? asz_make(upper, lower) : asz_make(lower, upper);
+}
+
+ASZ_INLINE asz_complex asz_unpack(asz_bits word, int place, int bits) {
+    return asz_unpack_complex(word, place, bits, true);
 }
 
 /* Brings a power to rawspec's scale, on which 4- and 8-bit voltages are divided by 127. */
