@@ -40,8 +40,7 @@ static asz_status compile_case(void *shared, int64_t item, int worker) {
     bench *state = shared;
     device_case *job = &state->cases[item];
     ASZ_TRY(device_case_plan(job));
-    return asz_spec_reducer_open(state->rig.context, &state->rig.budgets.device, &job->plan, 0,
-                                 &job->reducer);
+    return asz_spec_reducer_open(state->rig.context, &state->rig.budgets, &job->plan, 0, &job->reducer);
 }
 
 static asz_status run_ours(const void *what) {

@@ -27,19 +27,22 @@ static int compile_passes(const asz_gpu_limits *limits, asz_transform transform,
     return stack_bytes;
 }
 
+/* Negative `bits` are those of a float. */
 static int compile_product(const asz_gpu_limits *limits, int bits, asz_spec_product product, bool checked) {
     char text[ASZ_SPEC_STEPS_BYTES];
-    const asz_gpu_steps steps =
-        asz_spec_steps(&(asz_spec_input){.polarisations = 2, .bits = bits}, &product, text);
+    product = asz_spec_settled(product);
+    const asz_gpu_steps steps = asz_spec_steps(
+        &(asz_spec_input){.polarisations = 2, .bits = abs(bits), .floating = bits < 0}, &product, text);
     return compile_passes(limits, (asz_transform){.length = product.length}, &steps, checked);
 }
 
 static void keeps_sampled_lengths_off_the_stack(void **state) {
     (void)state;
     static const asz_spec_product products[] = {
-        {8, 128, ASZ_SPEC_POWER},    {1024, 3072, ASZ_SPEC_POWER}, {1048576, 51, ASZ_SPEC_POWER},
-        {5240, 128, ASZ_SPEC_POWER}, {5242, 128, ASZ_SPEC_POWER},  {65537, 4, ASZ_SPEC_POWER},
-        {61, 16, ASZ_SPEC_POWER},    {1024, 16, ASZ_SPEC_STOKES},  {30, 1, ASZ_SPEC_CROSS}};
+        {8, 128, ASZ_SPEC_POWER},       {1024, 3072, ASZ_SPEC_POWER},     {1048576, 51, ASZ_SPEC_POWER},
+        {5240, 128, ASZ_SPEC_POWER},    {5242, 128, ASZ_SPEC_POWER},      {65537, 4, ASZ_SPEC_POWER},
+        {61, 16, ASZ_SPEC_POWER},       {1024, 16, ASZ_SPEC_STOKES},      {30, 1, ASZ_SPEC_CROSS},
+        {1024, 128, ASZ_SPEC_POWER, 8}, {1048576, 51, ASZ_SPEC_POWER, 8}, {64, 1, ASZ_SPEC_VOLTAGES, 4}};
     for (int i = 0; i < ASZ_COUNT_OF(products); i++) {
         const int stack_bytes = compile_product(&hopper, 8, products[i], false);
         if (stack_bytes != 0)
@@ -53,6 +56,8 @@ static void compiles_every_variant_for_an_older_card(void **state) {
     for (int bits = 2; bits <= 16; bits *= 2)
         compile_product(&turing, bits, (asz_spec_product){bits == 4 ? 74 : 15, 2, ASZ_SPEC_STOKES},
                         bits <= 4);
+    compile_product(&turing, -16, (asz_spec_product){15, 1, ASZ_SPEC_VOLTAGES}, false);
+    compile_product(&turing, -32, (asz_spec_product){48, 4, ASZ_SPEC_POWER, 11}, true);
     const asz_gpu_steps strided = asz_gpu_strided_steps(ASZ_DOUBLE_PRECISION, (asz_strides){1, 263});
     compile_passes(&turing, (asz_transform){263, ASZ_DOUBLE_PRECISION, true}, &strided, false);
     const asz_gpu_steps filter = asz_gpu_filter_steps(ASZ_SINGLE_PRECISION);
@@ -72,7 +77,8 @@ static void plans_every_length_for_every_card(void **state) {
     for (int i = 0; i < 3 * ASZ_COUNT_OF(edges) + 60; i++) {
         const int64_t length =
             i / 3 < ASZ_COUNT_OF(edges) ? edges[i / 3] : random_length(&dice, 1, ASZ_FFT_MAX_LENGTH);
-        const asz_spec_product product = {length, 1 + i % 5, i % 2 == 0 ? ASZ_SPEC_STOKES : ASZ_SPEC_POWER};
+        const asz_spec_product product = asz_spec_settled((asz_spec_product){
+            length, 1 + i % 5, i % 2 == 0 ? ASZ_SPEC_STOKES : ASZ_SPEC_POWER, i % 7 < 2 ? 8 : 1});
         char text[ASZ_SPEC_STEPS_BYTES];
         const asz_gpu_steps steps =
             asz_spec_steps(&(asz_spec_input){.polarisations = 2, .bits = 8}, &product, text);

@@ -16,7 +16,13 @@
  *     void step_end(const step_args *, const step_sequence *, const step_state *, int bin)
  *
  * step_begin may be called often, and for sequences just past the last, so it must not touch memory. Each bin
- * gets its frames and their streams in order, then one step_end, even if the sequence has no frames. */
+ * gets its frames and their streams in order, then one step_end, even if the sequence has no frames.
+ *
+ * Where the traits allow, the planner may set TOGETHER above 1. The same point of so many sequences, from a
+ * multiple of TOGETHER on, is then loaded at once, whenever the first of them has the frame:
+ *
+ *     void step_load_together(const step_args *, const step_sequence *first, int frame, int stream, int
+ * index, asz_complex values[TOGETHER]) */
 #ifndef ASZ_FFT_GPU_PLAN_H
 #define ASZ_FFT_GPU_PLAN_H
 
@@ -46,6 +52,9 @@ const asz_recipe *asz_gpu_fft_recipe(const asz_gpu_fft *plan);
 /* Scratch memory for one frame; 0 if the transform is a single pass. */
 int64_t asz_gpu_fft_frame_bytes(const asz_gpu_fft *plan);
 
+/* The steps' TOGETHER. */
+int asz_gpu_fft_together(const asz_gpu_fft *plan);
+
 /* How many sequences the whole device works on at once in the last pass; below 1 for long transforms. */
 double asz_gpu_fft_sequences_at_once(const asz_gpu_fft *plan);
 
@@ -54,7 +63,8 @@ typedef struct {
     int frames; /* that a sequence has at most */
     const void *args;
     size_t args_size;
-    const asz_memory *scratch; /* for at least `frames` frames; with more, fewer launches are needed */
+    const asz_memory
+        *scratch; /* for at least `frames` x TOGETHER frames; with more, fewer launches are needed */
 } asz_gpu_fft_work;
 
 /* Queues the work. It neither allocates nor waits. */

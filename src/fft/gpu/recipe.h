@@ -17,6 +17,8 @@ typedef struct {
     int load_bytes;     /* of one point of all streams */
     int store_bytes;    /* that a sequence writes for one bin */
     int state_words;    /* registers in a bin's state */
+    int taps;           /* frames that one load reads, if it is a filter over time; otherwise 0 */
+    int most_together;  /* neighbouring sequences that may share those reads, or 0 */
 } asz_step_traits;
 
 /* Zero leaves the planner free. Tests use the rest to reach every kind of pass at short lengths. */
@@ -37,6 +39,7 @@ typedef struct {
     int stage_count;
     asz_stage stages[ASZ_MOST_STAGES];
     int width, threads, resident_blocks;
+    int together; /* slots whose first stage one thread does, from shared loads */
     int row_pitch, slot_pitch;
     double cost; /* of one transform, in a thread's instructions; infinite if the tile cannot run */
 } asz_tile;

@@ -8,7 +8,7 @@
 #include "fft/gpu/tile.h"
 
 static int64_t tiles_in_frame(const asz_pass *pass) {
-    return asz_ceil_div(pass->transforms, pass->tile.width);
+    return asz_ceil_div(pass->transforms, asz_columns(&pass->tile));
 }
 
 int64_t asz_gpu_fft_frame_bytes(const asz_gpu_fft *plan) {
@@ -18,6 +18,10 @@ int64_t asz_gpu_fft_frame_bytes(const asz_gpu_fft *plan) {
     const int64_t rows = recipe->total / recipe->level_sizes[recipe->level_count - 1];
     return rows * asz_scratch_row_pitch(recipe) * recipe->steps.streams *
            asz_complex_bytes(recipe->transform.precision);
+}
+
+int asz_gpu_fft_together(const asz_gpu_fft *plan) {
+    return plan->recipe.passes[0].tile.together;
 }
 
 double asz_gpu_fft_sequences_at_once(const asz_gpu_fft *plan) {
@@ -53,7 +57,8 @@ static asz_status launch_pass(const asz_gpu_fft *plan, int index, asz_stream *st
     int64_t blocks = asz_ceil_div(sequences, pass->tile.width);
     if (recipe->level_count > 1) {
         args.pass.scratch = span_of(plan, work->scratch);
-        blocks = sequences * tiles_in_frame(pass) * (pass->stores ? 1 : work->frames);
+        blocks = asz_ceil_div(sequences, pass->tile.together) * tiles_in_frame(pass) *
+                 (pass->stores ? 1 : work->frames);
     }
     return asz_launch(compiled->kernel, stream, blocks, &args,
                       sizeof args.pass + (size_t)asz_round_up((int64_t)work->args_size, 8));
@@ -67,10 +72,12 @@ asz_status asz_gpu_fft_run(const asz_gpu_fft *plan, asz_stream *stream, asz_gpu_
     const int64_t sequence_bytes = asz_size_mul(asz_gpu_fft_frame_bytes(plan), work.frames);
     int64_t batch = work.sequences;
     if (sequence_bytes > 0 && work.sequences > 0) {
-        const int64_t room = work.scratch == NULL ? 0 : work.scratch->bytes / sequence_bytes;
+        const int together = asz_gpu_fft_together(plan);
+        const int64_t room =
+            work.scratch == NULL ? 0 : work.scratch->bytes / sequence_bytes / together * together;
         if (room == 0)
             return ASZ_FAIL(ASZ_BAD_ARGUMENT, "the FFT's scratch memory is too small for one sequence");
-        batch = asz_ceil_div(work.sequences, asz_ceil_div(work.sequences, room));
+        batch = asz_round_up(asz_ceil_div(work.sequences, asz_ceil_div(work.sequences, room)), together);
     }
     for (int64_t first = 0; first < work.sequences; first += batch)
         for (int i = 0; i < plan->recipe.pass_count; i++)

@@ -58,7 +58,7 @@ static inline int asz_points(asz_stage stage) {
 }
 
 static inline int asz_most_points(const asz_tile *tile) {
-    int64_t most = asz_points(tile->stages[0]);
+    int64_t most = (int64_t)tile->together * asz_points(tile->stages[0]);
     for (int i = 1; i < tile->stage_count; i++)
         most = asz_max(most, asz_points(tile->stages[i]));
     return (int)most;
@@ -68,8 +68,17 @@ static inline int asz_butterflies(const asz_tile *tile, int stage) {
     return tile->length / tile->stages[stage].radix;
 }
 
+static inline int asz_columns(const asz_tile *tile) {
+    return tile->width / tile->together;
+}
+
+/* The slots that have threads of their own. */
+static inline int asz_stage_width(const asz_tile *tile, int stage) {
+    return stage == 0 ? asz_columns(tile) : tile->width;
+}
+
 static inline int asz_rounds(const asz_tile *tile, int stage) {
-    const int largest_team = tile->threads / asz_slices(tile->stages[stage]) / tile->width;
+    const int largest_team = tile->threads / asz_slices(tile->stages[stage]) / asz_stage_width(tile, stage);
     return (int)asz_ceil_div(asz_butterflies(tile, stage), largest_team);
 }
 

@@ -8,6 +8,8 @@
 static const double per_shared_access = 2.4;
 static const double per_cached_access = 1.1;
 static const double per_extra_line = 3.9; /* that a warp's access to device memory touches */
+static const double per_tap = 1.5;
+static const double per_refetched_byte = 0.5; /* from the L2 cache, against one from device memory */
 static const double per_task = 24;
 static const double per_start = 240; /* of a thread, finding its sequence and its twists */
 static const double warps_to_hide_stalls = 1.3;
@@ -67,8 +69,16 @@ static double read_bytes(const asz_planner *planner, const asz_pass *pass) {
     return pass->loads ? planner->steps->load_bytes : planner->point_bytes;
 }
 
+static int filter_taps(const asz_planner *planner, const asz_pass *pass) {
+    return pass->loads ? planner->steps->taps : 0;
+}
+
+static double reads_for_point(const asz_planner *planner, const asz_pass *pass) {
+    return 1 + fmax(0, filter_taps(planner, pass) - 1) / pass->tile.together;
+}
+
 static double extra_lines(const asz_tile *tile, int stage, bool across, double point_bytes) {
-    const double run = fmin(across ? tile->width : asz_team(tile, stage), ASZ_WARP);
+    const double run = fmin(across ? asz_columns(tile) : asz_team(tile, stage), ASZ_WARP);
     return fmax(0, ASZ_WARP / run - fmax(1, ASZ_WARP * point_bytes / LINE_BYTES));
 }
 
@@ -78,11 +88,17 @@ static effort effort_of(const asz_planner *planner, const asz_pass *pass, int in
     const bool chirps = tile->length > pass->size;
     effort task = effort_within_tile(pass, index);
     if (index == 0) {
-        task.operations += live * (4 * pass->loads + 4 * chirps);
-        task.cached += live * (1 + chirps);
+        const int taps = filter_taps(planner, pass);
+        const double reads = reads_for_point(planner, pass);
+        task.operations += live * (4 * pass->loads + 4 * chirps + per_tap * taps + (taps > 0) * reads);
+        task.cached += live * (reads + chirps + 0.5 * taps / tile->together);
         /* A thread that has whole frames to itself merges its loads, and goes on within the same lines. */
         if (tile->stage_count > 1 || !pass->loads || !pass->stores)
-            task.extra_lines += live * extra_lines(tile, 0, pass->loads_across, read_bytes(planner, pass));
+            task.extra_lines +=
+                live * reads * extra_lines(tile, 0, pass->loads_across, read_bytes(planner, pass));
+        const int slots = tile->together;
+        task = (effort){slots * task.operations, slots * task.shared, slots * task.cached,
+                        slots * task.extra_lines};
     }
     if (index == asz_final_stage(pass) && pass->stores) {
         task.operations += live * (2 + 4.0 / planner->steps->frames);
@@ -109,7 +125,7 @@ static tally tally_of(const asz_planner *planner, const asz_pass *pass, double c
         const double cost = per_task + task.operations + per_shared_access * task.shared * conflicts +
                             per_cached_access * task.cached;
         const int64_t employed =
-            (int64_t)tile->width * asz_team(tile, stage) * asz_slices(tile->stages[stage]);
+            (int64_t)asz_stage_width(tile, stage) * asz_team(tile, stage) * asz_slices(tile->stages[stage]);
         const int rounds = asz_rounds(tile, stage);
         const double tasks = (double)(rounds * asz_ceil_div(employed, ASZ_WARP));
         const bool unrolled = stage == 0 || stage == asz_final_stage(pass);
@@ -125,8 +141,8 @@ static tally tally_of(const asz_planner *planner, const asz_pass *pass, double c
 static double time_computing(const asz_planner *planner, const asz_pass *pass, const tally *sum) {
     const asz_tile *tile = &pass->tile;
     const double busy_warps = tile->resident_blocks * sum->work / sum->elapsed;
-    const double batches =
-        (double)asz_ceil_div(asz_rounds(tile, 0), asz_most_points(tile) / tile->stages[0].radix);
+    const double batches = (double)asz_ceil_div(
+        asz_rounds(tile, 0), asz_most_points(tile) / (tile->together * tile->stages[0].radix));
     const double warps_needed = warps_to_hide_stalls + load_latency * batches / sum->elapsed +
                                 wide_stage_stall * sum->wide_work / sum->work;
     const bool waits = tile->threads > ASZ_WARP && tile->stage_count > 1;
@@ -134,9 +150,10 @@ static double time_computing(const asz_planner *planner, const asz_pass *pass, c
                           (1 + waits * barrier_stall / tile->resident_blocks) *
                           (1 + per_code_octave * log2(fmax(1, sum->code / CACHED_INSTRUCTIONS)));
     const int repeats = planner->steps->streams * (pass->stores ? planner->steps->frames : 1);
-    const double slots_used = pass->transforms == 1 ? tile->width
-                                                    : (double)pass->transforms /
-                                                          (double)asz_ceil_div(pass->transforms, tile->width);
+    const double slots_used = pass->transforms == 1
+                                  ? tile->width
+                                  : (double)(pass->transforms * tile->together) /
+                                        (double)asz_ceil_div(pass->transforms, asz_columns(tile));
     return (sum->work * ASZ_WARP + per_start * tile->threads / repeats) / slots_used * stalls;
 }
 
@@ -150,18 +167,34 @@ static double time_moving(const asz_planner *planner, const asz_pass *pass) {
     const asz_step_traits *steps = planner->steps;
     const asz_tile *tile = &pass->tile;
     const int whole = pass->size * tile->width;
-    const double read = with_waste(read_bytes(planner, pass), pass->loads_across ? tile->width : whole,
+    const double read = with_waste(read_bytes(planner, pass), pass->loads_across ? asz_columns(tile) : whole,
                                    bytes_lost_to_read_run);
-    const double written = with_waste(pass->stores ? steps->store_bytes : planner->point_bytes,
-                                      pass->stores_across ? tile->width : whole, bytes_lost_to_write_run);
+    const double written =
+        with_waste(pass->stores ? steps->store_bytes : planner->point_bytes,
+                   pass->stores_across ? asz_columns(tile) : whole, bytes_lost_to_write_run);
     const double bytes = read / (pass->loads ? steps->streams : 1) +
                          written / (pass->stores ? steps->streams * steps->frames : 1);
     return pass->size * bytes * ASZ_COST_OF_BYTE;
 }
 
+/* A filter reads each sample again for later frames. A block's slots share those reads in the L1 cache, if
+ * they are neighbouring frames, and the rest come from the L2 cache, as do a long filter's coefficients. */
+static double time_refetching(const asz_planner *planner, const asz_pass *pass) {
+    const asz_tile *tile = &pass->tile;
+    const int taps = filter_taps(planner, pass);
+    if (taps == 0)
+        return 0;
+    const double frames = pass->transforms == 1 ? tile->width : tile->together;
+    const double samples = with_waste(planner->steps->load_bytes,
+                                      pass->loads_across ? asz_columns(tile) : pass->size * tile->width, 0);
+    const double bytes = samples * (1 + (taps - 1) / frames) + 2 * taps / frames;
+    return pass->size * bytes * per_refetched_byte * ASZ_COST_OF_BYTE;
+}
+
 double asz_tile_cost(const asz_planner *planner, const asz_pass *pass, double conflicts) {
     const tally sum = tally_of(planner, pass, conflicts);
-    const double computing = time_computing(planner, pass, &sum), moving = time_moving(planner, pass);
+    const double computing = time_computing(planner, pass, &sum),
+                 moving = fmax(time_moving(planner, pass), time_refetching(planner, pass));
     const double gathering = per_extra_line * sum.extra_lines * ASZ_WARP / pass->tile.width;
     const double order =
         many_blocks_overlap + (lone_block_overlap - many_blocks_overlap) / pass->tile.resident_blocks;

@@ -10,8 +10,9 @@ typedef struct {
 
 /* Of a butterfly's first point, as task_of has it in the kernel. */
 static place place_of(const asz_tile *tile, int stage, int number, bool across) {
-    const int team = asz_team(tile, stage), butterfly = across ? number / tile->width : number % team;
-    place found = {.slot = across ? number % tile->width : number / team,
+    const int team = asz_team(tile, stage), width = asz_stage_width(tile, stage);
+    const int butterfly = across ? number / width : number % team;
+    place found = {.slot = across ? number % width : number / team,
                    .rest = butterfly / asz_earlier(tile, stage)};
     for (int axis = 0; axis < stage; axis++) {
         const int digit = butterfly / asz_earlier(tile, axis) % tile->stages[axis].radix;
@@ -44,7 +45,7 @@ static int sample_accesses(const asz_pass *pass, int banks, access *samples) {
     const asz_tile *tile = &pass->tile;
     int count = 0;
     for (int stage = 0; stage < tile->stage_count; stage++) {
-        const int butterflies = tile->width * asz_team(tile, stage);
+        const int butterflies = asz_stage_width(tile, stage) * asz_team(tile, stage);
         const bool at_end = stage == 0 || stage == tile->stage_count - 1;
         for (int first = 0; first < asz_min(butterflies, (int64_t)SAMPLES * banks); first += banks) {
             access *sample = &samples[count++];

@@ -6,6 +6,7 @@ enum {
     MOST_REGISTERS = 255,
     REGISTER_GRAIN = 8,
     SCHEDULERS = 4,
+    FILTER_VALUES = 12,            /* samples and coefficients that are on their way */
     MOST_UNROLLED_ROUNDS = 32,     /* past it the compiler leaves a loop, and its arrays on the stack */
     SHARED_BYTES_OF_DRIVER = 1024, /* in every block */
 };
@@ -22,6 +23,8 @@ int asz_tile_registers(const asz_planner *planner, const asz_pass *pass) {
     int values = 0;
     for (int i = 0; i < tile->stage_count; i++)
         values = (int)asz_max(values, values_held(tile->stages[i]));
+    if (planner->steps->taps > 0 && pass->loads)
+        values = (int)asz_max(values, tile->together * tile->stages[0].radix + FILTER_VALUES);
     const int bins = (int)asz_ceil_div((int64_t)asz_points(tile->stages[final]) * pass->size, tile->length);
     const int kept = pass->stores ? bins * planner->steps->state_words * 9 / 8 : words;
     /* Addresses of every visit to a stage are kept from frame to frame. */

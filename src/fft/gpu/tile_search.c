@@ -24,7 +24,7 @@ static uint64_t mixed(uint64_t hash, int value) {
 /* The length has a factor of its own, since among its many tiles one is always lucky. */
 static double scrambled(uint64_t seed, const asz_tile *tile) {
     const uint64_t of_length = mixed(mixed(seed, 0), tile->length);
-    uint64_t hash = mixed(mixed(of_length, tile->width), tile->threads);
+    uint64_t hash = mixed(mixed(of_length, tile->width * tile->together), tile->threads);
     for (int i = 0; i < tile->stage_count; i++)
         hash = mixed(mixed(hash, tile->stages[i].radix), tile->stages[i].pairs);
     return tile->cost * (1 + (double)(hash % 4096) / 2048) * (1 + (double)(of_length % 4096) / 6144);
@@ -59,23 +59,39 @@ static void try_width(search *state, int width) {
     tile->width = width;
     for (int stage = 0; stage < tile->stage_count; stage++)
         for (int rounds = 1; rounds <= MOST_ROUNDS && tile->stages[stage].radix > 1; rounds++)
-            try_threads(state, asz_ceil_div(asz_butterflies(tile, stage), rounds) * width *
-                                   asz_slices(tile->stages[stage]));
+            try_threads(state, asz_ceil_div(asz_butterflies(tile, stage), rounds) *
+                                   asz_stage_width(tile, stage) * asz_slices(tile->stages[stage]));
+}
+
+/* A convolution leaves by the first stage's tasks, which must then be one to a slot. */
+static bool shares_loads(const search *state) {
+    return state->trial.loads && !state->trial.convolves && state->planner->steps->most_together > 1;
+}
+
+static void try_columns(search *state) {
+    const asz_tile *tile = &state->trial.tile;
+    const int most = state->planner->limits->shared_bytes_per_block / state->planner->point_bytes /
+                     tile->length / tile->together;
+    /* Powers of two keep runs across the slots aligned. Along them, any width may fill a warp better. */
+    const bool any = !state->trial.loads_across && !state->trial.stores_across;
+    for (int columns = 1; columns <= asz_min(most, INT64_C(2) * ASZ_WARP);
+         columns += any && columns < 8 ? 1 : columns)
+        try_width(state, columns * tile->together);
 }
 
 static void try_widths(search *state) {
     asz_tile *tile = &state->trial.tile;
+    tile->together = 1;
     if (tile->stage_count == 1) {
         tile->width = PLAIN_THREADS;
         try_threads(state, PLAIN_THREADS);
         return;
     }
-    const int most =
-        state->planner->limits->shared_bytes_per_block / state->planner->point_bytes / tile->length;
-    /* Powers of two keep runs across the slots aligned. Along them, any width may fill a warp better. */
-    const bool any = !state->trial.loads_across && !state->trial.stores_across;
-    for (int width = 1; width <= asz_min(most, INT64_C(2) * ASZ_WARP); width += any && width < 8 ? 1 : width)
-        try_width(state, width);
+    const int most_together = shares_loads(state) ? state->planner->steps->most_together : 1;
+    do
+        try_columns(state);
+    while ((tile->together *= 2) <= most_together &&
+           tile->together * tile->stages[0].radix <= ASZ_LARGEST_BUTTERFLY);
 }
 
 /* For each bound on a thread's pairs, the even share that needs the fewest slices. */
@@ -124,8 +140,8 @@ static bool try_radices(search *state, int stage, int points_left) {
     if (stage == state->most_stages)
         return false;
     /* A wide stage reads shared memory, so it cannot be first; a stage of radix 1 can fill the tile for it.
-     */
-    const bool may_copy = stage == 0 && !has_small_factor(points_left);
+     * So it can for loads that several slots share. */
+    const bool may_copy = stage == 0 && (!has_small_factor(points_left) || shares_loads(state));
     const int largest = stage == 0 || state->trial.convolves ? ASZ_LARGEST_BUTTERFLY : ASZ_WIDEST_PRIME;
     bool found = false;
     for (int radix = (int)asz_min(points_left, largest); radix > !may_copy; radix--) {
@@ -141,10 +157,10 @@ void asz_tile_improve(const asz_planner *planner, int length, bool padded, asz_p
     if (length > planner->limits->shared_bytes_per_block / planner->point_bytes)
         return;
     search state = {.planner = planner, .padded = padded, .trial = *pass, .best = pass};
-    state.trial.tile = (asz_tile){.length = length};
+    state.trial.tile = (asz_tile){.length = length, .together = 1};
     /* A further stage is slow to search and seldom pays, unless large butterflies leave too few registers. */
     const bool crowded = pass->stores && planner->steps->state_words > 1;
-    int spare_stages = crowded || planner->point_bytes > 8 || planner->seed != 0;
+    int spare_stages = crowded || shares_loads(&state) || planner->point_bytes > 8 || planner->seed != 0;
     for (state.most_stages = 1; state.most_stages <= ASZ_MOST_STAGES; state.most_stages++)
         if (try_radices(&state, 0, length) && (spare_stages-- == 0 || state.most_stages >= 4))
             return;

@@ -34,8 +34,7 @@ static asz_status open_part(void *shared, int64_t item, int worker) {
         return asz_spec_adders_open(self->gpu, &self->budgets->device, self->kernels, self->plan,
                                     &self->adders);
     output *out = &self->outputs[item];
-    ASZ_TRY(
-        asz_spec_reducer_open(self->context, &self->budgets->device, self->plan, (int)item, &out->reducer));
+    ASZ_TRY(asz_spec_reducer_open(self->context, self->budgets, self->plan, (int)item, &out->reducer));
     for (int slot = 0; slot < ASZ_SPEC_SLOTS; slot++)
         ASZ_TRY(asz_event_open(self->gpu, &out->slot_filled[slot]));
     return asz_stream_open(self->gpu, &out->downloads);

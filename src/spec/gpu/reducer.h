@@ -12,16 +12,17 @@ typedef struct {
     asz_gpu *gpu;
     asz_gpu_fft *fft;
     int64_t parts; /* among which a row's frames are dealt */
-    asz_memory scratch, part_sums, carried;
+    double power_scale;
+    asz_memory filter, scratch, part_sums, carried;
 } asz_spec_reducer;
 
-enum { ASZ_SPEC_STEPS_BYTES = 160 };
+enum { ASZ_SPEC_STEPS_BYTES = 256 };
 
-/* The product as steps of the FFT. Their text is written into `text`. */
+/* A settled product as steps of the FFT. Their text is written into `text`. */
 asz_gpu_steps asz_spec_steps(const asz_spec_input *input, const asz_spec_product *product,
                              char text[ASZ_SPEC_STEPS_BYTES]);
 
-asz_status asz_spec_reducer_open(asz_context *context, asz_budget *budget, const asz_spec_plan *plan,
+asz_status asz_spec_reducer_open(asz_context *context, asz_budgets *budgets, const asz_spec_plan *plan,
                                  int product, asz_spec_reducer *reducer);
 void asz_spec_reducer_close(asz_spec_reducer *reducer);
 

@@ -20,9 +20,9 @@ typedef struct {
     step_args step;
 } kernel_args;
 
-/* A block takes WIDTH sequences of a single pass, or else WIDTH transforms of one sequence: in all its
- * frames if the pass stores, and otherwise in one. */
-#define ONE_SEQUENCE (LEVELS > 1 || WIDTH == 1)
+/* A block takes WIDTH sequences of a single pass, or else COLUMNS transforms of TOGETHER sequences: in all
+ * their frames if the pass stores, and otherwise in one. */
+#define ONE_SEQUENCE (LEVELS > 1 ? TOGETHER == 1 : WIDTH == 1)
 typedef struct {
     int64_t sequence; /* the first, counted within the launch */
     int transform;    /* the first */
@@ -39,14 +39,19 @@ typedef struct {
     asz_complex twist; /* of the lowest bin */
 } port;
 
+ASZ_INLINE int layer_of(const task *mine) {
+    return TOGETHER == 1 ? 0 : mine->slot / COLUMNS;
+}
+
 /* It has a slot, but no task until it is taken `in_round`. */
 ASZ_INLINE port port_of(const kernel_args *args, const assignment *work, int stage, bool across) {
     port end;
     end.mine = task_of(stage, 0, across);
-    end.transform = LEVELS == 1 ? 0 : work->transform + end.mine.slot;
-    const int64_t sequence = work->sequence + (LEVELS == 1 ? end.mine.slot : 0);
-    end.exists = ONE_SEQUENCE ? TRANSFORMS % WIDTH == 0 || end.transform < TRANSFORMS
-                              : sequence < args->pass.sequences;
+    const int column = TOGETHER == 1 ? end.mine.slot : end.mine.slot % COLUMNS;
+    end.transform = LEVELS == 1 ? 0 : work->transform + column;
+    const int64_t sequence = work->sequence + layer_of(&end.mine) + (LEVELS == 1 ? column * TOGETHER : 0);
+    end.exists = (LEVELS == 1 || TRANSFORMS % COLUMNS == 0 || end.transform < TRANSFORMS) &&
+                 (ONE_SEQUENCE || sequence < args->pass.sequences);
     end.sequence = step_begin(&args->step, args->pass.first_sequence + sequence);
     end.lowest = 0;
     end.twist = asz_make(1, 0);
@@ -68,7 +73,8 @@ ASZ_INLINE bool has_frame(const port *end, int frame) {
 /* From the task's first point on. */
 ASZ_INLINE asz_complex_span scratch_of(const kernel_args *args, const assignment *work, const port *end,
                                        int frame, int stream) {
-    const int64_t array = (work->sequence * args->pass.frames + frame) * STREAMS + stream;
+    const int64_t array =
+        ((work->sequence + layer_of(&end->mine)) * args->pass.frames + frame) * STREAMS + stream;
     asz_complex_span scratch = args->pass.scratch;
     ASZ_ADVANCE(scratch, asz_complex,
                 array * SCRATCH_FRAME + (scratch_place(end->transform) + scratch_distance(end->lowest)),
@@ -96,25 +102,46 @@ ASZ_INLINE asz_complex chirp_at(const kernel_args *args, const port *end, int in
     return ASZ_AT(args->pass.chirp, TILE_CHIRPS ? index : whole_index(end, index));
 }
 
+/* One point of each of the column's slots. */
+ASZ_INLINE void read_point(const kernel_args *args, const assignment *work, const port *end, int frame,
+                           int stream, int least, asz_complex *layers) {
+#if TOGETHER > 1
+    step_load_together(&args->step, &end->sequence, frame, stream, whole_index(end, end->lowest + least),
+                       layers);
+#else
+    if (LOADS) {
+        layers[0] =
+            step_load(&args->step, &end->sequence, frame, stream, whole_index(end, end->lowest + least));
+    } else {
+        const asz_complex_span scratch = scratch_of(args, work, end, frame, stream);
+        layers[0] = ASZ_AT(scratch, scratch_distance(least));
+    }
+#endif
+}
+
+/* `values` is [layer][point]. */
 ASZ_INLINE void read_points(const kernel_args *args, const assignment *work, const port *end, int frame,
                             int stream, asz_complex *values) {
     ASZ_UNROLL
     for (int point = 0; point < RADIX(0); point++) {
         const int least = point * LATER(0), index = end->lowest + least;
-        asz_complex value = asz_make(-(asz_scalar)0, -(asz_scalar)0); /* adding this zero can be left out */
+        asz_complex layers[TOGETHER];
+        ASZ_UNROLL
+        for (int layer = 0; layer < TOGETHER; layer++)
+            layers[layer] = asz_make(-(asz_scalar)0, -(asz_scalar)0); /* adding this zero can be left out */
         if (is_inside(end, index, least, LATER(0), LOADS)) {
-            if (LOADS) {
-                value = step_load(&args->step, &end->sequence, frame, stream, whole_index(end, index));
-            } else {
-                const asz_complex_span scratch = scratch_of(args, work, end, frame, stream);
-                value = ASZ_AT(scratch, scratch_distance(least));
+            read_point(args, work, end, frame, stream, least, layers);
+            ASZ_UNROLL
+            for (int layer = 0; layer < TOGETHER; layer++) {
+                if (LOADS && INVERSE)
+                    layers[layer] = asz_conj(layers[layer]);
+                if (TILE_CHIRPS || (WHOLE_CHIRPS && LOADS))
+                    layers[layer] = asz_mul(layers[layer], chirp_at(args, end, index));
             }
-            if (LOADS && INVERSE)
-                value = asz_conj(value);
-            if (TILE_CHIRPS || (WHOLE_CHIRPS && LOADS))
-                value = asz_mul(value, chirp_at(args, end, index));
         }
-        values[point] = value;
+        ASZ_UNROLL
+        for (int layer = 0; layer < TOGETHER; layer++)
+            values[layer * RADIX(0) + point] = layers[layer];
     }
 }
 

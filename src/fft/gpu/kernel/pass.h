@@ -19,11 +19,17 @@ typedef struct {
 ASZ_INLINE assignment assignment_of(const kernel_args *args, int64_t block) {
     assignment work = {block * WIDTH, 0, 0, args->pass.frames};
     if (LEVELS > 1) {
-        work.transform = (int)(block % TILES) * WIDTH;
-        work.sequence = block / TILES / (STORES ? 1 : args->pass.frames);
+        work.transform = (int)(block % TILES) * COLUMNS;
+        work.sequence = block / TILES / (STORES ? 1 : args->pass.frames) * TOGETHER;
     }
     if (!STORES) {
         work.first_frame = (int)(block / TILES % args->pass.frames);
+#if defined(FRAMES_FIRST)
+        if (LOADS) {
+            work.first_frame = (int)(block % args->pass.frames);
+            work.transform = (int)(block / args->pass.frames % TILES) * COLUMNS;
+        }
+#endif
         work.end_frame = work.first_frame + 1;
     }
     if (ONE_SEQUENCE) {
@@ -41,19 +47,19 @@ ASZ_INLINE void prepare_twists(thread_state *self) {
                                                     twist_offset(writer->transform));
     }
     for (int i = asz_thread(); i < RADIX(FINAL_STAGE) * WIDTH; i += ASZ_THREADS)
-        ASZ_AT(self->twist_steps, i) = twist_root(&self->shop, twist_slope(self->work.transform + i % WIDTH) *
-                                                                   (i / WIDTH) * FINAL_BIN_STEP);
+        ASZ_AT(self->twist_steps, i) = twist_root(
+            &self->shop, twist_slope(self->work.transform + i % COLUMNS) * (i / WIDTH) * FINAL_BIN_STEP);
     if (STAGES == 1)
         asz_barrier();
 }
 
 /* Small butterflies go several rounds at a time, so that many loads are in flight. */
-#define ROUNDS_AT_ONCE (MOST_POINTS / RADIX(0))
+#define ROUNDS_AT_ONCE (MOST_POINTS / (TOGETHER * RADIX(0)))
 
 ASZ_INLINE void run_first_rounds(const thread_state *self, int first, int frame, int stream) {
     port readers[ROUNDS_AT_ONCE];
     /* Unless they are set on every path, the compiler keeps their registers through the whole frame. */
-    asz_complex values[ROUNDS_AT_ONCE][RADIX(0)] = {0};
+    asz_complex values[ROUNDS_AT_ONCE][TOGETHER * RADIX(0)] = {0};
     ASZ_UNROLL
     for (int i = 0; i < ROUNDS_AT_ONCE; i++) {
         readers[i] = in_round(self->reader, 0, first + i, LOADS_ACROSS);
@@ -61,19 +67,16 @@ ASZ_INLINE void run_first_rounds(const thread_state *self, int first, int frame,
             read_points(self->args, &self->work, &readers[i], frame, stream, values[i]);
     }
     ASZ_UNROLL
-    for (int i = 0; i < ROUNDS_AT_ONCE; i++) {
-        if (has_frame(&readers[i], frame)) {
-            butterfly(0, values[i]);
-            twiddle(&self->shop, 0, &readers[i].mine, values[i]);
-        }
-    }
+    for (int i = 0; i < ROUNDS_AT_ONCE; i++)
+        if (has_frame(&readers[i], frame))
+            transform_layers(&self->shop, &readers[i].mine, values[i]);
     /* Only now must the previous frame have left the tile, so its stragglers overlap with the loads. */
     if (first == 0)
         asz_barrier();
     ASZ_UNROLL
     for (int i = 0; i < ROUNDS_AT_ONCE; i++)
         if (has_frame(&readers[i], frame))
-            scatter(&self->shop, 0, &readers[i].mine, values[i]);
+            scatter_layers(&self->shop, readers[i].mine, values[i]);
 }
 
 ASZ_INLINE void run_first_stage(const thread_state *self, int frame, int stream) {

@@ -48,6 +48,21 @@ ASZ_INLINE void scatter(const workshop *shop, int stage, const task *mine, const
                 values[point];
 }
 
+/* The first stage, on [layer][point] of a column. */
+ASZ_INLINE void transform_layers(const workshop *shop, const task *mine, asz_complex *values) {
+    ASZ_UNROLL
+    for (int layer = 0; layer < TOGETHER; layer++, values += RADIX(0)) {
+        butterfly(0, values);
+        twiddle(shop, 0, mine, values);
+    }
+}
+
+ASZ_INLINE void scatter_layers(const workshop *shop, task mine, const asz_complex *values) {
+    ASZ_UNROLL
+    for (int layer = 0; layer < TOGETHER; layer++, values += RADIX(0), mine.place += COLUMNS * SLOT_PITCH)
+        scatter(shop, 0, &mine, values);
+}
+
 ASZ_INLINE void transform_from_tile(const workshop *shop, int stage, const task *mine, asz_complex *values) {
     if (IS_WIDE(stage)) {
         wide_butterfly(shop, stage, mine, values);

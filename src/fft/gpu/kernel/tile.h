@@ -18,8 +18,12 @@
  * of a butterfly's bins, and bin 0. POINTS counts a thread's values in either kind of stage. */
 #define IS_WIDE(stage) (PAIRS(stage) > 0)
 
+/* The slots are TOGETHER layers of COLUMNS. In the first stage one thread serves a column's slots. */
+#define COLUMNS (WIDTH / TOGETHER)
+#define STAGE_WIDTH(stage) ((stage) == 0 ? COLUMNS : WIDTH)
+
 /* A thread keeps to one slot, where it is one of a TEAM that does the stage's butterflies in ROUNDS. */
-#define THREADS_IN_SLICE(stage) (WIDTH * TEAM(stage))
+#define THREADS_IN_SLICE(stage) (STAGE_WIDTH(stage) * TEAM(stage))
 
 /* Between neighbours along a stage's axis. The first axis is padded against bank conflicts. */
 #define AXIS_PITCH(stage) ((stage) == 0 ? ROW_PITCH : LATER(stage))
@@ -37,7 +41,8 @@ typedef struct {
 ASZ_INLINE task task_of(int stage, int round, bool across) {
     const unsigned thread = (unsigned)asz_thread(), team = TEAM(stage), in_slice = THREADS_IN_SLICE(stage);
     const unsigned slice = IS_WIDE(stage) ? thread / in_slice : 0, lane = thread - slice * in_slice;
-    const unsigned rank = WIDTH == 1 ? lane : across ? lane / WIDTH : lane % team;
+    const unsigned width = STAGE_WIDTH(stage);
+    const unsigned rank = width == 1 ? lane : across ? lane / width : lane % team;
     const unsigned butterfly = (unsigned)round * team + rank, butterflies = BUTTERFLIES(stage);
     const unsigned employed = in_slice * SLICES(stage);
     task mine;
@@ -45,7 +50,7 @@ ASZ_INLINE task task_of(int stage, int round, bool across) {
                   (team * ROUNDS(stage) == butterflies || (unsigned)(round + 1) * team <= butterflies ||
                    butterfly < butterflies);
     mine.slice = (int)slice;
-    mine.slot = (int)(WIDTH == 1 ? 0 : across ? lane % WIDTH : lane / team);
+    mine.slot = (int)(width == 1 ? 0 : across ? lane % width : lane / team);
     mine.low_bin = (int)(LATER(stage) == 1 && stage > 0 ? butterfly : butterfly % (unsigned)EARLIER(stage));
     mine.tail = (int)(LATER(stage) == 1 ? 0 : butterfly / (unsigned)EARLIER(stage));
     mine.place = mine.slot * SLOT_PITCH + mine.tail;
