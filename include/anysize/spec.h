@@ -98,8 +98,24 @@ asz_status asz_spec_stream_push(asz_spec_stream *stream, const void *block);
 /* Returns once the sink has had every row that the blocks so far complete. More blocks may follow. */
 asz_status asz_spec_stream_flush(asz_spec_stream *stream);
 
+/* Begins again at row 0, with the same kernels and memory. Flush first: other rows, unfinished sums and an
+ * unfinished batch are dropped. */
+asz_status asz_spec_stream_restart(asz_spec_stream *stream);
+
 /* Drops the rows that were not flushed. Null is allowed. */
 void asz_spec_stream_close(asz_spec_stream *stream);
+
+/* A stream that takes batches of `blocks` blocks, by the next two calls instead of asz_spec_stream_push. A
+ * whole batch must fit the budget. */
+asz_status asz_spec_stream_open_batched(asz_context *context, const asz_spec_input *input,
+                                        const asz_spec_request *request, int64_t blocks, asz_spec_sink sink,
+                                        asz_spec_stream **stream);
+
+/* Fills one place of the batch, in any order and any number of times. `block` is as for a push. */
+asz_status asz_spec_stream_put(asz_spec_stream *stream, int64_t place, const void *block);
+
+/* Reduces the batch, with zeros where nothing was put, and begins the next. */
+asz_status asz_spec_stream_submit(asz_spec_stream *stream);
 
 /* Recordings in GUPPI RAW files. Any `observer` may be null. */
 

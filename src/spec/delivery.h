@@ -10,7 +10,8 @@ typedef struct asz_spec_delivery asz_spec_delivery;
 /* Where a job's rows go. */
 typedef struct {
     asz_spec_sink sink;
-    bool undivided; /* all antennas and channels in one group, so that rows come whole and once */
+    bool undivided;      /* all antennas and channels in one group, so that rows come whole and once */
+    int64_t fixed_chunk; /* if not 0, rows come after each so many samples */
 } asz_spec_outlet;
 
 typedef struct {

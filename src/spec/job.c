@@ -25,6 +25,7 @@ asz_status asz_spec_job_open(asz_spec_job *job, asz_context *context, const asz_
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "the sink has no function to take the rows");
     ASZ_TRY(asz_spec_plan_make(input, request, samples, &job->plan));
     job->plan.undivided = outlet.undivided;
+    job->plan.fixed_chunk = outlet.fixed_chunk;
     ASZ_TRY(asz_context_budgets(context, &job->budgets));
     ASZ_TRY(job->driver->open(context, &job->plan, &job->budgets, &job->driver_state));
     ASZ_TRY(fit(job, on_gpu ? &job->budgets.device : &job->budgets.host));

@@ -197,7 +197,8 @@ static int64_t chunk_near(const asz_spec_plan *plan, int64_t wanted) {
 }
 
 static void set_chunk(asz_spec_plan *plan, int64_t wanted) {
-    const int64_t chunk = chunk_near(plan, asz_min(wanted, plan->samples));
+    const int64_t chunk =
+        plan->fixed_chunk != 0 ? plan->fixed_chunk : chunk_near(plan, asz_min(wanted, plan->samples));
     int64_t kept = 0;
     for (const asz_spec_product *product = plan->products; product < plan->products + plan->product_count;
          product++) {
@@ -225,7 +226,7 @@ bool asz_spec_plan_shrink(asz_spec_plan *plan) {
     const bool fewer_channels = divisible && cut->channels > 1;
     const bool fewer_antennas = divisible && cut->antennas > 1 && plan->weights == NULL;
     const int64_t floor = fewer_channels || fewer_antennas ? asz_max(least, SHORTEST_CHUNK) : least;
-    if (cut->chunk_samples > floor)
+    if (cut->chunk_samples > floor && plan->fixed_chunk == 0)
         set_chunk(plan, cut->chunk_samples / 2);
     else if (fewer_antennas)
         cut->antennas = asz_ceil_div(cut->antennas, 2);

@@ -45,6 +45,7 @@ typedef struct {
     double *weights;         /* one for each antenna, or null if their sum is not wanted */
     int64_t samples;         /* that the products use, or ASZ_SPEC_ENDLESS */
     bool undivided;          /* the cut may not split `selected` into groups */
+    int64_t fixed_chunk;     /* samples that every chunk must have, or 0 */
     asz_spec_cut cut;
 } asz_spec_plan;
 

@@ -1,4 +1,5 @@
 /* A job that is fed by its caller, a block at a time. */
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -6,12 +7,16 @@
 #include "base/sizes.h"
 #include "spec/job.h"
 
+#define LONGEST_BATCH (INT64_C(1) << 40)
+
 struct asz_spec_stream {
     asz_spec_job job;
     asz_spec_chunk chunk;
     bool chunk_is_open;
     int64_t samples_taken;
+    int64_t batch_blocks; /* 0 if blocks are pushed; otherwise a chunk is a batch */
     asz_failure failure;
+    bool filled[]; /* for each place of the open batch */
 };
 
 typedef struct {
@@ -40,20 +45,35 @@ static asz_status reduce_chunk(asz_spec_stream *stream) {
     return asz_spec_job_reduce(&stream->job, &stream->chunk);
 }
 
-static asz_status take_block(asz_spec_stream *stream, const void *bytes) {
+static asz_status open_chunk(asz_spec_stream *stream) {
+    if (stream->chunk_is_open)
+        return ASZ_OK;
     asz_spec_job *job = &stream->job;
-    const pushed_block block = {&job->plan.input, bytes, stream->samples_taken};
+    stream->chunk = asz_spec_chunk_at(&job->plan, job->plan.selected, stream->samples_taken);
+    stream->chunk_is_open = true;
+    memset(stream->filled, false, (size_t)stream->batch_blocks);
+    return job->driver->begin(job->driver_state, &stream->chunk);
+}
+
+static asz_status load(asz_spec_stream *stream, pushed_block block, asz_range samples) {
     const asz_spec_source source = {.read = read_block, .self = &block};
-    const int64_t end = block.first_sample + block.input->block_samples - block.input->overlap;
+    return stream->job.driver->load(stream->job.driver_state, &stream->chunk, &source, samples);
+}
+
+static int64_t new_samples(const asz_spec_input *input) {
+    return input->block_samples - input->overlap;
+}
+
+static asz_status take_block(asz_spec_stream *stream, const void *bytes) {
+    if (stream->batch_blocks != 0)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "a batched stream's blocks are put, not pushed");
+    const pushed_block block = {&stream->job.plan.input, bytes, stream->samples_taken};
+    const int64_t end = block.first_sample + new_samples(block.input);
     while (stream->samples_taken < end) {
-        if (!stream->chunk_is_open) {
-            stream->chunk = asz_spec_chunk_at(&job->plan, job->plan.selected, stream->samples_taken);
-            stream->chunk_is_open = true;
-            ASZ_TRY(job->driver->begin(job->driver_state, &stream->chunk));
-        }
+        ASZ_TRY(open_chunk(stream));
         const asz_range samples = {stream->samples_taken,
                                    asz_min(end, stream->chunk.end) - stream->samples_taken};
-        ASZ_TRY(job->driver->load(job->driver_state, &stream->chunk, &source, samples));
+        ASZ_TRY(load(stream, block, samples));
         stream->samples_taken += samples.count;
         if (stream->samples_taken == stream->chunk.end)
             ASZ_TRY(reduce_chunk(stream));
@@ -61,14 +81,37 @@ static asz_status take_block(asz_spec_stream *stream, const void *bytes) {
     return ASZ_OK;
 }
 
-asz_status asz_spec_stream_open(asz_context *context, const asz_spec_input *input,
-                                const asz_spec_request *request, asz_spec_sink sink,
-                                asz_spec_stream **stream) {
-    *stream = calloc(1, sizeof **stream);
+static asz_status place_block(asz_spec_stream *stream, int64_t place, const void *bytes) {
+    if (place < 0 || place >= stream->batch_blocks)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "a batch of %" PRId64 " blocks has no place %" PRId64,
+                        stream->batch_blocks, place);
+    ASZ_TRY(open_chunk(stream));
+    const asz_spec_input *input = &stream->job.plan.input;
+    const asz_range samples = {stream->chunk.start + place * new_samples(input), new_samples(input)};
+    stream->filled[place] = true;
+    return load(stream, (pushed_block){input, bytes, samples.first}, samples);
+}
+
+static asz_status reduce_batch(asz_spec_stream *stream) {
+    if (stream->batch_blocks == 0)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "the stream was not opened for batches");
+    ASZ_TRY(open_chunk(stream));
+    for (int64_t place = 0; place < stream->batch_blocks; place++)
+        if (!stream->filled[place])
+            ASZ_TRY(place_block(stream, place, NULL));
+    stream->samples_taken = stream->chunk.end;
+    return reduce_chunk(stream);
+}
+
+static asz_status open_stream(asz_context *context, const asz_spec_input *input,
+                              const asz_spec_request *request, int64_t batch_blocks, asz_spec_outlet outlet,
+                              asz_spec_stream **stream) {
+    *stream = calloc(1, sizeof **stream + (size_t)batch_blocks);
     if (*stream == NULL)
         return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for a stream");
-    const asz_status status = asz_spec_job_open(&(*stream)->job, context, input, request, ASZ_SPEC_ENDLESS,
-                                                (asz_spec_outlet){sink});
+    (*stream)->batch_blocks = batch_blocks;
+    const asz_status status =
+        asz_spec_job_open(&(*stream)->job, context, input, request, ASZ_SPEC_ENDLESS, outlet);
     if (status != ASZ_OK) {
         asz_spec_stream_close(*stream);
         *stream = NULL;
@@ -76,14 +119,49 @@ asz_status asz_spec_stream_open(asz_context *context, const asz_spec_input *inpu
     return status;
 }
 
+asz_status asz_spec_stream_open(asz_context *context, const asz_spec_input *input,
+                                const asz_spec_request *request, asz_spec_sink sink,
+                                asz_spec_stream **stream) {
+    return open_stream(context, input, request, 0, (asz_spec_outlet){sink}, stream);
+}
+
+asz_status asz_spec_stream_open_batched(asz_context *context, const asz_spec_input *input,
+                                        const asz_spec_request *request, int64_t blocks, asz_spec_sink sink,
+                                        asz_spec_stream **stream) {
+    *stream = NULL;
+    if (blocks < 1 || asz_size_mul(blocks, asz_max(input->block_samples, 1)) > LONGEST_BATCH)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT,
+                        "a batch has from one block to 2^40 samples, not %" PRId64 " blocks of %" PRId64,
+                        blocks, input->block_samples);
+    const asz_spec_outlet outlet = {sink, .fixed_chunk = asz_size_mul(blocks, new_samples(input))};
+    return open_stream(context, input, request, blocks, outlet, stream);
+}
+
 asz_status asz_spec_stream_push(asz_spec_stream *stream, const void *block) {
     ASZ_TRY(asz_failure_raise(&stream->failure));
     return asz_failure_keep(&stream->failure, take_block(stream, block));
 }
 
+asz_status asz_spec_stream_put(asz_spec_stream *stream, int64_t place, const void *block) {
+    ASZ_TRY(asz_failure_raise(&stream->failure));
+    return asz_failure_keep(&stream->failure, place_block(stream, place, block));
+}
+
+asz_status asz_spec_stream_submit(asz_spec_stream *stream) {
+    ASZ_TRY(asz_failure_raise(&stream->failure));
+    return asz_failure_keep(&stream->failure, reduce_batch(stream));
+}
+
+asz_status asz_spec_stream_restart(asz_spec_stream *stream) {
+    stream->chunk_is_open = false;
+    stream->samples_taken = 0;
+    return asz_spec_stream_flush(stream);
+}
+
 asz_status asz_spec_stream_flush(asz_spec_stream *stream) {
     ASZ_TRY(asz_failure_raise(&stream->failure));
-    ASZ_TRY(asz_failure_keep(&stream->failure, reduce_chunk(stream)));
+    if (stream->batch_blocks == 0)
+        ASZ_TRY(asz_failure_keep(&stream->failure, reduce_chunk(stream)));
     return asz_failure_keep(&stream->failure, asz_spec_delivery_drain(stream->job.delivery));
 }
 
