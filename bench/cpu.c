@@ -1,7 +1,7 @@
 /* The CPU driver beside a plain FFTW pipeline, with the samples already in memory for both.
  *
- *   bench_cpu                        the table of docs/speed.md
- *   bench_cpu LENGTH SUM MODE BITS   one core's GB/s at one shape */
+ *   bench_cpu                               the table of docs/speed.md
+ *   bench_cpu LENGTH SUM MODE BITS [TAPS]   one core's GB/s at one shape */
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -58,14 +58,16 @@ static asz_spec_input input_for(asz_spec_product product, int bits, int threads)
     const int64_t rows = asz_max(1, NOISE_BYTES / asz_spec_bytes(&input, product.length * product.summed));
     const int64_t lines = asz_min(rows, MOST_LINES);
     input.channels = lines * threads;
-    input.block_samples = rows / lines * product.length * product.summed;
+    input.block_samples = (rows / lines * product.summed + product.taps - 1) * product.length;
     return input;
 }
 
 static asz_status time_reductions(asz_context *context, asz_spec_plan *plan, void *state, double *speed) {
     const asz_spec_driver *driver = &asz_spec_cpu_driver;
-    const int64_t bytes = asz_spec_bytes(&plan->input, plan->samples) * plan->input.channels;
-    asz_spec_plan_cut(plan, 2 * bytes, ASZ_TOO_LARGE);
+    const int64_t fresh = plan->samples - (plan->products->taps - 1) * plan->products->length;
+    const int64_t bytes = asz_spec_bytes(&plan->input, fresh) * plan->input.channels;
+    asz_spec_plan_cut(plan, 2 * asz_spec_bytes(&plan->input, plan->samples) * plan->input.channels,
+                      ASZ_TOO_LARGE);
     const asz_spec_chunk chunk = asz_spec_chunk_at(plan, plan->selected, 0);
     const asz_spec_source source = {.read = read_noise, .self = &plan->input};
     ASZ_TRY(driver->allocate(state));
@@ -136,7 +138,8 @@ static asz_status print_row(asz_context *one, asz_context *all, int64_t length, 
     cpu_baseline *baseline = cpu_baseline_open(length, summed);
     if (baseline == NULL)
         return ASZ_FAIL(ASZ_NO_MEMORY, "FFTW cannot plan a length of %" PRId64, length);
-    const asz_status status = compare(one, all, baseline, (asz_spec_product){length, summed, ASZ_SPEC_POWER});
+    const asz_status status =
+        compare(one, all, baseline, (asz_spec_product){length, summed, ASZ_SPEC_POWER, 1});
     cpu_baseline_close(baseline);
     return status;
 }
@@ -162,6 +165,20 @@ static asz_status print_default_products(asz_context *one) {
     return ASZ_OK;
 }
 
+static asz_status print_cost_of_taps(asz_context *one) {
+    static const int64_t shapes[][2] = {{8, 128}, {1024, 128}, {5240, 128}, {1 << 20, 16}};
+    printf("\n| Length | Plain, GB/s | Eight taps | Cost |\n|---|---|---|---|\n");
+    for (int i = 0; i < ASZ_COUNT_OF(shapes); i++) {
+        double plain = 0, filtered = 0;
+        ASZ_TRY(time_driver(one, (asz_spec_product){shapes[i][0], shapes[i][1], ASZ_SPEC_POWER, 1}, 8, &plain,
+                            NULL));
+        ASZ_TRY(time_driver(one, (asz_spec_product){shapes[i][0], shapes[i][1], ASZ_SPEC_POWER, 8}, 8,
+                            &filtered, NULL));
+        printf("| %" PRId64 " | %.2f | %.2f | %.2fx |\n", shapes[i][0], plain, filtered, plain / filtered);
+    }
+    return ASZ_OK;
+}
+
 static asz_status print_table(asz_context *one, asz_context *all) {
     static const int64_t shapes[][2] = {{8, 128}, {1024, 128}, {5240, 128}, {5242, 128}, {1 << 20, 16}};
     asz_isa isa;
@@ -174,12 +191,14 @@ static asz_status print_table(asz_context *one, asz_context *all) {
     uint64_t seed = 1;
     for (int i = 0; i < RANDOM_LENGTHS; i++) /* one in each range, from 16-64 to 16384-65536 */
         ASZ_TRY(print_row(one, all, random_length(&seed, 16 << 2 * i, 64 << 2 * i), 16));
+    ASZ_TRY(print_cost_of_taps(one));
     return print_default_products(one);
 }
 
 static asz_status print_shape(asz_context *one, char **words) {
     const asz_spec_product product = {strtoll(words[0], NULL, 0), strtoll(words[1], NULL, 0),
-                                      (asz_spec_mode)strtol(words[2], NULL, 0)};
+                                      (asz_spec_mode)strtol(words[2], NULL, 0),
+                                      words[4] == NULL ? 1 : (int)strtol(words[4], NULL, 0)};
     const int bits = (int)strtol(words[3], NULL, 0);
     if (product.length < 1 || product.summed < 1 || bits < 2)
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "the length, sum and bits must be positive numbers");
@@ -190,8 +209,8 @@ static asz_status print_shape(asz_context *one, char **words) {
 }
 
 int main(int count, char **words) {
-    if (count != 1 && count != 5) {
-        (void)fputs("usage: bench_cpu [LENGTH SUM MODE BITS]\n", stderr);
+    if (count != 1 && count != 5 && count != 6) {
+        (void)fputs("usage: bench_cpu [LENGTH SUM MODE BITS [TAPS]]\n", stderr);
         return 2;
     }
     uint64_t seed = 1;

@@ -49,6 +49,21 @@ ASZ_INLINE asz_real asz_signed_field(asz_bits word, int low, int width) {
     return __builtin_convertvector((asz_ints)(word << (32 - low - width)) >> (32 - width), asz_real);
 }
 
+#ifndef ASZ_DOUBLE
+ASZ_INLINE asz_real asz_float_of_bits(asz_bits word) {
+    return (asz_real)word;
+}
+
+/* With its exponent's new bits set, a half is 2^112 times too large, and infinity and NaN stay what they are.
+ * A subnormal then has a leading one to lose. No step meets a subnormal float, which would be slow. */
+ASZ_INLINE asz_real asz_half_field(asz_bits word, int low) {
+    const asz_bits half = word << (16 - low);
+    const asz_real negated = (asz_real)((half >> 3 & 0x0FFFE000) | 0xF0000000) * asz_splat(0x1P-112F);
+    const asz_real exact = asz_larger(negated, asz_fma(negated, asz_splat(2), asz_splat(0x1P-14F)));
+    return (asz_real)(((asz_bits)exact & 0x7FFFFFFF) | (half & 0x80000000));
+}
+#endif
+
 /* Loads and stores need no alignment. */
 ASZ_INLINE asz_real asz_load(const void *from) {
     asz_real value;

@@ -49,8 +49,8 @@ static asz_status fill_item(void *shared, int64_t item, int worker) {
             const double angle = M_PI * (offset + tap * length) / length;
             const double sinc = product->taps == 1 || angle == 0 ? 1 : sine / angle;
             const long value = lrint(INT16_MAX * sinc * window_at(product->window, creal(turn)));
-            work->filter.values[tap * work->filter.tap_pitch + index * work->filter.index_pitch] =
-                (int16_t)value;
+            work->filter.values[tap * work->filter.tap_pitch + index * work->filter.index_pitch +
+                                tap / 2 * work->filter.pair_gap] = (int16_t)value;
             squares += (uint64_t)(value * value);
         }
     }

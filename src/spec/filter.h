@@ -12,10 +12,10 @@ static inline bool asz_spec_is_filtered(const asz_spec_product *product) {
 }
 
 /* The coefficient of sample `tap` x length + `index` of a frame lies at `tap` x tap_pitch + `index` x
- * index_pitch. */
+ * index_pitch, and pair_gap further for each pair of taps before its own. */
 typedef struct {
     int16_t *values;
-    int64_t tap_pitch, index_pitch;
+    int64_t tap_pitch, index_pitch, pair_gap;
 } asz_spec_filter;
 
 /* `*power_scale` is the factor that gives white noise the power that it has without a filter. */

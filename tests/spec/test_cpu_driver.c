@@ -1,5 +1,6 @@
 /* What is particular to the CPU driver: its ways of sharing out work, on the instruction set that ANYSIZE_ISA
  * names. */
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,25 +26,90 @@ static void check_with(int threads, int64_t memory, const scene *plot) {
 /* So many rows and a little more, in seven blocks. */
 static scene scene_for(const asz_spec_product *product, int64_t rows, int64_t channels, int polarisations,
                        int bits) {
-    const int64_t block_samples = asz_round_up(rows * product->length * product->summed / 7 + 1, 2);
+    const int64_t block_samples =
+        asz_round_up((rows * product->summed + asz_max(0, product->taps - 1)) * product->length / 7 + 1, 2);
     return (scene){.input = {1, channels, block_samples, 0, polarisations, bits},
                    .request = {product, 1},
                    .blocks = 7,
                    .seed = 1};
 }
 
+static const asz_spec_input formats[] = {{.bits = 2},
+                                         {.bits = 4},
+                                         {.bits = 8},
+                                         {.bits = 16},
+                                         {.bits = 16, .floating = true},
+                                         {.bits = 32, .floating = true}};
+
 /* The lengths are batched, split, and done by Bluestein's method. */
-static void each_load_step_reads_its_samples_and_lost_blocks(void **state) {
+static void each_load_and_store_step_agrees_with_the_model(void **state) {
     (void)state;
-    static const asz_spec_product products[] = {
-        {21, 40, ASZ_SPEC_POWER}, {4095, 1, ASZ_SPEC_POWER}, {4099, 1, ASZ_SPEC_POWER}};
+    static const asz_spec_product products[] = {{21, 40, ASZ_SPEC_POWER},
+                                                {4095, 1, ASZ_SPEC_POWER},
+                                                {4099, 1, ASZ_SPEC_VOLTAGES},
+                                                {21, 1, ASZ_SPEC_VOLTAGES, 5},
+                                                {3, 40, ASZ_SPEC_POWER, 64},
+                                                {4095, 1, ASZ_SPEC_VOLTAGES, 2, ASZ_SPEC_HAMMING},
+                                                {4099, 1, ASZ_SPEC_POWER, 1, ASZ_SPEC_BLACKMAN}};
     for (int i = 0; i < ASZ_COUNT_OF(products); i++)
-        for (int bits = 2; bits <= 16; bits *= 2)
+        for (int format = 0; format < ASZ_COUNT_OF(formats); format++)
             for (int polarisations = 1; polarisations <= 2; polarisations++) {
-                scene plot = scene_for(&products[i], 2, 1, polarisations, bits);
+                scene plot = scene_for(&products[i], 2, 1, polarisations, formats[format].bits);
+                plot.input.floating = formats[format].floating;
+                plot.input.descending = true;
+                plot.seed = (uint64_t)polarisations;
                 plot.lost = 1 << 2;
                 check_with(2, 0, &plot);
             }
+}
+
+enum { SPOILT_CHANNELS = 3, SPOILT_FRAMES = 6 };
+
+typedef struct {
+    int64_t length;
+    int64_t finite[SPOILT_CHANNELS][SPOILT_FRAMES];
+} census;
+
+static asz_status count_finite(void *user, const asz_spec_rows *rows) {
+    census *found = user;
+    for (int64_t i = 0; i < rows->row_count * SPOILT_CHANNELS * found->length; i++)
+        found->finite[i / found->length % SPOILT_CHANNELS]
+                     [rows->first_row + i / found->length / SPOILT_CHANNELS] +=
+            isfinite(rows->values[i]) != 0;
+    return ASZ_OK;
+}
+
+/* The first sample of one frame of the middle channel is `half`, where a vector of the frame before ends. */
+static void check_spoilt(asz_spec_product product, uint16_t half, int64_t spoilt) {
+    const asz_spec_input input = {1,  SPOILT_CHANNELS, SPOILT_FRAMES * product.length, 0, 1,
+                                  16, .floating = true};
+    uint16_t *block = calloc((size_t)(2 * input.channels * input.block_samples), sizeof *block);
+    block[2 * (input.block_samples + spoilt * product.length)] = half;
+    census found = {product.length};
+    asz_context *context = open_context(2, 0);
+    asz_spec_stream *stream = NULL;
+    asz_assert_ok(asz_spec_stream_open(context, &input, &(asz_spec_request){&product, 1},
+                                       (asz_spec_sink){count_finite, &found}, &stream));
+    asz_assert_ok(asz_spec_stream_push(stream, block));
+    asz_assert_ok(asz_spec_stream_flush(stream));
+    asz_spec_stream_close(stream);
+    asz_context_close(context);
+    free(block);
+    for (int channel = 0; channel < SPOILT_CHANNELS; channel++)
+        for (int row = 0; row + product.taps <= SPOILT_FRAMES; row++)
+            assert_int_equal(found.finite[channel][row],
+                             channel == 1 && row <= spoilt && row + product.taps > spoilt ? 0
+                                                                                          : product.length);
+}
+
+static void infinity_and_nan_spoil_only_their_own_rows(void **state) {
+    (void)state;
+    static const int64_t lengths[] = {21, 4095, 4099};
+    for (int i = 0; i < ASZ_COUNT_OF(lengths); i++)
+        for (int taps = 1; taps <= 3; taps += 2) {
+            check_spoilt((asz_spec_product){lengths[i], 1, ASZ_SPEC_POWER, taps}, 0xFC00, 3);
+            check_spoilt((asz_spec_product){lengths[i], 1, ASZ_SPEC_POWER, taps}, 0x7C01, 4);
+        }
 }
 
 /* Flushes cut rows at uneven places, so that cells are carried, cut into unequal parts and merged. */
@@ -54,7 +120,8 @@ static void shares_out_any_shape_among_any_number_of_threads(void **state) {
         const int64_t length = random_length(&seed, 1, 6000),
                       summed = random_length(&seed, 1, 60000 / length);
         const int64_t rows = random_length(&seed, 1, 60000 / (length * summed));
-        const asz_spec_product product = {length, summed, i % 3 == 0 ? ASZ_SPEC_STOKES : ASZ_SPEC_POWER};
+        const asz_spec_product product = {length, summed, i % 3 == 0 ? ASZ_SPEC_STOKES : ASZ_SPEC_POWER,
+                                          i % 5 == 0 ? 3 : 1};
         scene plot =
             scene_for(&product, rows, random_length(&seed, 1, 60000 / (length * summed * rows)), 2, 8);
         plot.pushed = i % 2;
@@ -65,7 +132,8 @@ static void shares_out_any_shape_among_any_number_of_threads(void **state) {
 
 static void threads_share_one_long_transform(void **state) {
     (void)state;
-    static const asz_spec_product products[] = {{1 << 17, 2, ASZ_SPEC_CROSS}, {131101, 2, ASZ_SPEC_POWER}};
+    static const asz_spec_product products[] = {
+        {1 << 17, 2, ASZ_SPEC_CROSS}, {131101, 2, ASZ_SPEC_POWER}, {1 << 17, 1, ASZ_SPEC_VOLTAGES, 2}};
     for (int i = 0; i < ASZ_COUNT_OF(products); i++) {
         scene plot = scene_for(&products[i], 1, 1, 2, 8);
         plot.pushed = i == 0;
@@ -187,7 +255,8 @@ int main(void) {
         return ASZ_TEST_SKIPPED;
     }
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_load_step_reads_its_samples_and_lost_blocks),
+        cmocka_unit_test(each_load_and_store_step_agrees_with_the_model),
+        cmocka_unit_test(infinity_and_nan_spoil_only_their_own_rows),
         cmocka_unit_test(shares_out_any_shape_among_any_number_of_threads),
         cmocka_unit_test(threads_share_one_long_transform),
         cmocka_unit_test(shares_transforms_only_where_that_is_sooner),

@@ -53,6 +53,7 @@ typedef struct {
     void *points;
     int64_t pitch; /* points from one stream to the next */
     int64_t count, first, step;
+    int64_t spacing; /* for a load by rows: point j lies at j x spacing */
 } asz_cpu_tile;
 
 /* With several workers, a step is called for different tiles at once. */
@@ -61,6 +62,9 @@ typedef void (*asz_cpu_step)(const void *self, const asz_cpu_tile *tile);
 typedef struct {
     asz_cpu_step load, store;
     const void *self;
+    /* For a load step that reads much for each element: its tiles are then the matrix's rows, which lie in
+     * memory's order, at the cost of one more sweep. */
+    bool loads_rows;
 } asz_cpu_steps;
 
 /* Who works on one run. Without a pool it is the caller alone, and cannot be interrupted. */

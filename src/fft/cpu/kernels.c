@@ -21,6 +21,13 @@ ASZ_INLINE void turn_block(const asz_complex *from, const int32_t *place, const 
         put(&to[i], factor == NULL ? asz_make(re[i], im[i]) : asz_mul(asz_make(re[i], im[i]), *factor));
 }
 
+/* The blocks of a large matrix are far apart, and in no near cache. */
+ASZ_INLINE void prefetch_block(const asz_complex *near, int64_t points_on) {
+    ASZ_UNROLL
+    for (int offset = 0; offset < ASZ_LANES * (int)sizeof *near; offset += ASZ_CACHE_LINE_BYTES)
+        asz_prefetch(near, points_on * (int64_t)sizeof *near + offset);
+}
+
 static void turn(const asz_turn *tables, int64_t tile, const void *from, void *to, int64_t pitch) {
     const asz_complex *down = tables->down, *across = tables->across;
     const int32_t *place = tables->place;
@@ -30,15 +37,22 @@ static void turn(const asz_turn *tables, int64_t tile, const void *from, void *t
         if (across == NULL) {
             turn_block(from, place, down + tile * blocks * ASZ_LANES, NULL, target);
         } else {
-            /* The blocks of a large matrix are far apart, and in no near cache. */
-            ASZ_UNROLL
-            for (int offset = 0; offset < ASZ_LANES * (int)sizeof *target; offset += ASZ_CACHE_LINE_BYTES)
-                asz_prefetch(target, BLOCKS_AHEAD * pitch * (int64_t)sizeof *target + offset);
+            prefetch_block(target, BLOCKS_AHEAD * pitch);
             const asz_root corner = asz_root_from(&tables->corners, (uint64_t)(block * tile));
             const asz_complex factor =
                 asz_mul(across[tile], asz_make(asz_constant(corner.re), asz_constant(corner.im)));
             turn_block(from, place, down, &factor, target);
         }
+    }
+}
+
+static void gather(void *to, const void *from, int64_t pitch, int64_t blocks) {
+    asz_complex *target = to;
+    for (const asz_complex *block = from; blocks > 0; blocks--, block += pitch, target += ASZ_LANES) {
+        prefetch_block(block, 2 * pitch * BLOCKS_AHEAD);
+        ASZ_UNROLL
+        for (int i = 0; i < ASZ_LANES; i++)
+            put(&target[i], block[i]);
     }
 }
 
@@ -61,6 +75,7 @@ const asz_cpu_kernels ASZ_VARIANT_NAME(asz_cpu_kernels) = {
     .lanes = ASZ_LANES,
     .transform = transform,
     .turn = turn,
+    .gather = gather,
     .multiply = multiply,
     .filter = filter,
     .load_batch = load_batch,

@@ -86,6 +86,9 @@ struct asz_cpu_kernels {
      */
     void (*turn)(const asz_turn *turn, int64_t tile, const void *from, void *to, int64_t pitch);
 
+    /* Copies square blocks that are `pitch` points apart into one array. */
+    void (*gather)(void *to, const void *from, int64_t pitch, int64_t blocks);
+
     /* points[j] *= factors[j] */
     void (*multiply)(void *points, const void *factors, int64_t count);
 

@@ -52,13 +52,44 @@ static char *filter_at(const sweep *run, int64_t strip) {
     return (char *)run->fft->filter + strip * run->fft->along->length * run->point_bytes;
 }
 
+static int64_t column_tiles(const sweep *run) {
+    return asz_ceil_div(run->fft->along->length, run->fft->shape.lanes);
+}
+
+static int64_t loaded_rows(const sweep *run) {
+    return run->chirped ? run->fft->shape.rows : run->fft->down->length;
+}
+
+/* Copies the first `rows` points of a column tile from its square block in each strip. */
+static void gather_blocks(const sweep *run, int stream, int64_t tile, int64_t rows, char *to) {
+    const asz_cpu_fft *fft = run->fft;
+    fft->kernels->gather(to, strip_at(run, stream, 0) + tile * fft->shape.lanes * run->point_bytes,
+                         fft->strip_pitch, asz_ceil_div(rows, fft->shape.lanes));
+}
+
+/* A column tile waits in the very blocks that its transform will go to. */
+// NOLINTNEXTLINE(readability-non-const-parameter): a tile_body
+static void load_rows(const sweep *run, int64_t strip, char *own) {
+    (void)own;
+    const asz_cpu_fft *fft = run->fft;
+    const int64_t lanes = fft->shape.lanes;
+    for (int64_t row = strip * lanes; row < asz_min(loaded_rows(run), (strip + 1) * lanes); row++)
+        run->steps->load(run->steps->self,
+                         &(asz_cpu_tile){strip_at(run, 0, strip) + row % lanes * run->point_bytes,
+                                         fft->strips * fft->strip_pitch, column_tiles(run),
+                                         row * fft->along->length, lanes, lanes});
+}
+
 static void load_and_transform_columns(const sweep *run, int64_t tile, char *own) {
     const asz_cpu_fft *fft = run->fft;
-    const int64_t column = tile * fft->shape.lanes, rows = run->chirped ? fft->shape.rows : fft->down->length;
-    run->steps->load(run->steps->self,
-                     &(asz_cpu_tile){own, fft->tile_pitch, rows, column, fft->along->length});
+    const int64_t column = tile * fft->shape.lanes, rows = loaded_rows(run);
+    if (!run->steps->loads_rows)
+        run->steps->load(run->steps->self,
+                         &(asz_cpu_tile){own, fft->tile_pitch, rows, column, fft->along->length});
     for (int stream = 0; stream < run->streams; stream++) {
         char *points = tile_at(run, own, stream);
+        if (run->steps->loads_rows)
+            gather_blocks(run, stream, tile, rows, points);
         if (run->chirped) {
             fft->kernels->multiply(points, chirp_at(run, tile), rows);
             memset(points + rows * run->point_bytes, 0,
@@ -96,12 +127,9 @@ static void filter_rows(const sweep *run, int64_t strip, char *own) {
 
 static void transform_and_store_columns(const sweep *run, int64_t tile, char *own) {
     const asz_cpu_fft *fft = run->fft;
-    const int64_t block_bytes = fft->shape.lanes * run->point_bytes;
     char *spare = tile_at(run, own, fft->streams);
     for (int stream = 0; stream < run->streams; stream++) {
-        for (int64_t strip = 0; strip < fft->strips; strip++)
-            memcpy(spare + strip * block_bytes, strip_at(run, stream, strip) + tile * block_bytes,
-                   (size_t)block_bytes);
+        gather_blocks(run, stream, tile, fft->down->length, spare);
         transform_tile(run, fft->down, spare, own);
         fft->kernels->filter(tile_at(run, own, stream), spare, fft->down->place, chirp_at(run, tile),
                              fft->shape.rows);
@@ -143,12 +171,13 @@ bool asz_cpu_fft_is_better_shared(const asz_cpu_fft *fft, int64_t transforms, in
 
 asz_status asz_cpu_fft_run_one(const asz_cpu_fft *fft, const asz_cpu_steps *steps, const asz_cpu_crew *crew) {
     sweep run = {fft, steps, crew, fft->streams, fft->chirp != NULL, asz_point_bytes(fft->kernels), NULL, 0};
-    const int64_t column_tiles = asz_ceil_div(fft->along->length, fft->shape.lanes);
-    ASZ_TRY(run_sweep(&run, load_and_transform_columns, column_tiles));
+    if (steps->loads_rows)
+        ASZ_TRY(run_sweep(&run, load_rows, asz_ceil_div(loaded_rows(&run), fft->shape.lanes)));
+    ASZ_TRY(run_sweep(&run, load_and_transform_columns, column_tiles(&run)));
     if (!run.chirped)
         return run_sweep(&run, transform_and_store_rows, fft->strips);
     ASZ_TRY(run_sweep(&run, filter_rows, fft->strips));
-    return run_sweep(&run, transform_and_store_columns, column_tiles);
+    return run_sweep(&run, transform_and_store_columns, column_tiles(&run));
 }
 
 void asz_cpu_fft_run_batch(const asz_cpu_fft *fft, const asz_cpu_steps *steps, int64_t depth, void *scratch) {
@@ -198,6 +227,6 @@ asz_status asz_cpu_fft_prepare(asz_cpu_fft *fft, const asz_cpu_crew *crew) {
         return ASZ_OK;
     const asz_cpu_steps steps = {.load = load_chirp, .self = fft};
     sweep run = {fft, &steps, crew, 1, false, asz_point_bytes(fft->kernels), NULL, 0};
-    ASZ_TRY(run_sweep(&run, load_and_transform_columns, fft->along->length / fft->shape.lanes));
+    ASZ_TRY(run_sweep(&run, load_and_transform_columns, column_tiles(&run)));
     return run_sweep(&run, keep_filter, fft->strips);
 }

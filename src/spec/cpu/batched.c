@@ -24,8 +24,8 @@ static int64_t tile_frames(const asz_spec_band *band) {
 static void add_tile(const asz_spec_band *band, asz_spec_work *work, int64_t frames, void *scratch) {
     const asz_cpu_reducer *reducer = band->reducer;
     work->frames = frames;
-    asz_cpu_fft_run_batch(reducer->fft, &(asz_cpu_steps){reducer->load, reducer->store, work},
-                          work->rows * frames, scratch);
+    const asz_cpu_steps steps = asz_cpu_reducer_steps(reducer, work);
+    asz_cpu_fft_run_batch(reducer->fft, &steps, work->rows * frames, scratch);
     work->sums.fresh = false;
     for (int lane = 0; lane < reducer->shape->lanes; lane++)
         work->from[lane] += frames * work->length * band->window->sample_bytes;
@@ -79,7 +79,10 @@ static asz_status sum_item(void *shared, int64_t item, int worker) {
         states[lane] =
             (lane_state){line, slice * batch->lane_runs, merged ? NULL : asz_spec_band_row(band, line, 0)};
     }
-    asz_spec_work work = {.length = length, .rows = band->rows, .plane_pitch = band->finish.plane_pitch};
+    asz_spec_work work = {.length = length,
+                          .taps = &reducer->taps,
+                          .rows = band->rows,
+                          .plane_pitch = band->finish.plane_pitch};
     for (int64_t turn = 0; turn < batch->lane_runs; turn++) {
         float *to[ASZ_MOST_LANES];
         unsigned longer = 0;

@@ -66,11 +66,8 @@ static asz_status allocate(void *state) {
         scratch_bytes = asz_max(scratch_bytes, asz_cpu_reducer_scratch_bytes(&driver->reducers[i]));
     }
     ASZ_TRY(asz_host_alloc(driver->budget, scratch_bytes, &driver->scratch));
-    for (int i = 0; i < driver->plan->product_count; i++) {
-        const asz_cpu_reducer *reducer = &driver->reducers[i];
-        ASZ_TRY(asz_cpu_fft_prepare(reducer->fft,
-                                    &(asz_cpu_crew){reducer->pool, reducer->workers, driver->scratch.data}));
-    }
+    for (int i = 0; i < driver->plan->product_count; i++)
+        ASZ_TRY(asz_cpu_reducer_prepare(&driver->reducers[i], driver->scratch.data));
     return ASZ_OK;
 }
 

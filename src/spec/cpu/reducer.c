@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/sizes.h"
 #include "spec/driver.h"
+#include "spec/filter.h"
 #include "spec/math/detect.h"
 #include "spec/math/unpack.h"
 
@@ -27,9 +28,9 @@ static int64_t expected_batch(const asz_cpu_reducer *reducer) {
 static asz_status make_lane_tables(asz_cpu_reducer *reducer, asz_budget *budget) {
     const int length = (int)reducer->finish.length;
     const int64_t padded = length + ASZ_MOST_LANES;
-    const int64_t sample_bytes =
-        (int64_t)asz_spec_value_bytes(reducer->plan->input.bits) * streams_of(reducer);
-    ASZ_TRY(asz_host_alloc(budget, padded * sample_bytes, &reducer->silence));
+    const asz_spec_taps *taps = &reducer->taps;
+    ASZ_TRY(asz_host_alloc(budget, (taps->count * taps->length + ASZ_MOST_LANES) * taps->sample_bytes,
+                           &reducer->silence));
     ASZ_TRY(asz_host_alloc(budget, padded * (int64_t)sizeof(int32_t), &reducer->shown));
     memset(reducer->silence.data, 0, (size_t)reducer->silence.bytes);
     int32_t *shown = memset(reducer->shown.data, 0, (size_t)reducer->shown.bytes);
@@ -37,6 +38,58 @@ static asz_status make_lane_tables(asz_cpu_reducer *reducer, asz_budget *budget)
         shown[asz_shifted_bin(bin, length)] = reducer->shape->place[bin];
     reducer->finish.shown = shown;
     return ASZ_OK;
+}
+
+static asz_status choose_steps(asz_cpu_reducer *reducer, asz_budget *budget) {
+    const asz_spec_input *input = &reducer->plan->input;
+    const asz_spec_product *product = asz_cpu_reducer_product(reducer);
+    const asz_spec_steps *kernels = reducer->kernels;
+    const int format = __builtin_ctz(input->bits) - 1 + input->floating, pair = input->polarisations - 1;
+    const asz_spec_loads *loads = &kernels->loads[format][pair];
+    const bool batched = asz_cpu_reducer_is_batched(reducer);
+    reducer->steps.load = batched ? loads->batched : loads->columns;
+    reducer->steps.store = product->mode == ASZ_SPEC_POWER      ? kernels->add_power[pair]
+                           : product->mode == ASZ_SPEC_VOLTAGES ? kernels->keep_voltages[pair]
+                                                                : kernels->add_cross_powers;
+    reducer->taps =
+        (asz_spec_taps){.count = product->taps,
+                        .polarisations = input->polarisations,
+                        .length = product->length,
+                        .sample_bytes = (int64_t)asz_spec_value_bytes(input->bits) * input->polarisations,
+                        .pair_pitch = asz_round_up(product->length, ASZ_MOST_LANES) + ASZ_MOST_LANES,
+                        .run = loads->filter};
+    if (!asz_spec_is_filtered(product))
+        return ASZ_OK;
+    reducer->steps.load = batched ? kernels->filter_batched : kernels->filter_row;
+    reducer->steps.loads_rows = true;
+    return asz_host_alloc(
+        budget, asz_ceil_div(product->taps, 2) * reducer->taps.pair_pitch * (int64_t)sizeof(uint32_t),
+        &reducer->coefficients);
+}
+
+/* `*scale` takes the filter's gain out of a power. */
+static asz_status fill_taps(asz_cpu_reducer *reducer, double *scale) {
+    asz_spec_taps *taps = &reducer->taps;
+    uint32_t *pairs = memset(reducer->coefficients.data, 0, (size_t)reducer->coefficients.bytes);
+    const asz_spec_filter filter = {reducer->coefficients.data, 1, 2, 2 * taps->pair_pitch - 2};
+    ASZ_TRY(asz_spec_filter_fill(asz_cpu_reducer_product(reducer), reducer->pool, filter, scale));
+    taps->pairs = pairs;
+    for (int tap = 0; tap < taps->count; tap += 2, pairs += taps->pair_pitch)
+        for (int64_t index = taps->length; index < taps->pair_pitch; index++)
+            pairs[index] = pairs[index - taps->length];
+    if (reducer->plan->input.floating)
+        *scale /= (double)ASZ_SPEC_FLOAT_GAIN * ASZ_SPEC_FLOAT_GAIN;
+    return ASZ_OK;
+}
+
+asz_status asz_cpu_reducer_prepare(asz_cpu_reducer *reducer, void *scratch) {
+    const asz_spec_input *input = &reducer->plan->input;
+    double scale = 1;
+    if (reducer->coefficients.data != NULL)
+        ASZ_TRY(fill_taps(reducer, &scale));
+    scale *= input->floating ? 1 : asz_spec_power_scale(input->bits);
+    reducer->finish.scale = (float)(reducer->finish.mode == ASZ_SPEC_VOLTAGES ? sqrt(scale) : scale);
+    return asz_cpu_fft_prepare(reducer->fft, &(asz_cpu_crew){reducer->pool, reducer->workers, scratch});
 }
 
 asz_status asz_cpu_reducer_open(asz_cpu_reducer *reducer, asz_isa isa, asz_budget *budget) {
@@ -49,23 +102,18 @@ asz_status asz_cpu_reducer_open(asz_cpu_reducer *reducer, asz_isa isa, asz_budge
     ASZ_TRY(asz_cpu_fft_open(&request, budget, &reducer->fft));
     const asz_cpu_fft_shape *shape = reducer->shape = asz_cpu_fft_shape_of(reducer->fft);
     const bool batched = asz_cpu_reducer_is_batched(reducer);
-    const asz_spec_loads *loads =
-        &reducer->kernels->loads[__builtin_ctz(input->bits) - 1][input->polarisations - 1];
-    reducer->load = batched ? loads->batched : loads->columns;
-    reducer->store = product->mode == ASZ_SPEC_POWER ? reducer->kernels->add_power[input->polarisations - 1]
-                                                     : reducer->kernels->add_cross_powers;
+    ASZ_TRY(choose_steps(reducer, budget));
     /* The odd cache line keeps the planes out of each other's cache sets. */
     const int64_t plane_floats = shape->depth * shape->rows * asz_round_up(shape->columns, shape->lanes);
     reducer->finish =
         (asz_spec_finish){.mode = product->mode,
-                          .scale = (float)asz_spec_power_scale(input->bits),
-                          .sense = input->descending ? -1.0F : 1.0F,
+                          .planes = asz_spec_planes(input, product),
+                          .sense = input->descending && product->mode != ASZ_SPEC_VOLTAGES ? -1.0F : 1.0F,
                           .length = product->length,
                           .shape = shape,
                           .plane_pitch = asz_round_up(plane_floats, ASZ_MOST_LANES) + ASZ_MOST_LANES};
-    reducer->sum_floats = asz_spec_planes(&reducer->plan->input, product) * reducer->finish.plane_pitch;
-    reducer->cell_floats =
-        batched ? asz_spec_planes(&reducer->plan->input, product) * product->length : reducer->sum_floats;
+    reducer->sum_floats = reducer->finish.planes * reducer->finish.plane_pitch;
+    reducer->cell_floats = batched ? reducer->finish.planes * product->length : reducer->sum_floats;
     return batched ? make_lane_tables(reducer, budget) : ASZ_OK;
 }
 
@@ -179,6 +227,7 @@ void asz_cpu_reducer_release(asz_cpu_reducer *reducer) {
 
 void asz_cpu_reducer_close(asz_cpu_reducer *reducer) {
     asz_cpu_reducer_release(reducer);
+    asz_host_free(&reducer->coefficients);
     asz_host_free(&reducer->shown);
     asz_host_free(&reducer->silence);
     asz_cpu_fft_close(reducer->fft);

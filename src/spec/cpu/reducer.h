@@ -15,9 +15,11 @@ typedef struct {
     const asz_spec_steps *kernels;
     asz_cpu_fft *fft;
     const asz_cpu_fft_shape *shape;
-    asz_cpu_step load, store;
+    asz_cpu_steps steps; /* without their `self` */
+    asz_spec_taps taps;
+    asz_memory coefficients;
     asz_spec_finish finish;
-    asz_memory shown, silence; /* batched: the order of a row's bins, and a frame of zeros */
+    asz_memory shown, silence; /* batched: the order of a row's bins, and a frame's samples of zero */
     int64_t sum_floats;        /* of a worker's sums, as the steps keep them */
     int64_t cell_floats;       /* of one row of one line, in `carry` and among partial sums */
 
@@ -36,6 +38,9 @@ void asz_cpu_reducer_close(asz_cpu_reducer *reducer);
 asz_status asz_cpu_reducer_allocate(asz_cpu_reducer *reducer, asz_budget *budget);
 void asz_cpu_reducer_release(asz_cpu_reducer *reducer);
 
+/* Fills the long tables, before the first chunk. */
+asz_status asz_cpu_reducer_prepare(asz_cpu_reducer *reducer, void *scratch);
+
 /* Products are reduced in turn, so they share their scratch. It holds each worker's part, then partial sums.
  */
 int64_t asz_cpu_reducer_scratch_bytes(const asz_cpu_reducer *reducer);
@@ -50,6 +55,12 @@ float *asz_cpu_reducer_partial_sums(const asz_cpu_reducer *reducer, void *scratc
 
 static inline const asz_spec_product *asz_cpu_reducer_product(const asz_cpu_reducer *reducer) {
     return &reducer->plan->products[reducer->product];
+}
+
+static inline asz_cpu_steps asz_cpu_reducer_steps(const asz_cpu_reducer *reducer, const asz_spec_work *work) {
+    asz_cpu_steps steps = reducer->steps;
+    steps.self = work;
+    return steps;
 }
 
 static inline bool asz_cpu_reducer_is_batched(const asz_cpu_reducer *reducer) {

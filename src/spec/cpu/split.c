@@ -25,14 +25,15 @@ static asz_status sum_run(const asz_spec_band *band, const asz_spec_workplace *p
     const int64_t line = run / band->parts / band->steps, cell = step * band->lines + line;
     const asz_range frames = asz_spec_band_frames(band, step, part);
     asz_spec_work work = {.length = band->finish.length,
+                          .taps = &reducer->taps,
                           .rows = 1,
                           .frames = 1,
                           .sums = sums_for(band, place, cell, part),
                           .plane_pitch = band->finish.plane_pitch};
+    const asz_cpu_steps steps = asz_cpu_reducer_steps(reducer, &work);
     for (int64_t frame = frames.first; frame < frames.first + frames.count; frame++) {
         work.from[0] = asz_spec_window_at(band->window, line, frame * work.length);
-        ASZ_TRY(asz_cpu_fft_run_one(reducer->fft, &(asz_cpu_steps){reducer->load, reducer->store, &work},
-                                    &place->crew));
+        ASZ_TRY(asz_cpu_fft_run_one(reducer->fft, &steps, &place->crew));
         ASZ_TRY(asz_pool_check(reducer->pool));
         work.sums.fresh = false;
     }

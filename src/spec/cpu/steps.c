@@ -1,5 +1,6 @@
 /* Compiled once for each instruction set. */
 #include "base/sizes.h"
+#include "spec/cpu/filter_steps.h"
 #include "spec/cpu/loads.h"
 #include "spec/math/detect.h"
 
@@ -81,6 +82,26 @@ static void add_cross_powers(const void *self, const asz_cpu_tile *tile) {
     add_tile(self, tile, 2, MOST_PLANES);
 }
 
+ASZ_INLINE void keep_voltages(const asz_spec_work *work, const asz_cpu_tile *tile, int polarisations) {
+    const int64_t count = tile->count, plane_pitch = work->plane_pitch;
+    for (int64_t stream = 0; stream < polarisations; stream++) {
+        const asz_complex *points = (asz_complex *)tile->points + stream * tile->pitch;
+        float *to = work->sums.values + 2 * stream * plane_pitch + tile->first * count;
+        for (int64_t j = 0; j < count; j++, to += ASZ_LANES) {
+            asz_store(to, points[j].re);
+            asz_store(to + plane_pitch, points[j].im);
+        }
+    }
+}
+
+static void keep_voltages_1(const void *self, const asz_cpu_tile *tile) {
+    keep_voltages(self, tile, 1);
+}
+
+static void keep_voltages_2(const void *self, const asz_cpu_tile *tile) {
+    keep_voltages(self, tile, 2);
+}
+
 static void merge(asz_spec_sums total, const float *from, int64_t parts, int64_t pitch, int64_t count) {
     for (int64_t at = 0; at < count; at += ASZ_LANES) {
         asz_real sum = asz_load(from + at), error = asz_splat(0);
@@ -114,10 +135,6 @@ ASZ_INLINE asz_real value_at(const plane_recipe *recipe, int64_t point) {
                    recipe->second_weight * asz_load(recipe->second + point * ASZ_LANES));
 }
 
-ASZ_INLINE int planes_of(const asz_spec_finish *finish) {
-    return finish->mode == ASZ_SPEC_POWER ? 1 : MOST_PLANES;
-}
-
 /* The last block overlaps the one before it, unless the row is shorter than a block. */
 ASZ_INLINE void finish_lanes_of_row(const plane_recipe *recipe, int64_t first_point, const int32_t *shown,
                                     int64_t length, float *const *to, int64_t offset) {
@@ -136,7 +153,7 @@ ASZ_INLINE void finish_lanes_of_row(const plane_recipe *recipe, int64_t first_po
 }
 
 static void finish_lanes(const asz_spec_finish *finish, const float *sums, int64_t rows, float *const *to) {
-    for (int plane = 0; plane < planes_of(finish); plane++) {
+    for (int plane = 0; plane < finish->planes; plane++) {
         const plane_recipe recipe = recipe_for(finish, sums, plane);
         for (int64_t row = 0; row < rows; row++)
             finish_lanes_of_row(&recipe, row * finish->length, finish->shown, finish->length, to,
@@ -158,7 +175,7 @@ static void finish_columns(const asz_spec_finish *finish, const float *sums, int
                            float *to) {
     const asz_cpu_fft_shape shape = *finish->shape;
     const int64_t length = finish->length;
-    for (int plane = 0; plane < planes_of(finish); plane++, to += finish->to_plane_pitch) {
+    for (int plane = 0; plane < finish->planes; plane++, to += finish->to_plane_pitch) {
         const plane_recipe recipe = recipe_for(finish, sums, plane);
         for (int64_t start = first; start < end; start += ROWS_TOGETHER)
             for (int64_t column = 0, tile = 0; column < shape.columns;
@@ -171,10 +188,31 @@ static void finish_columns(const asz_spec_finish *finish, const float *sums, int
     }
 }
 
+#define EACH_FORMAT(X) X(2, 0) X(4, 0) X(8, 0) X(16, 0) X(16, 1) X(32, 1)
+#define DEFINE_LOADS(bits, floating, polarisations)                                                          \
+    static void batched_##bits##floating##polarisations(const void *self, const asz_cpu_tile *tile) {        \
+        load_batched(self, tile, (sample_format){bits, floating, polarisations});                            \
+    }                                                                                                        \
+    static void columns_##bits##floating##polarisations(const void *self, const asz_cpu_tile *tile) {        \
+        load_columns(self, tile, (sample_format){bits, floating, polarisations});                            \
+    }                                                                                                        \
+    static void filter_##bits##floating##polarisations(const asz_spec_taps *taps, const uint8_t *from,       \
+                                                       int64_t index, const asz_cpu_tile *to) {              \
+        filter_run(taps, from, index, to, (sample_format){bits, floating, polarisations});                   \
+    }
+#define LOADS(name)                                                                                          \
+    { batched_##name, columns_##name, filter_##name }
+#define DEFINE_FORMAT(bits, floating) DEFINE_LOADS(bits, floating, 1) DEFINE_LOADS(bits, floating, 2)
+#define LIST_FORMAT(bits, floating) {LOADS(bits##floating##1), LOADS(bits##floating##2)},
+EACH_FORMAT(DEFINE_FORMAT)
+
 const asz_spec_steps ASZ_VARIANT_NAME(asz_spec_steps) = {
-    .loads = {EACH_SAMPLE(LIST_LOADS)},
+    .loads = {EACH_FORMAT(LIST_FORMAT)},
+    .filter_batched = filter_batched,
+    .filter_row = filter_row,
     .add_power = {add_power_1, add_power_2},
     .add_cross_powers = add_cross_powers,
+    .keep_voltages = {keep_voltages_1, keep_voltages_2},
     .finish_lanes = finish_lanes,
     .finish_columns = finish_columns,
     .merge = merge,

@@ -11,10 +11,31 @@ typedef struct {
     bool fresh; /* they hold nothing yet */
 } asz_spec_sums;
 
+/* Floats are multiplied by this as they are filtered, so that the coefficients' size cannot overflow a sum.
+ */
+#define ASZ_SPEC_FLOAT_GAIN 0x1P-15F
+
+typedef struct asz_spec_taps asz_spec_taps;
+
+/* Filters `to->count` vectors of neighbouring samples. The first has the coefficients at `index`. */
+typedef void (*asz_spec_filter_run)(const asz_spec_taps *taps, const uint8_t *from, int64_t index,
+                                    const asz_cpu_tile *to);
+
+struct asz_spec_taps {
+    int count, polarisations;
+    int64_t length, sample_bytes;
+    /* [pair of taps][index], with the earlier tap in the low half. Each row ends with its own start again, so
+     * that a vector may run from one frame into the next. */
+    const uint32_t *pairs;
+    int64_t pair_pitch;
+    asz_spec_filter_run run;
+};
+
 /* The steps' `self`. Sums are vectors in the order of the engine's points: [plane][row or tile][point]. */
 typedef struct {
     const uint8_t *from[ASZ_MOST_LANES]; /* each lane's frames if batched; otherwise the frame */
     int64_t length;
+    const asz_spec_taps *taps;
     int64_t rows, frames; /* in a tile: rows, and frames of each. Both are 1 unless batched. */
     asz_spec_sums sums;
     int64_t plane_pitch; /* in floats */
@@ -23,6 +44,7 @@ typedef struct {
 /* How sums become the values of a row. */
 typedef struct {
     asz_spec_mode mode;
+    int planes;
     float scale, sense;
     int64_t length;
     const asz_cpu_fft_shape *shape;
@@ -33,13 +55,16 @@ typedef struct {
 
 typedef struct {
     asz_cpu_step batched, columns;
+    asz_spec_filter_run filter;
 } asz_spec_loads;
 
-enum { ASZ_SPEC_DEPTHS = 4 };
+enum { ASZ_SPEC_FORMATS = 6 };
 
 typedef struct {
-    asz_spec_loads loads[ASZ_SPEC_DEPTHS][2]; /* by 2, 4, 8 and 16 bits, and by polarisations */
-    asz_cpu_step add_power[2], add_cross_powers;
+    /* By integers of 2, 4, 8 and 16 bits and floats of 16 and 32, and by polarisations. */
+    asz_spec_loads loads[ASZ_SPEC_FORMATS][2];
+    asz_cpu_step filter_batched, filter_row;
+    asz_cpu_step add_power[2], add_cross_powers, keep_voltages[2];
 
     /* Writes `rows` rows of each lane whose place in `to` is not null. */
     void (*finish_lanes)(const asz_spec_finish *finish, const float *sums, int64_t rows, float *const *to);
