@@ -24,7 +24,7 @@ static bool is_in_any_case(const char *text, const char *capitals) {
     return *capitals == '\0';
 }
 
-static int32_t telescope_id(const char *name) {
+int asz_filterbank_telescope(const char *name) {
     static const struct {
         const char *name;
         int32_t id;
@@ -50,7 +50,7 @@ static void put(asz_filterbank *self, const void *data, size_t bytes) {
 
 /* Readers decode the text, so it is not cut inside a UTF-8 character. PRESTO and SIGPROC refuse an empty one.
  */
-static void take_text(const char *text, char to[ASZ_FILTERBANK_TEXT_BYTES]) {
+void asz_filterbank_take_text(const char *text, char to[ASZ_FILTERBANK_TEXT_BYTES]) {
     int length = (int)strnlen(text, LONGEST_TEXT);
     while (length > 0 && (text[length] & 0xC0) == 0x80)
         length--;
@@ -79,6 +79,19 @@ static void put_text(asz_filterbank *self, const char *key, const char *value) {
     put_string(self, value);
 }
 
+/* Readers keep the last value of a key, so blank ones before it only take up room. */
+static void put_padding(asz_filterbank *self, int64_t bytes) {
+    const int64_t longest = ASZ_FILTERBANK_LEAST_PADDING - 1 + LONGEST_TEXT;
+    while (bytes > 0) {
+        const int64_t entry =
+            bytes <= longest ? bytes : asz_min(longest, bytes - ASZ_FILTERBANK_LEAST_PADDING);
+        char blanks[ASZ_FILTERBANK_TEXT_BYTES] = "";
+        memset(blanks, ' ', (size_t)(entry - ASZ_FILTERBANK_LEAST_PADDING + 1));
+        put_text(self, "rawdatafile", blanks);
+        bytes -= entry;
+    }
+}
+
 asz_status asz_filterbank_describe(const asz_spec_info *info, const asz_spec_product *product,
                                    asz_range channels, asz_filterbank_header *header) {
     const int64_t length = product->length, zero_bin = length / 2;
@@ -93,7 +106,7 @@ asz_status asz_filterbank_describe(const asz_spec_info *info, const asz_spec_pro
     const double frame_time = info->sample_time * (double)length;
     const double filter_delay = frame_time * (asz_spec_settled(*product).taps - 1) / 2;
     *header = (asz_filterbank_header){.machine = RAWSPEC_MACHINE,
-                                      .telescope = telescope_id(info->telescope),
+                                      .telescope = asz_filterbank_telescope(info->telescope),
                                       .data_type = FILTERBANK_DATA,
                                       .beams = 1,
                                       .beam = info->beam,
@@ -108,13 +121,14 @@ asz_status asz_filterbank_describe(const asz_spec_info *info, const asz_spec_pro
                                       .channel_width = width / (double)length,
                                       .start_mjd = info->start_mjd + filter_delay / 86400,
                                       .row_time = frame_time * (double)product->summed};
-    take_text(info->source, header->source);
-    take_text(asz_path_name(info->first_file), header->raw_file);
+    asz_filterbank_take_text(info->source, header->source);
+    asz_filterbank_take_text(asz_path_name(info->first_file), header->raw_file);
     return ASZ_OK;
 }
 
 /* The keys are rawspec's, in its order: blimpy and PRESTO stop at one that they do not know. */
-void asz_filterbank_encode(const asz_filterbank_header *header, asz_filterbank *filterbank) {
+void asz_filterbank_encode_padded(const asz_filterbank_header *header, int64_t padding,
+                                  asz_filterbank *filterbank) {
     *filterbank =
         (asz_filterbank){.length = header->length, .channels = header->channels / asz_max(header->length, 1)};
     put_string(filterbank, "HEADER_START");
@@ -135,8 +149,13 @@ void asz_filterbank_encode(const asz_filterbank_header *header, asz_filterbank *
     put_real(filterbank, "tsamp", header->row_time);
     put_integer(filterbank, "nifs", header->planes);
     put_text(filterbank, "source_name", header->source);
+    put_padding(filterbank, padding);
     put_text(filterbank, "rawdatafile", header->raw_file);
     put_string(filterbank, "HEADER_END");
+}
+
+void asz_filterbank_encode(const asz_filterbank_header *header, asz_filterbank *filterbank) {
+    asz_filterbank_encode_padded(header, 0, filterbank);
 }
 
 asz_status asz_filterbank_write(const asz_filterbank *filterbank, const asz_spec_rows *rows,

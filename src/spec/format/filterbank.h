@@ -10,13 +10,25 @@
 asz_status asz_filterbank_describe(const asz_spec_info *info, const asz_spec_product *product,
                                    asz_range channels, asz_filterbank_header *header);
 
+/* SIGPROC's number for a value of TELESCOP, or -1. */
+int asz_filterbank_telescope(const char *name);
+
+/* Makes a text one that every reader takes. */
+void asz_filterbank_take_text(const char *text, char to[ASZ_FILTERBANK_TEXT_BYTES]);
+
+enum { ASZ_FILTERBANK_LEAST_PADDING = 20, ASZ_FILTERBANK_MOST_PADDING = 532 };
+
 typedef struct {
-    char header[640];
+    char header[512 + ASZ_FILTERBANK_MOST_PADDING];
     int64_t header_bytes;
     int64_t length, channels;
 } asz_filterbank;
 
 void asz_filterbank_encode(const asz_filterbank_header *header, asz_filterbank *filterbank);
+
+/* The header is longer by `padding` bytes, which is 0 or within the limits above. */
+void asz_filterbank_encode_padded(const asz_filterbank_header *header, int64_t padding,
+                                  asz_filterbank *filterbank);
 
 asz_status asz_filterbank_write(const asz_filterbank *filterbank, const asz_spec_rows *rows,
                                 asz_outputs *outputs, int64_t file);
