@@ -96,11 +96,12 @@ static asz_status time_driver(asz_context *context, asz_spec_product product, in
         status = asz_spec_cpu_driver.open(context, &plan, &budgets, &state);
     if (status == ASZ_OK)
         status = time_reductions(context, &plan, state, speed);
-    const float *values = NULL;
+    asz_spec_view row = {0};
     if (status == ASZ_OK)
-        status = asz_spec_cpu_driver.fetch(state, 0, 0, (asz_range){0, product.length}, &values);
+        status = asz_spec_cpu_driver.fetch(state, 0, 0, 0,
+                                           (asz_spec_patch){0, product.length, 1, product.length}, &row);
     if (status == ASZ_OK && first_row != NULL)
-        memcpy(first_row, values, (size_t)product.length * sizeof *values);
+        memcpy(first_row, row.values, (size_t)product.length * sizeof *row.values);
     if (state != NULL)
         asz_spec_cpu_driver.close(state);
     asz_spec_plan_free(&plan);

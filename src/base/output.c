@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "base/paths.h"
+#include "base/pipe.h"
 #include "base/sizes.h"
 
 /* Bytes between looks at the interrupt, and between requests for write-back. */
@@ -20,13 +21,14 @@ typedef struct {
     const char *path;
     char *partial_path;
     int descriptor; /* holds the lock that tells other runs that this one lives */
-    bool had_predecessor;
+    bool had_predecessor, dropped;
     _Atomic int64_t bytes_written;
 } output;
 
 struct asz_outputs {
     const asz_pool *pool;
     bool durable;
+    asz_pipe borrowed; /* has a name if it stands in for the file */
     int64_t count;
     output files[];
 };
@@ -103,6 +105,18 @@ asz_status asz_outputs_open(char *const *paths, int64_t count, bool durable, con
     return ASZ_OK;
 }
 
+asz_status asz_outputs_borrow(int descriptor, const asz_pool *pool, asz_outputs **outputs) {
+    asz_pipe borrowed;
+    *outputs = NULL;
+    ASZ_TRY(asz_pipe_take(descriptor, &borrowed));
+    *outputs = malloc(sizeof **outputs + sizeof(output));
+    if (*outputs == NULL)
+        return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for the list of outputs");
+    **outputs = (asz_outputs){.pool = pool, .borrowed = borrowed, .count = 1};
+    (*outputs)->files[0] = (output){.path = borrowed.name, .descriptor = -1};
+    return ASZ_OK;
+}
+
 /* Does not wait, and leaves any failure for fsync to report. */
 static void start_write_back(const output *file) {
     (void)sync_file_range(file->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
@@ -111,6 +125,10 @@ static void start_write_back(const output *file) {
 asz_status asz_outputs_write(asz_outputs *outputs, int64_t file, int64_t offset, const void *data,
                              int64_t bytes) {
     output *target = &outputs->files[file];
+    if (outputs->borrowed.name != NULL)
+        return offset == outputs->borrowed.position
+                   ? asz_pipe_write(&outputs->borrowed, outputs->pool, data, bytes)
+                   : ASZ_FAIL(ASZ_BAD_ARGUMENT, "%s can only be written from start to end", target->path);
     for (int64_t done = 0; done < bytes;) {
         ASZ_TRY(asz_pool_check(outputs->pool));
         const ssize_t written = pwrite(target->descriptor, (const char *)data + done,
@@ -129,8 +147,18 @@ asz_status asz_outputs_write(asz_outputs *outputs, int64_t file, int64_t offset,
     return ASZ_OK;
 }
 
+void asz_outputs_drop(asz_outputs *outputs, int64_t file) {
+    outputs->files[file].dropped = true;
+}
+
+bool asz_outputs_is_dropped(const asz_outputs *outputs, int64_t file) {
+    return outputs->files[file].dropped;
+}
+
 /* Network file systems report a full disk when a descriptor is closed. Closing a copy keeps the lock. */
 static asz_status finish(output *file, bool durable) {
+    if (file->dropped)
+        return ASZ_OK;
     if (durable && fsync(file->descriptor) != 0 && errno != EINVAL)
         return fail_to_write(file->path);
     const int copy = fcntl(file->descriptor, F_DUPFD_CLOEXEC, 0);
@@ -161,14 +189,15 @@ static asz_status sync_folder_of(const char *path) {
 static asz_status take_names(asz_outputs *self) {
     asz_status status = ASZ_OK;
     int64_t named = 0;
-    while (named < self->count && rename(self->files[named].partial_path, self->files[named].path) == 0)
+    while (named < self->count && (self->files[named].dropped ||
+                                   rename(self->files[named].partial_path, self->files[named].path) == 0))
         named++;
     if (named < self->count)
         status = fail_to_write(self->files[named].path);
     else if (self->durable && named > 0)
         status = sync_folder_of(self->files[0].path);
     for (int64_t i = 0; i < named && status != ASZ_OK; i++)
-        if (!self->files[i].had_predecessor)
+        if (!self->files[i].had_predecessor && !self->files[i].dropped)
             (void)unlink(self->files[i].path);
     return status;
 }

@@ -41,6 +41,11 @@ static inline int64_t asz_clamp(int64_t value, int64_t low, int64_t high) {
     return asz_max(low, asz_min(value, high));
 }
 
+/* The largest that is no more than `limit`, and at least 1. */
+static inline int64_t asz_power_of_two_within(int64_t limit) {
+    return INT64_C(1) << (63 - __builtin_clzll((uint64_t)asz_max(limit, 1)));
+}
+
 static inline int64_t asz_gcd(int64_t a, int64_t b) {
     while (b != 0) {
         const int64_t rest = a % b;

@@ -6,6 +6,17 @@
 #include "spec/plan.h"
 #include "spec/source.h"
 
+/* Lines of `width` values in a slot, each a pitch after the last. */
+typedef struct {
+    int64_t first, width, lines, pitch;
+} asz_spec_patch;
+
+/* Where such lines lie on the host. */
+typedef struct {
+    const float *values;
+    int64_t pitch;
+} asz_spec_view;
+
 typedef struct {
     int64_t chunk_bytes; /* that suit the device, budget permitting */
 
@@ -14,8 +25,8 @@ typedef struct {
     asz_status (*open)(asz_context *context, const asz_spec_plan *plan, asz_budgets *budgets, void **driver);
     void (*close)(void *driver);
 
-    /* Takes all memory for the plan's present cut, in place of any earlier one's. After ASZ_NO_MEMORY the job
-     * shrinks the cut and calls again. */
+    /* Takes all memory for the plan's present cut and tilings, in place of any earlier one's. After
+     * ASZ_NO_MEMORY the job shrinks the cut and calls again. */
     asz_status (*allocate)(void *driver);
 
     /* Starts a window, keeping [window_start, start) from the last one. */
@@ -29,9 +40,10 @@ typedef struct {
      * `slot`, packed for this chunk's group and number of finished rows. */
     asz_status (*reduce)(void *driver, const asz_spec_chunk *chunk, int product, int slot);
 
-    /* From the product's delivery thread: waits for part of a slot, and gives its values on the host. They
-     * stay valid until the product's next fetch. */
-    asz_status (*fetch)(void *driver, int product, int slot, asz_range values, const float **host);
+    /* From any of the product's couriers at once: waits for a patch within one tile, and shows it on the host
+     * until that courier's next fetch. Lines that adjoin in the slot adjoin in the view. */
+    asz_status (*fetch)(void *driver, int product, int slot, int courier, asz_spec_patch patch,
+                        asz_spec_view *view);
 } asz_spec_driver;
 
 extern const asz_spec_driver asz_spec_cpu_driver, asz_spec_gpu_driver;

@@ -7,7 +7,7 @@ static asz_status fit(asz_spec_job *job, const asz_budget *budget) {
     asz_spec_plan_cut(&job->plan, job->driver->chunk_bytes, budget->limit / 4);
     asz_status status;
     do
-        status = job->driver->allocate(job->driver_state);
+        status = asz_spec_delivery_allocate(job->delivery);
     while (status == ASZ_NO_MEMORY && asz_spec_plan_shrink(&job->plan));
     if (status == ASZ_NO_MEMORY && job->plan.undivided && asz_spec_lines(job->plan.selected) > 1)
         return ASZ_FAIL(status,
@@ -21,17 +21,18 @@ asz_status asz_spec_job_open(asz_spec_job *job, asz_context *context, const asz_
                              const asz_spec_request *request, int64_t samples, asz_spec_outlet outlet) {
     const bool on_gpu = asz_context_gpu(context) != NULL;
     *job = (asz_spec_job){.driver = on_gpu ? &asz_spec_gpu_driver : &asz_spec_cpu_driver};
-    if (outlet.sink.take == NULL)
+    if (outlet.sink.take == NULL && outlet.tiler == NULL)
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "the sink has no function to take the rows");
     ASZ_TRY(asz_spec_plan_make(input, request, samples, &job->plan));
     job->plan.undivided = outlet.undivided;
     job->plan.fixed_chunk = outlet.fixed_chunk;
     ASZ_TRY(asz_context_budgets(context, &job->budgets));
     ASZ_TRY(job->driver->open(context, &job->plan, &job->budgets, &job->driver_state));
+    const asz_spec_route route = {
+        &job->plan, job->driver, job->driver_state, outlet, asz_context_pool(context), &job->budgets.host};
+    ASZ_TRY(asz_spec_delivery_open(route, &job->delivery));
     ASZ_TRY(fit(job, on_gpu ? &job->budgets.device : &job->budgets.host));
-    const asz_spec_route route = {&job->plan, job->driver, job->driver_state, outlet,
-                                  asz_context_pool(context)};
-    return asz_spec_delivery_open(route, &job->delivery);
+    return asz_spec_delivery_start(job->delivery);
 }
 
 void asz_spec_job_close(asz_spec_job *job) {
@@ -78,7 +79,7 @@ static asz_status run_chunks(asz_spec_job *job, const asz_spec_source *source, c
                 observer->progress(observer->user, done, total);
         }
     }
-    return asz_spec_delivery_drain(job->delivery);
+    return asz_spec_delivery_finish(job->delivery);
 }
 
 asz_status asz_spec_run(asz_context *context, const asz_spec_input *input, const asz_spec_request *request,

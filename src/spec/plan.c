@@ -9,10 +9,7 @@
 #include "base/sizes.h"
 #include "fft/fft.h"
 
-enum {
-    SHORTEST_CHUNK = 1024, /* samples; shorter reads cost more than splitting the channels does */
-    FETCH_VALUES = 1 << 20,
-};
+enum { SHORTEST_CHUNK = 1024 }; /* samples; shorter reads cost more than splitting the channels does */
 
 /* Far beyond any instrument, and small enough that sums of such counts cannot overflow. */
 #define LARGEST_BLOCK_BITS (INT64_C(1) << 50)
@@ -144,7 +141,8 @@ asz_status asz_spec_plan_make(const asz_spec_input *input, const asz_spec_reques
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "no product was asked for");
     plan->products = calloc((size_t)request->product_count, sizeof *plan->products);
     plan->numbers = calloc((size_t)request->product_count, sizeof *plan->numbers);
-    if (plan->products == NULL || plan->numbers == NULL)
+    plan->tilings = calloc((size_t)request->product_count, sizeof *plan->tilings);
+    if (plan->products == NULL || plan->numbers == NULL || plan->tilings == NULL)
         return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for the list of products");
     for (int i = 0; i < request->product_count; i++) {
         const asz_spec_product product = asz_spec_settled(request->products[i]);
@@ -169,6 +167,7 @@ asz_status asz_spec_plan_make(const asz_spec_input *input, const asz_spec_reques
 void asz_spec_plan_free(asz_spec_plan *plan) {
     free(plan->products);
     free(plan->numbers);
+    free(plan->tilings);
     free(plan->weights);
     *plan = (asz_spec_plan){0};
 }
@@ -231,7 +230,7 @@ bool asz_spec_plan_shrink(asz_spec_plan *plan) {
     else if (fewer_antennas)
         cut->antennas = asz_ceil_div(cut->antennas, 2);
     else if (fewer_channels)
-        cut->channels = asz_ceil_div(cut->channels, 2);
+        cut->channels = asz_power_of_two_within(cut->channels - 1); /* which tiles can divide */
     else if (cut->scratch_allowed == 0)
         return false;
     else
@@ -287,7 +286,7 @@ asz_spec_extent asz_spec_extent_of(const asz_spec_plan *plan, int product) {
     extent.row_values = asz_size_mul(asz_spec_planes(&plan->input, wanted) * wanted->length, cut->channels);
     extent.slot_values = asz_size_mul(asz_size_mul(extent.row_values, extent.finished_rows),
                                       cut->antennas + (plan->weights != NULL));
-    extent.fetch_values =
-        extent.row_values * asz_clamp(FETCH_VALUES / extent.row_values, 1, extent.finished_rows);
+    const asz_spec_tiling *tiling = &plan->tilings[product];
+    extent.fetch_values = asz_min(tiling->rows, extent.finished_rows) * tiling->planes * tiling->channels;
     return extent;
 }

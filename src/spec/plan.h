@@ -12,6 +12,7 @@
 enum {
     ASZ_SPEC_WINDOW_ALIGNMENT = 128, /* samples; a window's start and pitch are multiples of it */
     ASZ_SPEC_SLOTS = 2,              /* buffers of finished rows for each product */
+    ASZ_SPEC_MOST_COURIERS = 16,     /* threads that deliver one product */
 };
 
 #define ASZ_SPEC_ENDLESS INT64_MAX
@@ -34,6 +35,14 @@ typedef struct {
         scratch_allowed; /* bytes that a driver should spend, beyond the least it needs, on going faster */
 } asz_spec_cut;
 
+/* How a product's finished rows are cut up for delivery. Tiles start at the first channel of each group. */
+typedef struct {
+    int64_t rows, planes, channels; /* of one antenna's tile: one plane or all, and fine channels */
+    bool whole; /* tiles start at multiples of `rows`, and are held until they have all their rows */
+    int couriers;
+    int64_t scratch_bytes; /* of each courier */
+} asz_spec_tiling;
+
 typedef struct {
     asz_spec_input input;
     asz_spec_product
@@ -47,6 +56,7 @@ typedef struct {
     bool undivided;          /* the cut may not split `selected` into groups */
     int64_t fixed_chunk;     /* samples that every chunk must have, or 0 */
     asz_spec_cut cut;
+    asz_spec_tiling *tilings; /* one for each product, which its delivery sets for each cut */
 } asz_spec_plan;
 
 /* The window holds [window_start, end); [start, end) is new. The first chunk of a group has start 0. */
@@ -70,7 +80,7 @@ typedef struct {
     bool carries;         /* some row spans chunks */
     int64_t row_values;   /* of one antenna: planes x channels x length */
     int64_t slot_values;  /* [antenna, then their sum if wanted][finished row][plane][channel][bin] */
-    int64_t fetch_values; /* handed to the sink in one call: whole rows of one antenna */
+    int64_t fetch_values; /* that a slot has of one tile */
 } asz_spec_extent;
 
 /* Checks the request against the input. `samples` is the recording's length or ASZ_SPEC_ENDLESS.
@@ -108,6 +118,10 @@ int64_t asz_spec_rows_in(const asz_spec_product *product, int64_t samples);
 
 /* Of one channel. Every count that the plan gives makes whole bytes. */
 int64_t asz_spec_bytes(const asz_spec_input *input, int64_t samples);
+
+static inline int64_t asz_spec_tile_values(const asz_spec_tiling *tiling) {
+    return tiling->rows * tiling->planes * tiling->channels;
+}
 
 static inline int64_t asz_spec_lines(asz_spec_group group) {
     return group.antennas.count * group.channels.count;

@@ -123,8 +123,11 @@ static asz_status reduce(void *state, const asz_spec_chunk *chunk, int product, 
                             asz_pool_threads(reducer->pool), weigh_item, &job);
 }
 
-static asz_status fetch(void *state, int product, int slot, asz_range values, const float **host) {
-    *host = (const float *)((cpu_driver *)state)->reducers[product].slots[slot].data + values.first;
+static asz_status fetch(void *state, int product, int slot, int courier, asz_spec_patch patch,
+                        asz_spec_view *view) {
+    (void)courier;
+    const float *values = ((cpu_driver *)state)->reducers[product].slots[slot].data;
+    *view = (asz_spec_view){values + patch.first, patch.pitch};
     return ASZ_OK;
 }
 

@@ -1,3 +1,3 @@
-target_sources(spec_objects PRIVATE files.c filterbank.c)
+target_sources(spec_objects PRIVATE files.c filterbank.c fil_writer.c)
 
 target_sources(spec_objects PRIVATE udp.c)

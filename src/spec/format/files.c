@@ -4,97 +4,125 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/paths.h"
 #include "gpu/context.h"
 #include "spec/format/filterbank.h"
-#include "spec/raw/recording.h"
+#include "spec/format/writer.h"
 #include "spec/raw/reduce.h"
-
-/* A product's files are its antennas' own, then their sum's. One that gets no rows has none. */
-typedef struct {
-    asz_filterbank filterbank;
-    int64_t first_file, file_count;
-} product_files;
 
 typedef struct {
     const asz_spec_recording *recording;
+    const asz_spec_info *info;
+    const asz_spec_request *request;
     asz_spec_file_options options;
+    bool sequential;
     asz_spec_plan plan;
-    product_files *products;
+    asz_spec_writer *writers; /* by the request's numbers; one that is known to get no row has no format */
     char *base;
     asz_paths names; /* the header file is the last */
     asz_outputs *outputs;
     int64_t header_bytes, samples;
 } file_job;
 
+static file_job job_for(const asz_spec_recording *recording, const asz_spec_request *request,
+                        const asz_spec_file_options *options) {
+    return (file_job){recording, asz_spec_recording_info(recording), request,
+                      options != NULL ? *options : (asz_spec_file_options){0}};
+}
+
 static asz_status choose_base(file_job *job) {
-    const char *stem = job->recording->info.stem, *folder = job->options.folder;
+    const char *stem = job->info->stem, *folder = job->options.folder;
     if (folder == NULL || *folder == '\0')
         return asz_path_format(&job->base, "%s", stem);
     return asz_path_format(&job->base, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/",
                            asz_path_name(stem));
 }
 
-static asz_status name_product(file_job *job, int product) {
+static asz_status name_product(file_job *job, int product, const asz_spec_format *format) {
     const asz_range own = job->plan.own_rows;
     const int64_t number = (int64_t)job->options.first_index + product;
-    for (int64_t antenna = own.first; antenna < own.first + own.count; antenna++)
-        ASZ_TRY(job->plan.input.antennas == 1
-                    ? asz_paths_add(&job->names, "%s.rawspec.%04" PRId64 ".fil", job->base, number)
-                    : asz_paths_add(&job->names, "%s-ant%03" PRId64 ".rawspec.%04" PRId64 ".fil", job->base,
-                                    antenna, number));
+    const int64_t in_file = format->joins_antennas ? own.count : 1;
+    for (int64_t antenna = own.first; antenna < own.first + own.count; antenna += in_file)
+        ASZ_TRY(
+            in_file == job->plan.input.antennas
+                ? asz_paths_add(&job->names, "%s.rawspec.%04" PRId64 ".%s", job->base, number, format->ending)
+                : asz_paths_add(&job->names, "%s-ant%03" PRId64 ".rawspec.%04" PRId64 ".%s", job->base,
+                                antenna, number, format->ending));
     if (job->plan.weights != NULL)
-        return asz_paths_add(&job->names, "%s-ics.rawspec.%04" PRId64 ".fil", job->base, number);
+        return asz_paths_add(&job->names, "%s-ics.rawspec.%04" PRId64 ".%s", job->base, number,
+                             format->ending);
     return ASZ_OK;
 }
 
-/* The job is to be freed whatever the result. */
-static asz_status prepare(const asz_spec_recording *recording, const asz_spec_request *request,
-                          const asz_spec_file_options *options, file_job *job) {
-    const asz_spec_info *info = &recording->info;
-    *job = (file_job){.recording = recording, .options = options ? *options : (asz_spec_file_options){0}};
+static asz_status open_writer(file_job *job, int number) {
+    asz_spec_writer *writer = &job->writers[number];
+    *writer = (asz_spec_writer){.format = &asz_spec_fil_format,
+                                .recording = job->recording,
+                                .options = &job->options,
+                                .product = &job->request->products[number],
+                                .selected = job->plan.selected,
+                                .files = {job->names.count},
+                                .sequential = job->sequential};
+    ASZ_TRY(asz_filterbank_describe(job->info, writer->product, writer->selected.channels, &writer->header));
+    ASZ_TRY(name_product(job, number, writer->format));
+    writer->files.count = job->names.count - writer->files.first;
+    return writer->format->open(writer);
+}
+
+static asz_status prepare(file_job *job) {
     if (job->options.first_index < 0)
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "the number of the first file, %d, is negative",
-                        options->first_index);
-    ASZ_TRY(asz_raw_plan(info, request, &job->plan));
+                        job->options.first_index);
+    ASZ_TRY(asz_raw_plan(job->info, job->request, &job->plan));
     ASZ_TRY(choose_base(job));
-    job->products = calloc((size_t)request->product_count, sizeof *job->products);
-    if (job->products == NULL)
+    job->writers = calloc((size_t)job->request->product_count, sizeof *job->writers);
+    if (job->writers == NULL)
         return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for the list of products");
-    for (int product = 0; product < job->plan.product_count; product++) {
-        const int i = job->plan.numbers[product];
-        product_files *files = &job->products[i];
-        asz_filterbank_header header;
-        ASZ_TRY(asz_filterbank_describe(info, &request->products[i], job->plan.selected.channels, &header));
-        asz_filterbank_encode(&header, &files->filterbank);
-        files->first_file = job->names.count;
-        ASZ_TRY(name_product(job, i));
-        files->file_count = job->names.count - files->first_file;
-    }
+    for (int product = 0; product < job->plan.product_count; product++)
+        ASZ_TRY(open_writer(job, job->plan.numbers[product]));
     if (job->options.headers)
         ASZ_TRY(asz_paths_add(&job->names, "%s.rawspec.headers", job->base));
-    for (int64_t i = 0; i < job->names.count; i++)
+    for (int64_t i = 0; i < job->names.count && !job->sequential; i++)
         ASZ_TRY(asz_output_check(job->names.paths[i]));
     return ASZ_OK;
 }
 
-/* Tells of the files if all went well, and frees the job. */
-static asz_status conclude(file_job *job, asz_status status) {
-    asz_outputs_close(job->outputs);
-    for (int64_t i = 0; i < job->names.count && status == ASZ_OK && job->options.each_file != NULL; i++)
-        job->options.each_file(job->options.user, job->names.paths[i]);
-    asz_paths_free(&job->names);
-    free(job->base);
-    free(job->products);
-    asz_spec_plan_free(&job->plan);
-    return status;
+static void announce(const file_job *job) {
+    for (int64_t i = 0; i < job->names.count && job->options.each_file != NULL; i++)
+        if (job->outputs == NULL || !asz_outputs_is_dropped(job->outputs, i))
+            job->options.each_file(job->options.user, job->names.paths[i]);
 }
 
-static asz_status take_rows(void *user, const asz_spec_rows *rows) {
+static void free_job(file_job *job) {
+    for (int i = 0; job->writers != NULL && i < job->request->product_count; i++)
+        if (job->writers[i].state != NULL)
+            job->writers[i].format->close(&job->writers[i]);
+    asz_outputs_close(job->outputs);
+    asz_paths_free(&job->names);
+    free(job->base);
+    free(job->writers);
+    asz_spec_plan_free(&job->plan);
+}
+
+static asz_spec_tiling choose_tiles(void *user, const asz_spec_plan *plan, int product, asz_spec_room room) {
+    const asz_spec_writer *writer = &((const file_job *)user)->writers[plan->numbers[product]];
+    return writer->format->choose(writer, plan, product, room);
+}
+
+static asz_status begin_product(void *user, const asz_spec_plan *plan, int product) {
     const file_job *job = user;
-    const product_files *files = &job->products[rows->product];
+    asz_spec_writer *writer = &job->writers[plan->numbers[product]];
+    writer->outputs = job->outputs;
+    writer->tiling = plan->tilings[product];
+    return writer->format->begin != NULL ? writer->format->begin(writer) : ASZ_OK;
+}
+
+static asz_status take_tile(void *user, const asz_spec_tile *tile) {
+    const file_job *job = user;
+    const asz_spec_writer *writer = &job->writers[tile->product];
     const asz_range own = job->plan.own_rows;
-    const int64_t place = rows->antenna == ASZ_SPEC_ANTENNA_SUM ? own.count : rows->antenna - own.first;
-    return asz_filterbank_write(&files->filterbank, rows, job->outputs, files->first_file + place);
+    return writer->format->take(
+        writer, tile->antenna == ASZ_SPEC_ANTENNA_SUM ? own.count : tile->antenna - own.first, tile);
 }
 
 static asz_status take_raw_header(void *user, const char *cards, int64_t bytes) {
@@ -103,48 +131,89 @@ static asz_status take_raw_header(void *user, const char *cards, int64_t bytes) 
     return asz_outputs_write(job->outputs, job->names.count - 1, job->header_bytes - bytes, cards, bytes);
 }
 
-/* They come last, so that no reader takes what a killed run leaves for a filterbank file. */
-static asz_status write_filterbank_headers(const file_job *job) {
-    for (int product = 0; product < job->plan.product_count; product++) {
-        const product_files *files = &job->products[job->plan.numbers[product]];
-        for (int64_t i = 0; i < files->file_count; i++)
-            ASZ_TRY(asz_outputs_write(job->outputs, files->first_file + i, 0, files->filterbank.header,
-                                      files->filterbank.header_bytes));
+/* Only now is it known which products of a pipe got no row. */
+static asz_status finish_products(const file_job *job, const asz_observer *observer) {
+    bool any_rows = false;
+    for (int i = 0; i < job->request->product_count; i++) {
+        const asz_spec_writer *writer = &job->writers[i];
+        const int64_t rows = asz_spec_rows_in(&job->request->products[i], job->samples);
+        if (rows > 0)
+            ASZ_TRY(writer->format->finish(writer, rows, observer));
+        for (int64_t file = 0; file < writer->files.count && rows == 0; file++)
+            asz_outputs_drop(job->outputs, writer->files.first + file);
+        any_rows |= rows > 0;
     }
-    return ASZ_OK;
+    return any_rows ? ASZ_OK : asz_raw_check_lengths(job->info->stem, job->samples, job->request);
 }
 
-static asz_status write_files(file_job *job, asz_context *context, const asz_spec_request *request,
-                              const asz_observer *observer) {
-    ASZ_TRY(asz_outputs_open(job->names.paths, job->names.count, !job->options.skip_sync,
-                             asz_context_pool(context), &job->outputs));
-    const asz_raw_run_hooks hooks = {
-        {{take_rows, job}}, job->options.headers ? take_raw_header : NULL, job, observer};
-    ASZ_TRY(asz_raw_reduce(context, job->recording, request, &hooks, &job->samples));
-    ASZ_TRY(write_filterbank_headers(job));
-    return asz_outputs_commit(job->outputs);
+static asz_status run(file_job *job, asz_context *context, const asz_observer *observer) {
+    const asz_spec_tiler tiler = {choose_tiles, begin_product, take_tile, job, job->sequential};
+    const asz_raw_run_hooks hooks = {.outlet = {.undivided = job->sequential, .tiler = &tiler},
+                                     .take_header = job->options.headers ? take_raw_header : NULL,
+                                     .user = job,
+                                     .observer = observer};
+    ASZ_TRY(asz_raw_reduce(context, job->recording, job->request, &hooks, &job->samples));
+    ASZ_TRY(finish_products(job, observer));
+    if (!job->sequential) {
+        ASZ_TRY(asz_outputs_commit(job->outputs));
+        announce(job);
+    }
+    for (int i = 0; i < job->request->product_count && job->options.rows != NULL; i++)
+        job->options.rows[i] = asz_spec_rows_in(&job->request->products[i], job->samples);
+    return asz_raw_check_lengths(job->info->stem, job->samples, job->request);
 }
 
 asz_status asz_spec_check_files(const asz_spec_recording *recording, const asz_spec_request *request,
                                 const asz_spec_file_options *options) {
-    file_job job;
-    return conclude(&job, prepare(recording, request, options, &job));
+    file_job job = job_for(recording, request, options);
+    const asz_status status = prepare(&job);
+    if (status == ASZ_OK)
+        announce(&job);
+    free_job(&job);
+    return status;
 }
 
 asz_status asz_spec_write_files(asz_context *context, const asz_spec_recording *recording,
                                 const asz_spec_request *request, const asz_spec_file_options *options,
                                 const asz_observer *observer) {
-    file_job job;
-    asz_status status = prepare(recording, request, options, &job);
+    file_job job = job_for(recording, request, options);
+    asz_status status = prepare(&job);
     if (status == ASZ_OK)
-        status = write_files(&job, context, request, observer);
-    ASZ_TRY(conclude(&job, status));
-    return asz_raw_check_lengths(recording->info.stem, job.samples, request);
+        status = asz_outputs_open(job.names.paths, job.names.count, !job.options.skip_sync,
+                                  asz_context_pool(context), &job.outputs);
+    if (status == ASZ_OK)
+        status = run(&job, context, observer);
+    free_job(&job);
+    return status;
+}
+
+static asz_status prepare_only_file(file_job *job) {
+    if (job->options.hdf5 || job->options.headers)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "HDF5 and the blocks' headers need a folder to be written in");
+    if (job->request->product_count > 1)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT,
+                        "only one product can be written there, not %d; choose it with -f and -t",
+                        job->request->product_count);
+    job->sequential = true;
+    ASZ_TRY(prepare(job));
+    if (job->names.count > 1)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT,
+                        "%s: its antennas make %" PRId64
+                        " files, and only one can be written there; select an "
+                        "antenna with -a, or their sum with -i and no -S",
+                        job->info->stem, job->names.count);
+    return ASZ_OK;
 }
 
 asz_status asz_spec_write_descriptor(asz_context *context, const asz_spec_recording *recording,
                                      const asz_spec_request *request, int descriptor,
                                      const asz_spec_file_options *options, const asz_observer *observer) {
-    (void)context, (void)recording, (void)request, (void)descriptor, (void)options, (void)observer;
-    return ASZ_FAIL(ASZ_BAD_ARGUMENT, "writing to a descriptor is not supported");
+    file_job job = job_for(recording, request, options);
+    asz_status status = prepare_only_file(&job);
+    if (status == ASZ_OK)
+        status = asz_outputs_borrow(descriptor, asz_context_pool(context), &job.outputs);
+    if (status == ASZ_OK)
+        status = run(&job, context, observer);
+    free_job(&job);
+    return status;
 }

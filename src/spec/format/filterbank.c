@@ -129,8 +129,7 @@ asz_status asz_filterbank_describe(const asz_spec_info *info, const asz_spec_pro
 /* The keys are rawspec's, in its order: blimpy and PRESTO stop at one that they do not know. */
 void asz_filterbank_encode_padded(const asz_filterbank_header *header, int64_t padding,
                                   asz_filterbank *filterbank) {
-    *filterbank =
-        (asz_filterbank){.length = header->length, .channels = header->channels / asz_max(header->length, 1)};
+    *filterbank = (asz_filterbank){0};
     put_string(filterbank, "HEADER_START");
     put_integer(filterbank, "machine_id", header->machine);
     put_integer(filterbank, "telescope_id", header->telescope);
@@ -156,19 +155,4 @@ void asz_filterbank_encode_padded(const asz_filterbank_header *header, int64_t p
 
 void asz_filterbank_encode(const asz_filterbank_header *header, asz_filterbank *filterbank) {
     asz_filterbank_encode_padded(header, 0, filterbank);
-}
-
-asz_status asz_filterbank_write(const asz_filterbank *filterbank, const asz_spec_rows *rows,
-                                asz_outputs *outputs, int64_t file) {
-    const int64_t channel_bytes = filterbank->length * (int64_t)sizeof(float);
-    const int64_t pitch = filterbank->channels * channel_bytes, bytes = rows->channel_count * channel_bytes;
-    const int64_t planes = rows->row_count * rows->planes;
-    const int64_t offset = filterbank->header_bytes + rows->first_row * rows->planes * pitch +
-                           rows->first_channel * channel_bytes;
-    if (bytes == pitch)
-        return asz_outputs_write(outputs, file, offset, rows->values, planes * bytes);
-    for (int64_t i = 0; i < planes; i++)
-        ASZ_TRY(asz_outputs_write(outputs, file, offset + i * pitch, (const char *)rows->values + i * bytes,
-                                  bytes));
-    return ASZ_OK;
 }

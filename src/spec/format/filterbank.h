@@ -3,7 +3,6 @@
 #define ASZ_SPEC_FORMAT_FILTERBANK_H
 
 #include "anysize/filterbank.h"
-#include "base/output.h"
 #include "spec/plan.h"
 
 /* The same for every antenna of a product. Fails if a row has more channels than a header can count. */
@@ -21,7 +20,6 @@ enum { ASZ_FILTERBANK_LEAST_PADDING = 20, ASZ_FILTERBANK_MOST_PADDING = 532 };
 typedef struct {
     char header[512 + ASZ_FILTERBANK_MOST_PADDING];
     int64_t header_bytes;
-    int64_t length, channels;
 } asz_filterbank;
 
 void asz_filterbank_encode(const asz_filterbank_header *header, asz_filterbank *filterbank);
@@ -29,8 +27,5 @@ void asz_filterbank_encode(const asz_filterbank_header *header, asz_filterbank *
 /* The header is longer by `padding` bytes, which is 0 or within the limits above. */
 void asz_filterbank_encode_padded(const asz_filterbank_header *header, int64_t padding,
                                   asz_filterbank *filterbank);
-
-asz_status asz_filterbank_write(const asz_filterbank *filterbank, const asz_spec_rows *rows,
-                                asz_outputs *outputs, int64_t file);
 
 #endif

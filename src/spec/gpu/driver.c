@@ -1,4 +1,4 @@
-/* The spectrometer on the GPU. Uploads, kernels and each product's downloads have streams of their own. */
+/* The spectrometer on the GPU. Uploads, kernels and each courier's downloads have streams of their own. */
 #include "spec/driver.h"
 
 #include <stdlib.h>
@@ -10,9 +10,11 @@
 
 typedef struct {
     asz_spec_reducer reducer;
-    asz_memory slots[ASZ_SPEC_SLOTS], fetched;
+    asz_memory slots[ASZ_SPEC_SLOTS];
+    asz_memory fetched; /* a buffer for each courier */
     asz_event *slot_filled[ASZ_SPEC_SLOTS];
-    asz_stream *downloads;
+    pthread_mutex_t watching; /* a wait for the GPU spins, so one courier does it while the others sleep */
+    asz_stream *downloads[ASZ_SPEC_MOST_COURIERS];
 } output;
 
 typedef struct {
@@ -37,7 +39,8 @@ static asz_status open_part(void *shared, int64_t item, int worker) {
     ASZ_TRY(asz_spec_reducer_open(self->context, self->budgets, self->plan, (int)item, &out->reducer));
     for (int slot = 0; slot < ASZ_SPEC_SLOTS; slot++)
         ASZ_TRY(asz_event_open(self->gpu, &out->slot_filled[slot]));
-    return asz_stream_open(self->gpu, &out->downloads);
+    out->watching = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    return ASZ_OK;
 }
 
 static asz_status open_driver(asz_context *context, const asz_spec_plan *plan, asz_budgets *budgets,
@@ -70,13 +73,26 @@ static void close_driver(void *driver) {
     free_outputs(self);
     for (int i = 0; i < self->plan->product_count; i++) {
         output *out = &self->outputs[i];
-        asz_stream_close(out->downloads);
+        for (int courier = 0; courier < ASZ_SPEC_MOST_COURIERS; courier++)
+            asz_stream_close(out->downloads[courier]);
         asz_spec_reducer_close(&out->reducer);
         for (int slot = 0; slot < ASZ_SPEC_SLOTS; slot++)
             asz_event_close(out->slot_filled[slot]);
     }
     asz_spec_adders_close(self->gpu, &self->adders);
     free(self);
+}
+
+static asz_status equip_couriers(gpu_driver *self, int product) {
+    output *out = &self->outputs[product];
+    const int couriers = self->plan->tilings[product].couriers;
+    const int64_t values = asz_size_mul(asz_spec_extent_of(self->plan, product).fetch_values, couriers);
+    ASZ_TRY(asz_pinned_alloc(self->gpu, &self->budgets->host, asz_size_mul(values, sizeof(float)),
+                             &out->fetched));
+    for (int courier = 0; courier < couriers; courier++)
+        if (out->downloads[courier] == NULL)
+            ASZ_TRY(asz_stream_open(self->gpu, &out->downloads[courier]));
+    return ASZ_OK;
 }
 
 static asz_status allocate(void *driver) {
@@ -92,10 +108,8 @@ static asz_status allocate(void *driver) {
     }
     /* Pinning is slow, so it waits until the device's part is known to fit. */
     ASZ_TRY(asz_spec_windows_allocate(self->windows, self->budgets));
-    for (int i = 0; i < self->plan->product_count; i++) {
-        const int64_t bytes = asz_size_mul(asz_spec_extent_of(self->plan, i).fetch_values, sizeof(float));
-        ASZ_TRY(asz_pinned_alloc(self->gpu, &self->budgets->host, bytes, &self->outputs[i].fetched));
-    }
+    for (int i = 0; i < self->plan->product_count; i++)
+        ASZ_TRY(equip_couriers(self, i));
     return ASZ_OK;
 }
 
@@ -120,16 +134,26 @@ static asz_status reduce(void *driver, const asz_spec_chunk *chunk, int product,
     return asz_event_record(out->slot_filled[slot], self->kernels);
 }
 
-static asz_status fetch(void *driver, int product, int slot, asz_range values, const float **host) {
-    const output *out = &((gpu_driver *)driver)->outputs[product];
-    const asz_copy copy = {.to = out->fetched.data,
-                           .from = (const float *)out->slots[slot].data + values.first,
-                           .row_bytes = values.count * (int64_t)sizeof(float),
-                           .rows = 1};
-    *host = out->fetched.data;
-    ASZ_TRY(asz_stream_follow(out->downloads, out->slot_filled[slot]));
-    ASZ_TRY(asz_stream_copy(out->downloads, ASZ_DOWNLOAD, copy));
-    return asz_stream_wait(out->downloads);
+static asz_status fetch(void *driver, int product, int slot, int courier, asz_spec_patch patch,
+                        asz_spec_view *view) {
+    gpu_driver *self = driver;
+    output *out = &self->outputs[product];
+    pthread_mutex_lock(&out->watching);
+    const asz_status filled = asz_event_wait(out->slot_filled[slot]);
+    pthread_mutex_unlock(&out->watching);
+    ASZ_TRY(filled);
+    float *buffer =
+        (float *)out->fetched.data + courier * asz_spec_extent_of(self->plan, product).fetch_values;
+    const int64_t run_bytes = patch.width * (int64_t)sizeof(float);
+    const asz_copy copy = {.to = buffer,
+                           .from = (const float *)out->slots[slot].data + patch.first,
+                           .row_bytes = run_bytes,
+                           .rows = patch.lines,
+                           .to_pitch = run_bytes,
+                           .from_pitch = patch.pitch * (int64_t)sizeof(float)};
+    *view = (asz_spec_view){buffer, patch.width};
+    ASZ_TRY(asz_stream_copy(out->downloads[courier], ASZ_DOWNLOAD, copy));
+    return asz_stream_wait(out->downloads[courier]);
 }
 
 const asz_spec_driver asz_spec_gpu_driver = {.chunk_bytes = 256 * ASZ_MIB,
