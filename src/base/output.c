@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -79,7 +80,7 @@ static asz_status create(output *file) {
     ASZ_TRY(asz_output_check(file->path));
     ASZ_TRY(asz_path_format(&file->partial_path, "%s.partial", file->path));
     ASZ_TRY(remove_leftover(file));
-    file->descriptor = open(file->partial_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    file->descriptor = open(file->partial_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (file->descriptor < 0)
         return errno == EEXIST ? fail_as_taken(file) : fail_to_write(file->path);
     return is_locked_by_another(file->descriptor) ? fail_as_taken(file) : ASZ_OK;
@@ -153,6 +154,24 @@ void asz_outputs_drop(asz_outputs *outputs, int64_t file) {
 
 bool asz_outputs_is_dropped(const asz_outputs *outputs, int64_t file) {
     return outputs->files[file].dropped;
+}
+
+asz_status asz_outputs_read(const asz_outputs *outputs, int64_t file, int64_t offset, void *data,
+                            int64_t bytes) {
+    const output *source = &outputs->files[file];
+    memset(data, 0, (size_t)bytes);
+    for (int64_t done = 0; done < bytes;) {
+        const ssize_t got = TEMP_FAILURE_RETRY(
+            pread(source->descriptor, (char *)data + done, (size_t)(bytes - done), offset + done));
+        if (got < 0)
+            return ASZ_FAIL(ASZ_IO_ERROR, "%s: cannot read back: %m", source->path);
+        done = got > 0 ? done + got : bytes;
+    }
+    return ASZ_OK;
+}
+
+const char *asz_outputs_path(const asz_outputs *outputs, int64_t file) {
+    return outputs->files[file].path;
 }
 
 /* Network file systems report a full disk when a descriptor is closed. Closing a copy keeps the lock. */

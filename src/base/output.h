@@ -28,6 +28,12 @@ asz_status asz_outputs_write(asz_outputs *outputs, int64_t file, int64_t offset,
 void asz_outputs_drop(asz_outputs *outputs, int64_t file);
 bool asz_outputs_is_dropped(const asz_outputs *outputs, int64_t file);
 
+/* What was never written reads as zeros. */
+asz_status asz_outputs_read(const asz_outputs *outputs, int64_t file, int64_t offset, void *data,
+                            int64_t bytes);
+
+const char *asz_outputs_path(const asz_outputs *outputs, int64_t file);
+
 asz_status asz_outputs_commit(asz_outputs *outputs);
 
 /* Removes the files unless they were committed. Null is allowed. */
