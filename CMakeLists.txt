@@ -3,6 +3,7 @@ project(anysize VERSION 0.1.0 LANGUAGES C)
 
 option(ANYSIZE_TESTS "Build the tests (needs cmocka)" OFF)
 option(ANYSIZE_BENCH "Build the benchmarks (needs FFTW)" OFF)
+option(ANYSIZE_HDF5 "Write and read .h5 files, if HDF5 and LZ4 are found" ON)
 option(ANYSIZE_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_C_STANDARD 17)
@@ -19,6 +20,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wmissing-p
                     $<$<BOOL:${ANYSIZE_WERROR}>:-Werror>)
 
 find_package(Threads REQUIRED)
+include(cmake/Hdf5.cmake)
 include(cmake/Libraries.cmake)
 include(cmake/Embed.cmake)
 include(cmake/CpuKernels.cmake)

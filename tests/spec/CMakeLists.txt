@@ -17,3 +17,4 @@ endforeach()
 asz_add_cpu_test(spec_cpu_driver test_cpu_driver.c spec_scene)
 
 add_subdirectory(raw)
+add_subdirectory(hdf5)

@@ -13,6 +13,9 @@ typedef struct {
 
 typedef struct asz_fbh5_writer asz_fbh5_writer;
 
+/* The most memory that an open writer takes, nearly all of it within HDF5. */
+enum { ASZ_FBH5_WRITER_BYTES = 1 << 20 };
+
 /* Writes into one of `outputs`. Close the writer even after a failure, and before the outputs. */
 asz_status asz_fbh5_create(asz_outputs *outputs, int64_t file, const asz_filterbank_header *header,
                            asz_fbh5_shape chunk, asz_fbh5_writer **writer);
@@ -24,7 +27,7 @@ int64_t asz_fbh5_scratch_bytes(asz_fbh5_shape chunk);
 asz_status asz_fbh5_write(asz_fbh5_writer *writer, int64_t row, int plane, int64_t channel,
                           const float *values, void *scratch);
 
-/* Sets the number of rows. Only now does the file become readable. */
+/* Sets the number of rows, within which every chunk must start. Only now does the file become readable. */
 asz_status asz_fbh5_finish(asz_fbh5_writer *writer, int64_t rows);
 
 /* Null is allowed. */
