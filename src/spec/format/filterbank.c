@@ -48,14 +48,21 @@ static void put(asz_filterbank *self, const void *data, size_t bytes) {
     self->header_bytes += (int64_t)bytes;
 }
 
-/* Readers decode the text, so it is not cut inside a UTF-8 character. PRESTO and SIGPROC refuse an empty one.
- */
-void asz_filterbank_take_text(const char *text, char to[ASZ_FILTERBANK_TEXT_BYTES]) {
-    int length = (int)strnlen(text, LONGEST_TEXT);
-    while (length > 0 && (text[length] & 0xC0) == 0x80)
-        length--;
-    (void)snprintf(to, ASZ_FILTERBANK_TEXT_BYTES, "%.*s", length > 0 ? length : LONGEST_TEXT,
-                   length > 0 ? text : "Unknown");
+/* blimpy opens no file whose header has a byte outside ASCII, so each unprintable one is spelled out, as in
+ * \xe9. PRESTO and SIGPROC refuse an empty text. */
+static void take_text(const char *text, char to[ASZ_FILTERBANK_TEXT_BYTES]) {
+    size_t length = 0;
+    for (text = *text != '\0' ? text : "Unknown"; *text != '\0'; text++) {
+        const unsigned char byte = (unsigned char)*text;
+        char spelled[sizeof "\\xff"];
+        const size_t bytes =
+            (size_t)snprintf(spelled, sizeof spelled, byte >= ' ' && byte <= '~' ? "%c" : "\\x%02x", byte);
+        if (length + bytes > LONGEST_TEXT)
+            break;
+        memcpy(to + length, spelled, bytes);
+        length += bytes;
+    }
+    to[length] = '\0';
 }
 
 static void put_string(asz_filterbank *self, const char *text) {
