@@ -14,10 +14,9 @@ enum {
     SIZE_BYTES = 4,
     TOTAL_BYTES = 8,
     HEADER_BYTES = TOTAL_BYTES + SIZE_BYTES,
-    AUTOMATIC_BLOCK_BYTES = 8192,
-    BLOCK_BYTES = 8192,
+    BLOCK_BYTES = 8192, /* the filter's automatic size */
     BLOCK_FLOATS = BLOCK_BYTES / WORD_BYTES,
-    LZ4_HASTE = 1,
+    LZ4_HASTE = 4, /* gives up sooner on the low planes, which are noise; more would miss the high ones */
 };
 
 #define DECLARE_KERNELS(isa) extern const asz_bit_planes asz_bit_planes_bytes_##isa;
@@ -144,7 +143,7 @@ asz_status asz_bitshuffle_unpack(const asz_bitshuffle_format *format, const void
     if (format->lz4)
         ASZ_TRY(take_header(&self, count * format->element_bytes));
     if (self.block == 0)
-        self.block = AUTOMATIC_BLOCK_BYTES / format->element_bytes / 8 * 8;
+        self.block = BLOCK_BYTES / format->element_bytes / 8 * 8;
     if (self.block % 8 != 0)
         return ASZ_FAIL(ASZ_BAD_INPUT, "its blocks of %" PRId64 " values are no multiple of 8", self.block);
     const int64_t longest = asz_min(self.block, count);
