@@ -50,7 +50,7 @@ static void put(asz_filterbank *self, const void *data, size_t bytes) {
 
 /* blimpy opens no file whose header has a byte outside ASCII, so each unprintable one is spelled out, as in
  * \xe9. PRESTO and SIGPROC refuse an empty text. */
-static void take_text(const char *text, char to[ASZ_FILTERBANK_TEXT_BYTES]) {
+void asz_filterbank_take_text(const char *text, char to[ASZ_FILTERBANK_TEXT_BYTES]) {
     size_t length = 0;
     for (text = *text != '\0' ? text : "Unknown"; *text != '\0'; text++) {
         const unsigned char byte = (unsigned char)*text;
