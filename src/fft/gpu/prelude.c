@@ -91,6 +91,7 @@ static void define_pass(FILE *text, const asz_recipe *recipe, const asz_pass *pa
     define(text, "INVERSE", recipe->transform.inverse);
     define(text, "STREAMS", recipe->steps.streams);
     define(text, "IGNORES_PHASE", recipe->steps.ignores_phase);
+    define(text, "FILTERS", recipe->steps.taps > 0);
     define(text, "TOTAL", recipe->total);
     define(text, "LEVELS", recipe->level_count);
     define_list(text, "LEVEL_SIZE", recipe->level_sizes, recipe->level_count);

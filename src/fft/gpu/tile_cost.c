@@ -9,6 +9,9 @@ static const double per_shared_access = 2.4;
 static const double per_cached_access = 1.1;
 static const double per_extra_line = 3.9; /* that a warp's access to device memory touches */
 static const double per_tap = 1.5;
+static const double per_coefficient = 0.5;
+static const double per_shared_read = 1;
+static const double filter_latency = 1000;
 static const double per_refetched_byte = 0.5; /* from the L2 cache, against one from device memory */
 static const double per_task = 24;
 static const double per_start = 240; /* of a thread, finding its sequence and its twists */
@@ -90,8 +93,8 @@ static effort effort_of(const asz_planner *planner, const asz_pass *pass, int in
     if (index == 0) {
         const int taps = filter_taps(planner, pass);
         const double reads = reads_for_point(planner, pass);
-        task.operations += live * (4 * pass->loads + 4 * chirps + per_tap * taps + (taps > 0) * reads);
-        task.cached += live * (reads + chirps + 0.5 * taps / tile->together);
+        task.operations += live * (4 * pass->loads + 4 * chirps + per_tap * taps + (taps > 0) * per_shared_read * reads);
+        task.cached += live * (reads + chirps + per_coefficient * taps / tile->together);
         /* A thread that has whole frames to itself merges its loads, and goes on within the same lines. */
         if (tile->stage_count > 1 || !pass->loads || !pass->stores)
             task.extra_lines +=
@@ -143,7 +146,7 @@ static double time_computing(const asz_planner *planner, const asz_pass *pass, c
     const double busy_warps = tile->resident_blocks * sum->work / sum->elapsed;
     const double batches = (double)asz_ceil_div(
         asz_rounds(tile, 0), asz_most_points(tile) / (tile->together * tile->stages[0].radix));
-    const double warps_needed = warps_to_hide_stalls + load_latency * batches / sum->elapsed +
+    const double warps_needed = warps_to_hide_stalls + (filter_taps(planner, pass) > 0 ? filter_latency : load_latency) * batches / sum->elapsed +
                                 wide_stage_stall * sum->wide_work / sum->work;
     const bool waits = tile->threads > ASZ_WARP && tile->stage_count > 1;
     const double stalls = (1 + warps_needed / busy_warps) *

@@ -24,12 +24,11 @@ ASZ_INLINE assignment assignment_of(const kernel_args *args, int64_t block) {
     }
     if (!STORES) {
         work.first_frame = (int)(block / TILES % args->pass.frames);
-#if defined(FRAMES_FIRST)
-        if (LOADS) {
+        /* Blocks that run at the same time then find a filter's samples and coefficients in the cache. */
+        if (LOADS && FILTERS) {
             work.first_frame = (int)(block % args->pass.frames);
             work.transform = (int)(block / args->pass.frames % TILES) * COLUMNS;
         }
-#endif
         work.end_frame = work.first_frame + 1;
     }
     if (ONE_SEQUENCE) {

@@ -35,12 +35,17 @@ typedef struct {
 /* The word that holds a column's number so many frames `later`, and its place there. */
 ASZ_INLINE packed word_of(const asz_spectra_args *args, column at, int later, int *place) {
     const uint64_t numbers_before = (uint64_t)at.frame_start * STREAMS;
+    const int64_t numbers_between = (int64_t)later * LENGTH * STREAMS;
     packed_span window = {(const packed *)args->window, args->window_bytes / (int64_t)sizeof(packed)};
-    ASZ_ADVANCE(window, const packed, (int64_t)(numbers_before / NUMBERS_PACKED), FRAME_ALIGNMENT);
-    int64_t number = (int64_t)later * LENGTH * STREAMS + (at.index * STREAMS + at.stream);
-    if (FRAME_BITS % 8 != 0)
-        number += (int64_t)(numbers_before % NUMBERS_PACKED);
-    *place = (int)number & (NUMBERS_PACKED - 1);
+    int number = at.index * STREAMS + at.stream;
+    if (FRAME_BITS % 8 == 0) { /* the words between are then a constant of their own, which costs nothing */
+        ASZ_ADVANCE(window, const packed, (int64_t)(numbers_before / NUMBERS_PACKED), FRAME_ALIGNMENT);
+        ASZ_ADVANCE(window, const packed, numbers_between / NUMBERS_PACKED, FRAME_ALIGNMENT);
+    } else {
+        ASZ_ADVANCE(window, const packed, (int64_t)((numbers_before + numbers_between) / NUMBERS_PACKED), 1);
+        number += (int)((numbers_before + numbers_between) % NUMBERS_PACKED);
+    }
+    *place = number & (NUMBERS_PACKED - 1);
     return ASZ_AT(window, NUMBERS_PACKED == 1 ? number : number >> 1);
 }
 
