@@ -9,6 +9,7 @@ struct asz_spec_recording {
     asz_raw_sequence sequence;
     asz_raw_file *files; /* one for each of the sequence */
     asz_raw_header first;
+    char first_cards[ASZ_MOST_CARDS * ASZ_CARD_BYTES]; /* that header's text, through END */
     asz_raw_labels labels;
     asz_raw_index index;
     asz_spec_info info;

@@ -72,6 +72,7 @@ static asz_status take_block(scanner *self, const asz_cards *cards, const asz_ra
     asz_spec_recording *recording = self->recording;
     if (recording->index.whole_blocks == 0) {
         recording->first = *header;
+        memcpy(recording->first_cards, cards->text, (size_t)header->header_bytes);
         asz_raw_labels_parse(cards, self->file->path, self->observer, &recording->labels);
     }
     ASZ_TRY(asz_raw_header_match(&recording->first, header));
