@@ -168,6 +168,17 @@ static asz_cli_spec_destination destination_named(const char *name) {
                                                                                 : ASZ_CLI_TO_FILES;
 }
 
+/* `*.raw` may name one recording many times. */
+static bool names_several_recordings(const asz_cli_spec_options *options) {
+    for (int i = 1; i < options->stem_count; i++) {
+        const size_t length = asz_spec_stem_length(options->stems[0]);
+        if (asz_spec_stem_length(options->stems[i]) != length ||
+            strncmp(options->stems[i], options->stems[0], length) != 0)
+            return true;
+    }
+    return false;
+}
+
 static int check_together(const asz_cli_spec_options *options, const typed_options *typed) {
     const asz_spec_file_options *files = &options->files;
     const bool voltages = files->voltage_bits != 0, to_files = options->destination == ASZ_CLI_TO_FILES;
@@ -180,6 +191,8 @@ static int check_together(const asz_cli_spec_options *options, const typed_optio
         {typed->antenna < -1, "-a needs an antenna from 0 up, or -1 for all"},
         {typed->antenna >= 0 && typed->weights.count > 0 && !options->request.split,
          "-i sums all antennas, so -a has nothing to select; add -S to write both"},
+        {options->destination == ASZ_CLI_TO_STDOUT && names_several_recordings(options),
+         "stdout takes one file, so -d - takes one stem"},
         {files->hdf5 && !to_files, "-j needs a folder to write in, not stdout or UDP"},
         {files->headers && !to_files, "-H needs a folder to write in, not stdout or UDP"},
         {voltages && (files->hdf5 || typed->modes.count > 0 || typed->weights.count > 0),
