@@ -16,7 +16,6 @@ typedef struct {
     device_rig rig;
     cufft_baseline baseline;
     device_case cases[CASES];
-    device_case *present;
 } bench;
 
 static int by_length(const void *a, const void *b) {
@@ -30,22 +29,9 @@ static void choose_lengths(uint64_t seed, device_case *cases) {
         int64_t length = i < NAMED ? named[i] : random_length(&seed, i % 3 == 0 ? 131 : 2, 1 << 22);
         while (i >= NAMED && (asz_largest_prime_factor(length) > LARGEST_CUFFT_PRIME) != (i % 3 == 0))
             length++;
-        cases[i].product = (asz_spec_product){length, length <= 1 << 17 ? 128 : 16, ASZ_SPEC_POWER};
+        cases[i].product = device_product(length);
     }
     qsort(cases + NAMED, DRAWN, sizeof *cases, by_length);
-}
-
-static asz_status compile_case(void *shared, int64_t item, int worker) {
-    (void)worker;
-    bench *state = shared;
-    device_case *job = &state->cases[item];
-    ASZ_TRY(device_case_plan(job));
-    return asz_spec_reducer_open(state->rig.context, &state->rig.budgets, &job->plan, 0, &job->reducer);
-}
-
-static asz_status run_ours(const void *what) {
-    const bench *state = what;
-    return device_case_run(&state->rig, state->present);
 }
 
 static asz_status run_baseline(const void *what) {
@@ -65,11 +51,8 @@ static asz_status measure(bench *state, device_case *job, double *ratio) {
     const asz_spec_product product = job->product;
     const int64_t values = job->plan.samples / product.summed, count = asz_min(values, COMPARED);
     double our_speed = 0, their_speed = 0, difference = 0;
-    state->present = job;
-    ASZ_TRY(asz_spec_reducer_allocate(&job->reducer, &state->rig.budgets.device));
-    ASZ_TRY(device_speed(&state->rig, job, run_ours, state, &our_speed));
+    ASZ_TRY(device_case_speed(&state->rig, job, &our_speed));
     ASZ_TRY(download_last(&state->rig, values, count, ours));
-    asz_spec_reducer_close(&job->reducer);
     ASZ_TRY(cufft_baseline_plan(&state->baseline, product.length, product.summed, values / product.length));
     ASZ_TRY(device_speed(&state->rig, job, run_baseline, state, &their_speed));
     ASZ_TRY(download_last(&state->rig, values, count, theirs));
@@ -90,7 +73,7 @@ static asz_status run_all(bench *state) {
     ASZ_TRY(device_rig_open(rig));
     ASZ_TRY(
         cufft_baseline_open(rig->gpu, rig->stream, &rig->budgets.device, DEVICE_SAMPLES, &state->baseline));
-    ASZ_TRY(asz_parallel_for(asz_context_pool(rig->context), CASES, CASES, compile_case, state));
+    ASZ_TRY(device_cases_open(rig, state->cases, CASES));
 
     printf("Samples on the device, GB/s of input, on %s\n\n", asz_gpu_name(rig->gpu));
     printf("| Length | Largest prime | anysize | unpack + cuFFT + detect | Ratio |\n|---|---|---|---|---|\n");
@@ -110,10 +93,5 @@ static asz_status run_all(bench *state) {
 int main(int argc, char **argv) {
     static bench state;
     choose_lengths(argc > 1 ? strtoull(argv[1], NULL, 0) : 1, state.cases);
-    const asz_status status = run_all(&state);
-    if (status == ASZ_NO_DEVICE)
-        printf("The GPU's kernels: skipped, since %s\n", asz_error_message());
-    else if (status != ASZ_OK)
-        (void)fprintf(stderr, "bench_gpu: %s\n", asz_error_message());
-    return status != ASZ_OK && status != ASZ_NO_DEVICE;
+    return device_exit_status("bench_gpu", run_all(&state));
 }

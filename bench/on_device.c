@@ -1,5 +1,6 @@
 #include "on_device.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/error.h"
@@ -35,17 +36,51 @@ asz_status device_rig_open(device_rig *rig) {
     return upload_noise(rig);
 }
 
-asz_status device_case_plan(device_case *job) {
+asz_spec_product device_product(int64_t length) {
+    return (asz_spec_product){length, length <= 1 << 17 ? 128 : 16, ASZ_SPEC_POWER};
+}
+
+typedef struct {
+    device_rig *rig;
+    device_case *cases;
+} cases_on_rig;
+
+static asz_status open_case(void *shared, int64_t item, int worker) {
+    (void)worker;
+    device_rig *rig = ((cases_on_rig *)shared)->rig;
+    device_case *job = &((cases_on_rig *)shared)->cases[item];
     const asz_spec_input input = {1, 1, DEVICE_SAMPLES, 0, 2, 8};
     const asz_spec_request request = {.products = &job->product, .product_count = 1};
     ASZ_TRY(asz_spec_plan_make(&input, &request, DEVICE_SAMPLES, &job->plan));
     asz_spec_plan_cut(&job->plan, 4 * DEVICE_SAMPLES, ASZ_TOO_LARGE);
+    return asz_spec_reducer_open(rig->context, &rig->budgets, &job->plan, 0, &job->reducer);
+}
+
+asz_status device_cases_open(device_rig *rig, device_case *cases, int count) {
+    return asz_parallel_for(asz_context_pool(rig->context), count, count, open_case,
+                            &(cases_on_rig){rig, cases});
+}
+
+static asz_status run_case(const void *what) {
+    const device_rig *rig = ((const cases_on_rig *)what)->rig;
+    const device_case *job = ((const cases_on_rig *)what)->cases;
+    const asz_spec_chunk chunk = asz_spec_chunk_at(&job->plan, job->plan.selected, 0);
+    return asz_spec_reducer_run(&job->reducer, &rig->adders, rig->stream, &chunk, &rig->samples, &rig->rows);
+}
+
+asz_status device_case_speed(device_rig *rig, device_case *job, double *speed) {
+    ASZ_TRY(asz_spec_reducer_allocate(&job->reducer, &rig->budgets.device));
+    ASZ_TRY(device_speed(rig, job, run_case, &(cases_on_rig){rig, job}, speed));
+    asz_spec_reducer_close(&job->reducer);
     return ASZ_OK;
 }
 
-asz_status device_case_run(const device_rig *rig, const device_case *job) {
-    const asz_spec_chunk chunk = asz_spec_chunk_at(&job->plan, job->plan.selected, 0);
-    return asz_spec_reducer_run(&job->reducer, &rig->adders, rig->stream, &chunk, &rig->samples, &rig->rows);
+int device_exit_status(const char *program, asz_status status) {
+    if (status == ASZ_NO_DEVICE)
+        printf("%s: skipped, since %s\n", program, asz_error_message());
+    else if (status != ASZ_OK)
+        (void)fprintf(stderr, "%s: %s\n", program, asz_error_message());
+    return status != ASZ_OK && status != ASZ_NO_DEVICE;
 }
 
 static int by_value(const void *a, const void *b) {

@@ -23,10 +23,17 @@ typedef struct {
 
 asz_status device_rig_open(device_rig *rig);
 
-/* Plans the case's product as one chunk of all the whole rows that the samples hold. */
-asz_status device_case_plan(device_case *job);
+/* Total power, summing 128 spectra, or 16 long ones. */
+asz_spec_product device_product(int64_t length);
 
-asz_status device_case_run(const device_rig *rig, const device_case *job);
+/* Plans each case's product as one chunk of all the whole rows that the samples hold, and compiles it. */
+asz_status device_cases_open(device_rig *rig, device_case *cases, int count);
+
+/* Times the case as device_speed does, leaves its rows in the rig, and closes it. */
+asz_status device_case_speed(device_rig *rig, device_case *job, double *speed);
+
+/* Prints a failure. A missing GPU is none. */
+int device_exit_status(const char *program, asz_status status);
 
 /* The median of several timings, in GB/s of the case's input. */
 asz_status device_speed(const device_rig *rig, const device_case *job, asz_status (*run)(const void *),

@@ -8,11 +8,9 @@
 static const double per_shared_access = 2.4;
 static const double per_cached_access = 1.1;
 static const double per_extra_line = 3.9; /* that a warp's access to device memory touches */
-static const double per_tap = 1.5;
-static const double per_coefficient = 0.5;
-static const double per_shared_read = 1;
-static const double filter_latency = 1000;
-static const double per_refetched_byte = 0.5; /* from the L2 cache, against one from device memory */
+static const double per_tap = 0.85;
+static const double per_coefficient = 3.8;
+static const double per_refetched_byte = 0.43; /* from the L2 cache, against one from device memory */
 static const double per_task = 24;
 static const double per_start = 240; /* of a thread, finding its sequence and its twists */
 static const double warps_to_hide_stalls = 1.3;
@@ -93,7 +91,7 @@ static effort effort_of(const asz_planner *planner, const asz_pass *pass, int in
     if (index == 0) {
         const int taps = filter_taps(planner, pass);
         const double reads = reads_for_point(planner, pass);
-        task.operations += live * (4 * pass->loads + 4 * chirps + per_tap * taps + (taps > 0) * per_shared_read * reads);
+        task.operations += live * (4 * pass->loads + 4 * chirps + per_tap * taps + (taps > 0) * reads);
         task.cached += live * (reads + chirps + per_coefficient * taps / tile->together);
         /* A thread that has whole frames to itself merges its loads, and goes on within the same lines. */
         if (tile->stage_count > 1 || !pass->loads || !pass->stores)
@@ -146,7 +144,7 @@ static double time_computing(const asz_planner *planner, const asz_pass *pass, c
     const double busy_warps = tile->resident_blocks * sum->work / sum->elapsed;
     const double batches = (double)asz_ceil_div(
         asz_rounds(tile, 0), asz_most_points(tile) / (tile->together * tile->stages[0].radix));
-    const double warps_needed = warps_to_hide_stalls + (filter_taps(planner, pass) > 0 ? filter_latency : load_latency) * batches / sum->elapsed +
+    const double warps_needed = warps_to_hide_stalls + load_latency * batches / sum->elapsed +
                                 wide_stage_stall * sum->wide_work / sum->work;
     const bool waits = tile->threads > ASZ_WARP && tile->stage_count > 1;
     const double stalls = (1 + warps_needed / busy_warps) *
@@ -180,17 +178,16 @@ static double time_moving(const asz_planner *planner, const asz_pass *pass) {
     return pass->size * bytes * ASZ_COST_OF_BYTE;
 }
 
-/* A filter reads each sample again for later frames. A block's slots share those reads in the L1 cache, if
- * they are neighbouring frames, and the rest come from the L2 cache, as do a long filter's coefficients. */
+/* A filter reads each sample again for later frames, and its coefficients for every frame. In a transform of
+ * several passes both come from the L2 cache. */
 static double time_refetching(const asz_planner *planner, const asz_pass *pass) {
     const asz_tile *tile = &pass->tile;
     const int taps = filter_taps(planner, pass);
-    if (taps == 0)
+    if (taps == 0 || pass->stores)
         return 0;
-    const double frames = pass->transforms == 1 ? tile->width : tile->together;
-    const double samples = with_waste(planner->steps->load_bytes,
-                                      pass->loads_across ? asz_columns(tile) : pass->size * tile->width, 0);
-    const double bytes = samples * (1 + (taps - 1) / frames) + 2 * taps / frames;
+    const double bytes =
+        with_waste(planner->steps->load_bytes, asz_columns(tile), 0) * reads_for_point(planner, pass) +
+        2.0 * taps / tile->together;
     return pass->size * bytes * per_refetched_byte * ASZ_COST_OF_BYTE;
 }
 
