@@ -164,27 +164,67 @@ static void finish_lanes(const asz_spec_finish *finish, const float *sums, int64
 /* Neighbouring bins stay together, except where the two halves of the spectrum change places. */
 ASZ_INLINE void write_bins(float *to, int64_t bin, int64_t count, int64_t length, asz_real values) {
     const int first = asz_shifted_bin((int)bin, (int)length);
-    if (first + count <= length && count > 0)
+    if (first + count <= length)
         asz_store_first(to + first, values, count);
     else
         for (int lane = 0; lane < count; lane++)
             to[asz_shifted_bin((int)bin + lane, (int)length)] = values[lane];
 }
 
+/* Rows with no edge in them, whose bins go to `rows`. Neither side is in an order that hardware foresees. */
+ASZ_INLINE void finish_plain_rows(const plane_recipe *recipe, const asz_cpu_fft_shape *shape, int64_t point,
+                                  float *const *rows, float *const *next) {
+    const int64_t columns = shape->columns, tile_points = shape->rows;
+    for (int64_t column = 0; column < columns; column += ASZ_LANES, point += tile_points) {
+        ASZ_UNROLL
+        for (int i = 0; i < ROWS_TOGETHER; i++) {
+            asz_prefetch_for_later(next[i], column * (int64_t)sizeof(float));
+            if (i * sizeof(asz_real) % ASZ_CACHE_LINE_BYTES == 0)
+                asz_prefetch_for_later(recipe->first,
+                                       (point + ROWS_TOGETHER + i) * (int64_t)sizeof(asz_real));
+            asz_store_first(rows[i] + column, value_at(recipe, point + i), columns - column);
+        }
+    }
+}
+
+/* Where the rows from `point` on go. False if one is missing, or is cut by the spectrum's middle or end. */
+ASZ_INLINE bool find_rows(const asz_spec_finish *finish, int64_t point, int64_t end, float *to,
+                          float **rows) {
+    const int64_t columns = finish->shape->columns, length = finish->length;
+    bool plain = point + ROWS_TOGETHER <= end;
+    for (int i = 0; i < ROWS_TOGETHER; i++) {
+        const int64_t bin = finish->shape->row_at[asz_min(point + i, end - 1)] * columns;
+        const int64_t place = asz_shifted_bin((int)bin, (int)length);
+        plain = plain && asz_max(bin, place) + columns <= length;
+        rows[i] = to + place;
+    }
+    return plain;
+}
+
+static void finish_any_row(const asz_spec_finish *finish, const plane_recipe *recipe, int64_t point,
+                           float *to) {
+    const int64_t columns = finish->shape->columns, length = finish->length;
+    const int64_t first = finish->shape->row_at[point] * columns, end = asz_min(first + columns, length);
+    for (int64_t bin = first; bin < end; bin += ASZ_LANES, point += finish->shape->rows)
+        write_bins(to, bin, asz_min(ASZ_LANES, end - bin), length, value_at(recipe, point));
+}
+
 static void finish_columns(const asz_spec_finish *finish, const float *sums, int64_t first, int64_t end,
                            float *to) {
-    const asz_cpu_fft_shape shape = *finish->shape;
-    const int64_t length = finish->length;
     for (int plane = 0; plane < finish->planes; plane++, to += finish->to_plane_pitch) {
         const plane_recipe recipe = recipe_for(finish, sums, plane);
-        for (int64_t start = first; start < end; start += ROWS_TOGETHER)
-            for (int64_t column = 0, tile = 0; column < shape.columns;
-                 column += ASZ_LANES, tile += shape.rows)
-                for (int64_t point = start; point < asz_min(end, start + ROWS_TOGETHER); point++) {
-                    const int64_t bin = column + shape.row_at[point] * shape.columns;
-                    const int64_t count = asz_min(ASZ_LANES, asz_min(shape.columns - column, length - bin));
-                    write_bins(to, bin, count, length, value_at(&recipe, tile + point));
-                }
+        float *rows[ROWS_TOGETHER], *next[ROWS_TOGETHER];
+        bool next_is_plain = find_rows(finish, first, end, to, next);
+        for (int64_t start = first; start < end; start += ROWS_TOGETHER) {
+            const bool plain = next_is_plain;
+            memcpy(rows, next, sizeof rows);
+            next_is_plain = find_rows(finish, start + ROWS_TOGETHER, end, to, next);
+            if (plain)
+                finish_plain_rows(&recipe, finish->shape, start, rows, next);
+            else
+                for (int64_t point = start; point < asz_min(end, start + ROWS_TOGETHER); point++)
+                    finish_any_row(finish, &recipe, point, to);
+        }
     }
 }
 
