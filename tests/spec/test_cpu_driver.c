@@ -195,6 +195,16 @@ static void takes_fewer_workers_where_their_scratch_does_not_fit(void **state) {
     check_with(64, 2 * ASZ_MIB, &plot);
 }
 
+/* The budget leaves chunks of a frame or two, so the lines creep and go back many times. */
+static void keeps_a_long_filters_samples_from_chunk_to_chunk(void **state) {
+    (void)state;
+    const asz_spec_product product = {1000, 20, ASZ_SPEC_POWER, 24};
+    scene plot = scene_for(&product, 6, 7, 2, 8);
+    plot.pushed = true;
+    for (int64_t memory = 1100; memory <= 1500; memory += 200)
+        check_with(3, memory * ASZ_KIB, &plot);
+}
+
 static asz_status keep_row(void *user, const asz_spec_rows *rows) {
     memcpy(user, rows->values, 64 * sizeof(float));
     return ASZ_OK;
@@ -263,6 +273,7 @@ int main(void) {
         cmocka_unit_test(long_sums_of_a_constant_stay_accurate),
         cmocka_unit_test(sums_long_runs_in_stretches),
         cmocka_unit_test(takes_fewer_workers_where_their_scratch_does_not_fit),
+        cmocka_unit_test(keeps_a_long_filters_samples_from_chunk_to_chunk),
         cmocka_unit_test(gives_the_same_bits_on_each_run),
         cmocka_unit_test(names_an_instruction_set_that_is_unknown_or_absent),
     };

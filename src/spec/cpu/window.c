@@ -13,7 +13,9 @@ asz_status asz_spec_window_allocate(asz_spec_window *window, asz_budget *budget)
     window->sample_bytes = (int64_t)asz_spec_value_bytes(plan->input.bits) * plan->input.polarisations;
     window->pitch = asz_size_mul(plan->cut.window_samples, window->sample_bytes);
     const int64_t bytes = asz_size_mul(window->pitch, plan->cut.antennas * plan->cut.channels);
-    return asz_host_alloc(budget, asz_size_add(bytes, ASZ_MOST_LANES * window->sample_bytes),
+    const bool mostly_kept = plan->cut.window_samples / 2 > plan->cut.chunk_samples;
+    window->leeway = mostly_kept ? asz_min(bytes / 4, plan->cut.scratch_allowed) : 0;
+    return asz_host_alloc(budget, asz_size_add(bytes, window->leeway + ASZ_MOST_LANES * window->sample_bytes),
                           &window->memory);
 }
 
@@ -29,7 +31,7 @@ static asz_status slide_lines(void *shared, int64_t item, int worker) {
     const asz_spec_window *window = slide->window;
     const int64_t end = asz_min(slide->lines, (item + 1) * slide->item_lines);
     for (int64_t line = item * slide->item_lines; line < end; line++)
-        memmove(asz_spec_window_at(window, line, window->start),
+        memmove((uint8_t *)window->memory.data + line * window->pitch,
                 asz_spec_window_at(window, line, slide->kept.first),
                 (size_t)(slide->kept.count * window->sample_bytes));
     return ASZ_OK;
@@ -37,12 +39,17 @@ static asz_status slide_lines(void *shared, int64_t item, int worker) {
 
 asz_status asz_spec_window_begin(asz_spec_window *window, const asz_spec_chunk *chunk) {
     const asz_range kept = {chunk->window_start, chunk->start - chunk->window_start};
-    if (kept.count > 0 && kept.first != window->start) {
+    const int64_t crept =
+        kept.count == 0 ? 0 : window->crept + (kept.first - window->start) * window->sample_bytes;
+    if (crept > window->leeway) {
         sliding slide = {window, kept, asz_spec_lines(chunk->group),
                          asz_ceil_div(PIECE_BYTES, kept.count * window->sample_bytes)};
+        /* Lines that have crept go back over the ones before them, and so must go in order. */
         ASZ_TRY(asz_parallel_for(window->pool, asz_ceil_div(slide.lines, slide.item_lines),
-                                 asz_pool_threads(window->pool), slide_lines, &slide));
+                                 window->crept > 0 ? 1 : asz_pool_threads(window->pool), slide_lines,
+                                 &slide));
     }
+    window->crept = crept > window->leeway ? 0 : crept;
     window->start = kept.first;
     return ASZ_OK;
 }

@@ -20,6 +20,9 @@ typedef struct {
     asz_memory memory;
     int64_t sample_bytes, pitch;
     int64_t start; /* the sample at the start of each line */
+    /* A long filter keeps most of a window. Rather than move that for each chunk, the lines creep forward
+     * through memory, each over what the next is done with, until they have crept `leeway` bytes. */
+    int64_t crept, leeway;
 } asz_spec_window;
 
 /* For the plan's present cut. Steps may read a vector's worth past any line's last sample. */
@@ -30,7 +33,7 @@ asz_status asz_spec_window_load(const asz_spec_window *window, const asz_spec_ch
                                 const asz_spec_source *source, asz_range samples);
 
 static inline uint8_t *asz_spec_window_at(const asz_spec_window *window, int64_t line, int64_t sample) {
-    return (uint8_t *)window->memory.data + line * window->pitch +
+    return (uint8_t *)window->memory.data + window->crept + line * window->pitch +
            (sample - window->start) * window->sample_bytes;
 }
 
