@@ -25,3 +25,8 @@ set(real ANYSIZE_TEST_DEVICE=gpu ANYSIZE_TEST_CASES=30 ASAN_OPTIONS=protect_shad
 asz_add_command_test(random_gpu COMMAND ${here}/with_gpu.sh ${unittest} test_random ENVIRONMENT ${real})
 asz_add_command_test(conformance_gpu COMMAND ${here}/with_gpu.sh ${conformance} ENVIRONMENT ${real})
 set_tests_properties(cli_random_gpu cli_conformance_gpu PROPERTIES RESOURCE_LOCK gpu)
+
+asz_add_command_test(polyphase COMMAND ${unittest} test_polyphase)
+asz_add_command_test(polyphase_sim COMMAND ${unittest} test_polyphase ENVIRONMENT ${simulated})
+asz_add_command_test(polyphase_gpu COMMAND ${here}/with_gpu.sh ${unittest} test_polyphase ENVIRONMENT ${real})
+set_tests_properties(cli_polyphase_gpu PROPERTIES RESOURCE_LOCK gpu)
