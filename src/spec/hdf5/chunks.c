@@ -45,7 +45,7 @@ static asz_status check_that_hdf5_can(hid_t creation, int count) {
 asz_status asz_chunk_format_read(hid_t creation, asz_chunk_format *format) {
     const int count = H5Pget_nfilters(creation);
     ASZ_HDF5_READ(count);
-    format->known = count <= ASZ_MOST_FILTERS;
+    format->known = count > 0 && count <= ASZ_MOST_FILTERS;
     for (int i = 0; i < count && format->known; i++) {
         filter self;
         ASZ_TRY(get_filter(creation, i, &self));

@@ -11,7 +11,7 @@ enum { ASZ_MOST_FILTERS = 3 };
 typedef struct {
     int64_t elements; /* in a chunk */
     int element_bytes;
-    bool known; /* otherwise HDF5 has every filter, and reading is left to it */
+    bool known; /* otherwise there is no filter or HDF5 has them all, and reading is left to it */
     int filter_count;
     H5Z_filter_t filters[ASZ_MOST_FILTERS];
     asz_bitshuffle_format bitshuffle;

@@ -9,6 +9,10 @@
 #include "spec/hdf5/chunks.h"
 #include "spec/hdf5/keys.h"
 
+/* More than gzip or LZ4 make of zeros. Past it the shape is damaged, and would be read as endless absent
+ * chunks. */
+enum { MOST_VALUES_IN_A_BYTE = 2048 };
+
 struct asz_fbh5_reader {
     hid_t file, dataset, type;
     bool holds_floats;
@@ -28,7 +32,10 @@ static asz_status open_dataset(asz_fbh5_reader *self) {
     ASZ_TRY(asz_fbh5_check_class(self->file));
     if (H5Lexists(self->file, "data", H5P_DEFAULT) == 0)
         return ASZ_FAIL(ASZ_BAD_INPUT, "there is no dataset named data");
-    ASZ_HDF5_READ(self->dataset = H5Dopen2(self->file, "data", H5P_DEFAULT));
+    /* Without a cache HDF5 reads a plain chunk in place, whatever size the index gives it. */
+    ASZ_HDF5_LOCAL uncached = H5Pcreate(H5P_DATASET_ACCESS);
+    ASZ_HDF5_READ(H5Pset_chunk_cache(uncached, 0, 0, H5D_CHUNK_CACHE_W0_DEFAULT));
+    ASZ_HDF5_READ(self->dataset = H5Dopen2(self->file, "data", uncached));
     ASZ_HDF5_READ(self->type = H5Dget_type(self->dataset));
     if (!asz_hdf5_is_number(self->type))
         return ASZ_FAIL(ASZ_BAD_INPUT, "the data are neither integers nor floats of 32 or 64 bits");
@@ -54,12 +61,14 @@ static asz_status read_extent(asz_fbh5_reader *self) {
         return ASZ_FAIL(ASZ_BAD_INPUT, "the data have %d dimensions, not time, plane and channel", rank);
     hsize_t extent[ASZ_HDF5_RANK];
     ASZ_HDF5_READ(H5Sget_simple_extent_dims(space, extent, NULL));
-    const int64_t bytes = asz_size_mul(take_shape(extent, self->extent), sizeof(double));
+    const int64_t values = take_shape(extent, self->extent);
     const int64_t planes = self->extent[ASZ_HDF5_PLANE], channels = self->extent[ASZ_HDF5_CHANNEL];
-    if (bytes == ASZ_TOO_LARGE || asz_min(planes, channels) < 1 || asz_max(planes, channels) > INT32_MAX)
+    if (values / MOST_VALUES_IN_A_BYTE > (int64_t)self->file_bytes || asz_min(planes, channels) < 1 ||
+        asz_max(planes, channels) > INT32_MAX)
         return ASZ_FAIL(ASZ_BAD_INPUT,
-                        "no filterbank has %" PRId64 " rows of %" PRId64 " planes of %" PRId64 " channels",
-                        self->extent[ASZ_HDF5_TIME], planes, channels);
+                        "no filterbank of %" PRId64 " bytes has %" PRId64 " rows of %" PRId64
+                        " planes of %" PRId64 " channels",
+                        (int64_t)self->file_bytes, self->extent[ASZ_HDF5_TIME], planes, channels);
     return ASZ_OK;
 }
 
