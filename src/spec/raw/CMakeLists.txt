@@ -1,2 +1,4 @@
 target_sources(spec_objects PRIVATE cards.c file.c header.c index.c reader.c recording.c reduce.c scan.c sequence.c
                simulate.c synthesis.c)
+
+target_sources(spec_objects PRIVATE card_writer.c)

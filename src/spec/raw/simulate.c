@@ -1,8 +1,5 @@
 /* Writing a simulated recording: its headers, and its pieces on all threads. */
-#include <inttypes.h>
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,6 +8,7 @@
 #include "base/output.h"
 #include "base/sizes.h"
 #include "gpu/context.h"
+#include "spec/raw/card_writer.h"
 #include "spec/raw/header.h"
 #include "spec/raw/sequence.h"
 #include "spec/raw/synthesis.h"
@@ -27,6 +25,7 @@ enum {
 
 typedef struct {
     asz_spec_simulation shape;
+    asz_spec_input input;
     asz_synthesis synthesis;
     asz_raw_sequence sequence;
     int64_t block_bytes, padded_bytes, pieces_in_block, files, items;
@@ -77,12 +76,12 @@ static asz_status check_band(const asz_spec_simulation *shape) {
 
 static asz_status work_out_sizes(simulator *self) {
     const asz_spec_simulation *shape = &self->shape;
-    const asz_spec_input input = {.antennas = shape->antennas,
-                                  .channels = shape->channels,
-                                  .block_samples = shape->block_samples,
-                                  .polarisations = shape->polarisations,
-                                  .bits = shape->bits};
-    if (asz_raw_block_bytes(&input, &self->block_bytes) != ASZ_OK)
+    self->input = (asz_spec_input){.antennas = shape->antennas,
+                                   .channels = shape->channels,
+                                   .block_samples = shape->block_samples,
+                                   .polarisations = shape->polarisations,
+                                   .bits = shape->bits};
+    if (asz_raw_block_bytes(&self->input, &self->block_bytes) != ASZ_OK)
         return ASZ_BAD_ARGUMENT;
     self->padded_bytes = asz_round_up(self->block_bytes, ASZ_RAW_DIRECT_ALIGNMENT);
     if (shape->blocks_per_file < 1 || asz_ceil_div(shape->blocks, shape->blocks_per_file) > MOST_FILES ||
@@ -95,45 +94,25 @@ static asz_status work_out_sizes(simulator *self) {
     return ASZ_OK;
 }
 
-/* The header is blank at first. */
-__attribute__((format(printf, 2, 3))) static void put_card(char **card, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    (*card)[vsnprintf(*card, ASZ_CARD_BYTES, format, arguments)] = ' ';
-    va_end(arguments);
-    *card += ASZ_CARD_BYTES;
-}
-
 static void format_header(const simulator *self, int64_t block, char *card) {
     const asz_spec_simulation *shape = &self->shape;
-    const double width = shape->bandwidth / (double)shape->channels;
+    const asz_raw_layout layout = {.input = self->input,
+                                   .block_bytes = self->block_bytes,
+                                   .direct = true,
+                                   .frequency = shape->frequency,
+                                   .bandwidth = shape->bandwidth,
+                                   .sample_time = 1e-6 / fabs(shape->bandwidth / (double)shape->channels),
+                                   .start_day = 60000,
+                                   .packets_in_block = shape->block_samples};
     memset(card, ' ', HEADER_BYTES);
-    const locale_t callers_locale = uselocale(self->locale);
-    put_card(&card, "BACKEND = 'ANYSIZE '");
-    put_card(&card, "TELESCOP= 'FAKE    '");
-    put_card(&card, "SRC_NAME= 'SIMULATED'");
-    put_card(&card, "RA_STR  = '00:00:00.0000'");
-    put_card(&card, "DEC_STR = '+00:00:00.0000'");
-    put_card(&card, "OBS_MODE= 'RAW     '");
-    put_card(&card, "PKTFMT  = '1SFA    '");
-    put_card(&card, "OBSFREQ = %20.17G", shape->frequency);
-    put_card(&card, "OBSBW   = %20.17G", shape->bandwidth);
-    put_card(&card, "CHAN_BW = %20.17G", width);
-    put_card(&card, "TBIN    = %20.17G", 1e-6 / fabs(width));
-    put_card(&card, "NANTS   = %20" PRId64, shape->antennas);
-    put_card(&card, "OBSNCHAN= %20" PRId64, shape->antennas * shape->channels);
-    put_card(&card, "NPOL    = %20d", shape->polarisations == 1 ? 1 : 4);
-    put_card(&card, "NBITS   = %20d", shape->bits);
-    put_card(&card, "BLOCSIZE= %20" PRId64, self->block_bytes);
-    put_card(&card, "OVERLAP = %20d", 0);
-    put_card(&card, "DIRECTIO= %20d", 1);
-    put_card(&card, "STT_IMJD= %20d", 60000);
-    put_card(&card, "STT_SMJD= %20d", 0);
-    put_card(&card, "STT_OFFS= %20d", 0);
-    put_card(&card, "PIPERBLK= %20" PRId64, shape->block_samples);
-    put_card(&card, "PKTIDX  = %20" PRId64, block * shape->block_samples);
-    put_card(&card, "END");
-    uselocale(callers_locale);
+    asz_card_put_text(&card, "BACKEND", "ANYSIZE");
+    asz_card_put_text(&card, "TELESCOP", "FAKE");
+    asz_card_put_text(&card, "SRC_NAME", "SIMULATED");
+    asz_card_put_text(&card, "RA_STR", "00:00:00.0000");
+    asz_card_put_text(&card, "DEC_STR", "+00:00:00.0000");
+    asz_card_put_text(&card, "OBS_MODE", "RAW");
+    asz_card_put_layout(&card, &layout, self->locale);
+    asz_card_put_ending(&card, block * shape->block_samples);
 }
 
 /* Neighbouring items go to different files, because a file system lets one thread at a time write to each. */
