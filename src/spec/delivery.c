@@ -31,6 +31,7 @@ struct lane {
     asz_spec_grid grids[ASZ_SPEC_SLOTS];
     int64_t tiles_taken, tiles_done; /* of the oldest parcel */
     asz_memory held;
+    int64_t writer_bytes; /* that are charged to the budget */
     int couriers_started;
     courier couriers[ASZ_SPEC_MOST_COURIERS];
 };
@@ -154,6 +155,8 @@ asz_status asz_spec_delivery_open(asz_spec_route route, asz_spec_delivery **deli
 
 static void release(asz_spec_delivery *delivery) {
     for (lane *own = delivery->lanes; own < delivery->lanes + delivery->lane_count; own++) {
+        asz_budget_refund(delivery->route.host_budget, own->writer_bytes);
+        own->writer_bytes = 0;
         asz_host_free(&own->held);
         for (int i = 0; i < ASZ_SPEC_MOST_COURIERS; i++)
             asz_host_free(&own->couriers[i].scratch);
@@ -202,6 +205,8 @@ asz_status asz_spec_delivery_allocate(asz_spec_delivery *delivery) {
         const asz_spec_tiling *tiling = &route->plan->tilings[own->product];
         const int64_t held_bytes =
             asz_size_mul(asz_spec_held_values(route->plan, own->product), sizeof(float));
+        ASZ_TRY(asz_budget_charge(route->host_budget, tiling->writer_bytes));
+        own->writer_bytes = tiling->writer_bytes;
         ASZ_TRY(asz_host_alloc(route->host_budget, held_bytes, &own->held));
         for (int i = 0; i < tiling->couriers; i++)
             ASZ_TRY(asz_host_alloc(route->host_budget, tiling->scratch_bytes, &own->couriers[i].scratch));

@@ -41,6 +41,7 @@ typedef struct {
     bool whole; /* tiles start at multiples of `rows`, and are held until they have all their rows */
     int couriers;
     int64_t scratch_bytes; /* of each courier */
+    int64_t writer_bytes;  /* that the writer takes for itself */
 } asz_spec_tiling;
 
 typedef struct {

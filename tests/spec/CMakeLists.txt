@@ -14,6 +14,7 @@ foreach(name library_on_cpu gpu_faults gpu_sweep)
   target_link_libraries(test_spec_${name} PRIVATE spec_scene)
 endforeach()
 
+asz_add_test(spec_delivery test_delivery.c)
 asz_add_cpu_test(spec_cpu_driver test_cpu_driver.c spec_scene)
 
 add_subdirectory(raw)

@@ -54,9 +54,15 @@ static asz_status name_product(file_job *job, int product, const asz_spec_format
     return ASZ_OK;
 }
 
+static const asz_spec_format *format_of(const file_job *job, int number) {
+    if (job->request->products[number].mode == ASZ_SPEC_VOLTAGES)
+        return &asz_spec_raw_format;
+    return job->options.hdf5 ? &asz_spec_h5_format : &asz_spec_fil_format;
+}
+
 static asz_status open_writer(file_job *job, int number) {
     asz_spec_writer *writer = &job->writers[number];
-    *writer = (asz_spec_writer){.format = &asz_spec_fil_format,
+    *writer = (asz_spec_writer){.format = format_of(job, number),
                                 .recording = job->recording,
                                 .options = &job->options,
                                 .product = &job->request->products[number],
