@@ -85,6 +85,31 @@ typedef struct {
     void *user;
 } asz_observer;
 
+typedef enum {
+    ASZ_FORMAT_UNKNOWN = 0,
+    ASZ_FORMAT_TEXT,
+    ASZ_FORMAT_GUPPI_RAW,
+    ASZ_FORMAT_SIGPROC,
+    ASZ_FORMAT_HDF5,
+    ASZ_FORMAT_FITS,
+    ASZ_FORMAT_PNG,
+    ASZ_FORMAT_GZIP,
+    ASZ_FORMAT_ARCHIVE,
+} asz_file_format;
+
+/* Goes by the content, not the name. The stem of a recording counts as GUPPI RAW. An empty file, a folder, a
+ * pipe and NAME.partial are failures. */
+asz_status asz_file_identify(const char *path, asz_file_format *format);
+
+/* Words that can follow "the file is", such as "a FITS file". */
+const char *asz_file_format_name(asz_file_format format);
+
+/* Writes NAME.partial, which replaces any earlier NAME only once it is whole and on the disk. */
+asz_status asz_file_save(asz_context *context, const char *path, const void *data, int64_t bytes);
+
+/* Tells beforehand, without making anything, whether the folder and the name allow that. */
+asz_status asz_file_check_writable(const char *path);
+
 #ifdef __cplusplus
 }
 #endif

@@ -2,3 +2,4 @@ target_sources(core_objects PRIVATE cache.c compile.c compiler.c context.c copy.
                                     kernel.c memory.c nvidia.c stream.c survey.c)
 asz_embed(core_objects asz_dialect_headers dialect/basics.h dialect/checked.h dialect/kernel.h dialect/real.h dialect/streaming.h
           dialect/bytes.h dialect/report.h)
+target_sources(core_objects PRIVATE save.c)
