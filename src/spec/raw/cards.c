@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/formats.h"
 
 /* Cards that were made from a text file may keep its tabs and carriage returns. */
 static bool is_blank(char letter) {
@@ -32,8 +33,12 @@ static bool has_printable_key(const char *card) {
 
 asz_status asz_cards_count(const char *text, int64_t bytes, int64_t *count) {
     *count = 0;
+    const asz_file_format format = asz_format_of(text, bytes);
+    if (format != ASZ_FORMAT_GUPPI_RAW && format != ASZ_FORMAT_TEXT && format != ASZ_FORMAT_UNKNOWN)
+        return ASZ_FAIL(ASZ_BAD_INPUT, "not a GUPPI RAW recording: it is %s", asz_file_format_name(format));
     if (bytes >= ASZ_CARD_BYTES && has_printable_key(text) && memchr(text, '\n', ASZ_CARD_BYTES) != NULL)
-        return ASZ_FAIL(ASZ_BAD_INPUT, "not a GUPPI RAW header of 80-byte cards: it has line breaks");
+        return ASZ_FAIL(ASZ_BAD_INPUT,
+                        "not a GUPPI RAW header of 80-byte cards: it is text with line breaks");
     for (int64_t i = 0; i < bytes / ASZ_CARD_BYTES; i++) {
         const char *card = text + i * ASZ_CARD_BYTES;
         if (has_key(card, "END")) {

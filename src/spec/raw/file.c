@@ -6,11 +6,13 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/formats.h"
 
 asz_status asz_raw_file_look(const char *path, asz_raw_file *file) {
     struct stat status;
     if (stat(path, &status) != 0)
         return ASZ_FAIL(ASZ_IO_ERROR, "%s: %m", path);
+    ASZ_TRY(asz_check_not_partial(path));
     if (S_ISDIR(status.st_mode))
         return ASZ_FAIL(ASZ_BAD_INPUT, "%s is a folder; name the stem of a recording in it", path);
     if (!S_ISREG(status.st_mode))
