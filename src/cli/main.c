@@ -11,6 +11,8 @@ static const struct {
     const char *about;
 } subcommands[] = {
     {"spec", asz_cli_spec, "reduce GUPPI RAW voltages to filterbank spectra"},
+    {"info", asz_cli_info, "describe a RAW recording, or a .fil or .h5 file"},
+    {"plot", asz_cli_plot, "draw a .fil or .h5 file as a waterfall above a spectrum"},
     {"devices", asz_cli_devices, "show the CPU and GPUs that were found, and what is missing"},
 };
 

@@ -1,0 +1,26 @@
+/* What `anysize plot` was asked for, and the figure that it has for each format. */
+#ifndef ASZ_CLI_PLOT_H
+#define ASZ_CLI_PLOT_H
+
+#include "cli.h"
+#include "plot/canvas.h"
+
+typedef struct {
+    bool given;
+    double low, high;
+} asz_cli_interval;
+
+typedef struct {
+    const char *path;
+    asz_cli_interval frequencies, levels;
+    double start, duration; /* a duration of 0 goes to the end */
+    int plane;
+    int64_t dc_period;
+    bool linear;
+    asz_cli_session session;
+} asz_cli_plot_request;
+
+/* Gives an exit status. */
+int asz_cli_plot_spectra(asz_cli_plot_request *request, asz_canvas *canvas);
+
+#endif
