@@ -133,7 +133,6 @@ static void describe_rows(asz_cli_sheet *sheet, const asz_filterbank_info *info)
     asz_cli_fact_integer(sheet, "planes", header->planes);
     asz_cli_fact_integer(sheet, "fine_per_coarse", header->length);
     asz_cli_fact_integer(sheet, "bits", header->bits);
-    asz_cli_fact_flag(sheet, "floating", header->bits >= 32);
     asz_cli_fact_integer(sheet, "data_bytes", fabs(data_bytes) < 0x1p63 ? (int64_t)data_bytes : INT64_MAX);
     asz_cli_fact_integer(sheet, "file_bytes", info->file_bytes);
     if (header->length > 0)
@@ -141,7 +140,7 @@ static void describe_rows(asz_cli_sheet *sheet, const asz_filterbank_info *info)
                      COUNT(header->channels / header->length, "channel"), header->length);
     asz_cli_line(sheet, "shape", COUNTED " x " COUNTED " x " COUNTED, COUNT(info->rows, "row"),
                  COUNT(header->planes, "plane"), COUNT(header->channels, "channel"));
-    asz_cli_line(sheet, "values", "%d-bit %s", header->bits, header->bits >= 32 ? "floats" : "integers");
+    asz_cli_line(sheet, "values", "%d-bit", header->bits);
     asz_cli_words words;
     asz_cli_line(sheet, "size", "%s", size_in_words(info->file_bytes, &words));
 }

@@ -90,7 +90,7 @@ static int draw(asz_cli_plot_request *request, const picture *output) {
 static int draw_beside_input(asz_cli_plot_request *request, picture output) {
     const char *input = request->path;
     const bool replaced = has_ending(input, ".fil") || has_ending(input, ".h5");
-    const int length = (int)(replaced ? strrchr(input, '.') - input : (ptrdiff_t)strlen(input));
+    const int length = replaced ? (int)(strrchr(input, '.') - input) : (int)strlen(input);
     char *path = NULL;
     if (asprintf(&path, "%.*s.png", length, input) < 0)
         return ASZ_CLI_FAIL("no memory for the picture's name");

@@ -34,7 +34,7 @@ static double widest_label(asz_canvas *canvas, const asz_ticks *ticks) {
 static void ticks_across(asz_canvas *canvas, const asz_panel *panel, asz_ticks *ticks) {
     const asz_axis axis = panel->across;
     const double pixel = fabs(axis.to - axis.from) / panel->area.width;
-    asz_ticks_choose(axis.from, axis.to, SPACING_ACROSS * canvas->em * pixel, ticks);
+    asz_ticks_choose(axis.from, axis.to, fmax(SPACING_ACROSS * canvas->em * pixel, axis.counts), ticks);
     while (ticks->count > 1 && widest_label(canvas, ticks) + 1.5 * canvas->em > ticks->step / pixel)
         asz_ticks_choose(axis.from, axis.to, 1.5 * ticks->step, ticks);
 }
@@ -42,7 +42,7 @@ static void ticks_across(asz_canvas *canvas, const asz_panel *panel, asz_ticks *
 static void ticks_up(const asz_canvas *canvas, const asz_panel *panel, asz_ticks *ticks) {
     const asz_axis axis = panel->up;
     const double share = fmin(fmax(SPACING_UP * canvas->em / panel->area.height, 0.08), 0.2);
-    asz_ticks_choose(axis.from, axis.to, share * fabs(axis.to - axis.from), ticks);
+    asz_ticks_choose(axis.from, axis.to, fmax(share * fabs(axis.to - axis.from), axis.counts), ticks);
 }
 
 double asz_panel_margin(asz_canvas *canvas, const asz_panel *panel) {

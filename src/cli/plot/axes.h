@@ -8,6 +8,7 @@
 typedef struct {
     double from, to;
     const char *title; /* null leaves only the ticks */
+    bool counts;       /* only whole numbers get ticks */
 } asz_axis;
 
 typedef struct {

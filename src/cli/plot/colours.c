@@ -15,10 +15,11 @@ static const asz_colour maps[2][STOPS] = {
 #define SPREADS_BELOW 2.0
 #define SPREADS_ABOVE 9.0
 
+/* That of a diverging scale, in medians of the values' sizes. */
+#define MEDIANS_FROM_ZERO 5.0
+
 static int compare(const void *a, const void *b) {
     const float first = *(const float *)a, second = *(const float *)b;
-    if (isnan(first) || isnan(second))
-        return !!isnan(first) - !!isnan(second);
     return (first > second) - (first < second);
 }
 
@@ -27,32 +28,36 @@ static asz_colour_scale fit_sparse(double least, double most) {
     return (asz_colour_scale){least - 3 * (most - least) - 10, most};
 }
 
-asz_colour_scale asz_colour_scale_fit(float *values, size_t count, bool diverging) {
-    qsort(values, count, sizeof *values, compare);
-    while (count > 0 && isnan(values[count - 1]))
-        count--;
-    size_t blanks = 0;
-    while (blanks < count && isinf(values[blanks]))
-        blanks++;
-    if (blanks == count)
-        return (asz_colour_scale){0, 1};
-    values += blanks;
-    count -= blanks;
+/* `values` are sorted and finite, and there is at least one. The spread is taken below the median, where
+ * spikes do not reach. */
+static asz_colour_scale fit_noise(const float *values, size_t count) {
     const double least = values[0], most = values[count - 1], median = values[(count - 1) / 2];
-    if (blanks > 9 * count)
-        return fit_sparse(least, most);
-    /* The spread is taken below the median, where spikes do not reach. Equal values have none. */
-    const size_t tenth = count / 10;
-    const double spread = median - values[tenth], farthest = fmax(most - median, median - least);
-    const double least_reach = farthest > 0 ? farthest : fmax(fabs(median) / 100, 1);
-    if (diverging) {
-        const double reach = spread > 0 ? fmin(farthest, SPREADS_ABOVE / 2 * spread) : least_reach;
-        return (asz_colour_scale){median - reach, median + reach, true};
-    }
+    const double spread = median - values[count / 10];
     if (spread == 0)
-        return (asz_colour_scale){least, most > median ? most : median + least_reach};
+        return (asz_colour_scale){least, most > least ? most : least + fmax(fabs(least) / 100, 1)};
     return (asz_colour_scale){fmax(least, median - SPREADS_BELOW * spread),
                               fmin(most, median + SPREADS_ABOVE * spread)};
+}
+
+static asz_colour_scale fit_around_zero(const float *sizes, size_t count) {
+    const double usual = sizes[(count - 1) / 2], most = sizes[count - 1];
+    const double reach = usual > 0 ? fmin(most, MEDIANS_FROM_ZERO * usual) : most;
+    return reach > 0 ? (asz_colour_scale){-reach, reach, true} : (asz_colour_scale){-1, 1, true};
+}
+
+asz_colour_scale asz_colour_scale_fit(float *values, size_t count, bool diverging) {
+    size_t kept = 0, blanks = 0;
+    for (size_t i = 0; i < count; i++) {
+        blanks += values[i] == -INFINITY;
+        if (isfinite(values[i]))
+            values[kept++] = diverging ? fabsf(values[i]) : values[i];
+    }
+    if (kept == 0)
+        return (asz_colour_scale){0, 1};
+    qsort(values, kept, sizeof *values, compare);
+    if (diverging)
+        return fit_around_zero(values, kept);
+    return blanks > 9 * kept ? fit_sparse(values[0], values[kept - 1]) : fit_noise(values, kept);
 }
 
 asz_colour asz_colour_of(const asz_colour_scale *scale, double value) {

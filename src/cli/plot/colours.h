@@ -11,7 +11,7 @@ typedef struct {
 } asz_colour_scale;
 
 /* Puts the bulk of the values in the darker part, or in the middle if the scale diverges, so that whatever
- * stands out is bright. Up to half of them may be spikes. Sorts `values`. */
+ * stands out is bright. Up to half of them may be spikes. It spoils `values`. */
 asz_colour_scale asz_colour_scale_fit(float *values, size_t count, bool diverging);
 
 asz_colour asz_colour_of(const asz_colour_scale *scale, double value);

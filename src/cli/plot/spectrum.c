@@ -75,13 +75,14 @@ static double draw_key(asz_canvas *canvas, double x, double y, asz_colour colour
 static int64_t strongest_channel(const asz_waterfall_view *view) {
     const asz_overview *grid = &view->figure->overview;
     int64_t channel = -1;
-    float strongest = 0, low = INFINITY, high = -INFINITY;
+    float strongest = -INFINITY, low = INFINITY, high = -INFINITY;
     for (const asz_overview_column *at = grid->spectrum; at < grid->spectrum + grid->columns; at++) {
         const float value = asz_waterfall_extreme(view, at->range);
+        const float strength = view->two_sided ? fabsf(value) : value;
         low = fminf(low, at->range.lowest);
         high = fmaxf(high, at->range.highest);
-        if (fabsf(value) > strongest) {
-            strongest = fabsf(value);
+        if (strength > strongest) {
+            strongest = strength;
             channel = value == at->range.highest ? at->highest_channel : at->lowest_channel;
         }
     }
@@ -102,10 +103,10 @@ static bool mark_channel(asz_canvas *canvas, const asz_waterfall_view *view, int
     cairo_fill(canvas->pen);
     char text[80];
     if (ruler.has_unit)
-        (void)snprintf(text, sizeof text, "%.*f MHz", asz_cli_decimals(ruler.step),
+        (void)snprintf(text, sizeof text, "peak at %.*f MHz", asz_cli_decimals(ruler.step),
                        asz_ruler_at(ruler, (double)channel + 0.5));
     else
-        (void)snprintf(text, sizeof text, "channel %" PRId64, channel);
+        (void)snprintf(text, sizeof text, "peak in channel %" PRId64, channel);
     const bool in_right_half = x > area.left + area.width / 2;
     const asz_text_style style = {.scale = 0.87};
     const double length = asz_canvas_measure(canvas, style, text) + 0.7 * em;

@@ -97,10 +97,10 @@ static void draw_heading(asz_canvas *canvas, const asz_waterfall_view *view) {
     int length = 0;
     if (header->planes > 1)
         length = snprintf(text, sizeof text, "plane %d, ", figure->box.plane);
-    length += snprintf(text + length, sizeof text - (size_t)length, "%" PRId64 " \u00D7 %" PRId64,
+    length += snprintf(text + length, sizeof text - (size_t)length, "%" PRId64 " \u00D7 %" PRId64 " values",
                        figure->box.channel_count, figure->box.row_count);
     if (figure->channels.has_unit && figure->rows.has_unit)
-        (void)snprintf(text + length, sizeof text - (size_t)length, " values of %.30s \u00D7 %.30s",
+        (void)snprintf(text + length, sizeof text - (size_t)length, " of %.30s \u00D7 %.30s",
                        asz_cli_frequency(fabs(figure->channels.step), &words),
                        asz_cli_duration(figure->rows.step, &second));
     asz_text_style small = {.scale = 0.87, .faint = true, .anchor = 1, .room = 0.7 * area.width};
@@ -116,11 +116,12 @@ static void choose_axes(asz_waterfall_view *view) {
     const asz_filterbank_box *box = &figure->box;
     const double first = asz_ruler_at(figure->channels, (double)box->first_channel);
     const double last = asz_ruler_at(figure->channels, (double)(box->first_channel + box->channel_count));
-    view->waterfall.across = view->spectrum.across = (asz_axis){fmin(first, last), fmax(first, last)};
+    view->waterfall.across = view->spectrum.across =
+        (asz_axis){fmin(first, last), fmax(first, last), .counts = !figure->channels.has_unit};
     view->spectrum.across.title = figure->channels.has_unit ? "Frequency (MHz)" : "Channel";
     view->waterfall.up = (asz_axis){asz_ruler_at(figure->rows, (double)(box->first_row + box->row_count)),
                                     asz_ruler_at(figure->rows, (double)box->first_row),
-                                    figure->rows.has_unit ? "Time (s)" : "Row"};
+                                    figure->rows.has_unit ? "Time (s)" : "Row", !figure->rows.has_unit};
     view->spectrum.up = asz_spectrum_axis(view);
 }
 
@@ -143,8 +144,11 @@ static double lay_out(asz_canvas *canvas, asz_waterfall_view *view, asz_panel *b
 }
 
 void asz_waterfall_draw(asz_canvas *canvas, const asz_waterfall *figure) {
-    asz_waterfall_view view = {.figure = figure, .two_sided = goes_negative(&figure->overview)};
-    view.decibels = !view.two_sided && !figure->linear;
+    const bool negative = goes_negative(&figure->overview);
+    /* The first plane is a power, even if it has been rescaled to go negative. */
+    asz_waterfall_view view = {.figure = figure,
+                               .decibels = !negative && !figure->linear,
+                               .two_sided = negative && figure->box.plane > 0};
     choose_axes(&view);
     const painting colours = {&view, choose_colours(canvas, &view)};
     asz_panel bar = {.up = {colours.scale.low, colours.scale.high, view.spectrum.up.title}};
