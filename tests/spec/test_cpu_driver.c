@@ -188,6 +188,14 @@ static void sums_long_runs_in_stretches(void **state) {
     }
 }
 
+/* Some vectors of channels lie within a row, and others run over its end. */
+static void writes_many_channels_of_length_one(void **state) {
+    (void)state;
+    const asz_spec_product product = {1, 32, ASZ_SPEC_STOKES};
+    const scene plot = scene_for(&product, 50, 37, 2, 4);
+    check_with(2, 0, &plot);
+}
+
 static void takes_fewer_workers_where_their_scratch_does_not_fit(void **state) {
     (void)state;
     const asz_spec_product product = {16384, 3, ASZ_SPEC_POWER};
@@ -272,6 +280,7 @@ int main(void) {
         cmocka_unit_test(shares_transforms_only_where_that_is_sooner),
         cmocka_unit_test(long_sums_of_a_constant_stay_accurate),
         cmocka_unit_test(sums_long_runs_in_stretches),
+        cmocka_unit_test(writes_many_channels_of_length_one),
         cmocka_unit_test(takes_fewer_workers_where_their_scratch_does_not_fit),
         cmocka_unit_test(keeps_a_long_filters_samples_from_chunk_to_chunk),
         cmocka_unit_test(gives_the_same_bits_on_each_run),

@@ -152,12 +152,25 @@ ASZ_INLINE void finish_lanes_of_row(const plane_recipe *recipe, int64_t first_po
     }
 }
 
+ASZ_INLINE bool are_neighbours(float *const *to) {
+    for (int lane = 0; lane < ASZ_LANES; lane++)
+        if (to[lane] == NULL || to[lane] != to[0] + lane)
+            return false;
+    return true;
+}
+
+/* At length 1, neighbouring channels are a vector as they are. */
 static void finish_lanes(const asz_spec_finish *finish, const float *sums, int64_t rows, float *const *to) {
+    const bool in_order = finish->length == 1 && are_neighbours(to);
     for (int plane = 0; plane < finish->planes; plane++) {
         const plane_recipe recipe = recipe_for(finish, sums, plane);
-        for (int64_t row = 0; row < rows; row++)
-            finish_lanes_of_row(&recipe, row * finish->length, finish->shown, finish->length, to,
-                                row * finish->to_row_pitch + plane * finish->to_plane_pitch);
+        for (int64_t row = 0; row < rows; row++) {
+            const int64_t offset = row * finish->to_row_pitch + plane * finish->to_plane_pitch;
+            if (in_order)
+                asz_store(to[0] + offset, value_at(&recipe, row));
+            else
+                finish_lanes_of_row(&recipe, row * finish->length, finish->shown, finish->length, to, offset);
+        }
     }
 }
 
