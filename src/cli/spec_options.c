@@ -179,6 +179,13 @@ static bool names_several_recordings(const asz_cli_spec_options *options) {
     return false;
 }
 
+static bool has_other_than(const asz_cli_integers *list, int64_t value) {
+    for (int i = 0; i < list->count; i++)
+        if (list->values[i] != value)
+            return true;
+    return false;
+}
+
 static int check_together(const asz_cli_spec_options *options, const typed_options *typed) {
     const asz_spec_file_options *files = &options->files;
     const bool voltages = files->voltage_bits != 0, to_files = options->destination == ASZ_CLI_TO_FILES;
@@ -198,6 +205,8 @@ static int check_together(const asz_cli_spec_options *options, const typed_optio
         {voltages && (files->hdf5 || typed->modes.count > 0 || typed->weights.count > 0),
          "--complex writes voltages as RAW, so it does not go with -j, -p or -i"},
         {voltages && options->destination == ASZ_CLI_TO_UDP, "--complex cannot be sent over UDP"},
+        {options->destination == ASZ_CLI_TO_UDP && has_other_than(&typed->modes, ASZ_SPEC_POWER),
+         "UDP carries total power only, so -p needs 1"},
         {files->voltage_gain != 0 && !voltages, "--gain needs --complex"},
         {options->input.follow != 0 && !typed->follow, "--idle needs --follow"},
         {typed->direct && typed->cached, "--direct and --no-direct contradict each other"},
