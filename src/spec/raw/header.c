@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/observer.h"
 #include "base/sizes.h"
+#include "spec/plan.h"
 
 #define MOST_BLOCK_BYTES (64 * ASZ_GIB)
 #define MOST_CHANNELS (INT64_C(1) << 24)
@@ -199,4 +200,28 @@ void asz_raw_labels_parse(const asz_cards *cards, const char *path, const asz_ob
     warn_if_unread(read_beam(cards, "REFBEAM", &labels->reference_beam), path, observer);
     warn_if_unread(asz_card_integer(cards, "PKTSIZE", ASZ_CARD_OPTIONAL, &labels->packet_bytes), path,
                    observer);
+}
+
+/* Where PIPERBLK is absent, the packets' size tells. */
+int64_t asz_raw_stated_step(const asz_raw_header *header, const asz_raw_labels *labels) {
+    const asz_spec_input *input = &header->input;
+    if (header->packets_in_block > 0)
+        return header->packets_in_block;
+    const int64_t new_bytes =
+        input->antennas * input->channels * asz_spec_bytes(input, input->block_samples - input->overlap);
+    const int64_t packet_bytes = labels->packet_bytes;
+    return packet_bytes > 0 && new_bytes % packet_bytes == 0 ? new_bytes / packet_bytes : 0;
+}
+
+double asz_raw_block_mjd(const asz_raw_header *header, int64_t step, const char *path,
+                         const asz_observer *observer) {
+    const int64_t packets = header->packet - header->start_packet;
+    double seconds = header->start_second;
+    if (step > 0)
+        seconds += (double)packets / (double)step *
+                   (double)(header->input.block_samples - header->input.overlap) * header->sample_time;
+    else if (packets != 0)
+        asz_warn(observer, "%s: nothing says how long a packet lasts, so the start time ignores PKTIDX",
+                 path);
+    return header->start_day + seconds / 86400;
 }

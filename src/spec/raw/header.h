@@ -39,6 +39,13 @@ typedef struct {
 void asz_raw_labels_parse(const asz_cards *cards, const char *path, const asz_observer *observer,
                           asz_raw_labels *labels);
 
+/* The advance of PKTIDX from block to block, as far as one header tells; or 0. */
+int64_t asz_raw_stated_step(const asz_raw_header *header, const asz_raw_labels *labels);
+
+/* The time of the block's first sample. A `step` of 0 gets a warning about `path`, if it matters. */
+double asz_raw_block_mjd(const asz_raw_header *header, int64_t step, const char *path,
+                         const asz_observer *observer);
+
 /* Checks a block's shape against the limits, and gives its size. */
 asz_status asz_raw_block_bytes(const asz_spec_input *input, int64_t *bytes);
 

@@ -26,30 +26,10 @@ static void warn_of_disagreement(const asz_spec_recording *self, const asz_obser
                  self->first.sample_time, 1e-6 / fabs(width));
 }
 
-/* Where PKTIDX never advances and PIPERBLK is absent, as in a file of one block, the packets' size tells. */
-static int64_t packets_in_block(const asz_spec_recording *self) {
-    const asz_spec_input *input = &self->first.input;
-    if (self->index.advances)
-        return self->index.step;
-    if (self->first.packets_in_block > 0)
-        return self->first.packets_in_block;
-    const int64_t new_bytes =
-        input->antennas * input->channels * asz_spec_bytes(input, input->block_samples - input->overlap);
-    const int64_t packet_bytes = self->labels.packet_bytes;
-    return packet_bytes > 0 && new_bytes % packet_bytes == 0 ? new_bytes / packet_bytes : 0;
-}
-
 static double start_mjd(const asz_spec_recording *self, const asz_observer *observer) {
-    const asz_raw_header *first = &self->first;
-    const int64_t packets = first->packet - first->start_packet, step = packets_in_block(self);
-    double seconds = first->start_second;
-    if (step > 0)
-        seconds += (double)packets / (double)step *
-                   (double)(first->input.block_samples - first->input.overlap) * first->sample_time;
-    else if (packets != 0)
-        asz_warn(observer, "%s: nothing says how long a packet lasts, so the start time ignores PKTIDX",
-                 self->files[0].path);
-    return first->start_day + seconds / 86400;
+    const int64_t step =
+        self->index.advances ? self->index.step : asz_raw_stated_step(&self->first, &self->labels);
+    return asz_raw_block_mjd(&self->first, step, self->files[0].path, observer);
 }
 
 static void describe(asz_spec_recording *self, const asz_observer *observer) {
