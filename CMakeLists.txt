@@ -28,7 +28,10 @@ include(cmake/CpuKernels.cmake)
 asz_add_library(core FOLDERS base gpu LINKS Threads::Threads m ${CMAKE_DL_LIBS})
 asz_add_library(fft FOLDERS fft USES core)
 asz_add_library(spec FOLDERS spec USES fft)
+# The version of rawspec that the command and librawspec stand in for, and then our own.
+set(ASZ_RAWSPEC_VERSION 3.2.0+anysize.${PROJECT_VERSION})
 add_subdirectory(src/cli)
+add_subdirectory(src/rawspec)
 add_subdirectory(examples)
 
 if(ANYSIZE_TESTS)

@@ -1,5 +1,5 @@
 add_executable(anysize console.c devices.c ledger.c main.c options.c session.c values.c)
-target_sources(anysize PRIVATE spec.c spec_options.c spec_simulate.c)
+target_sources(anysize PRIVATE spec.c spec_options.c spec_report.c spec_simulate.c)
 target_link_libraries(anysize PRIVATE anysize_spec)
 
 target_sources(anysize PRIVATE info.c info_json.c info_spec.c text.c)
@@ -24,3 +24,12 @@ else()
   target_sources(anysize PRIVATE plot_absent.c)
   message(STATUS "Without cairo (libcairo2-dev), there is no anysize plot")
 endif()
+
+install(TARGETS anysize RUNTIME DESTINATION bin)
+
+target_compile_definitions(anysize PRIVATE ASZ_RAWSPEC_VERSION="${ASZ_RAWSPEC_VERSION}")
+set(link ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/rawspec)
+add_custom_command(TARGET anysize POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink anysize ${link})
+# Only on request, since it may replace an installed rawspec.
+install(TARGETS anysize RUNTIME DESTINATION bin COMPONENT rawspec EXCLUDE_FROM_ALL)
+install(FILES ${link} DESTINATION bin COMPONENT rawspec EXCLUDE_FROM_ALL)

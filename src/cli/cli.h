@@ -13,6 +13,9 @@ int asz_cli_plot(int argc, char **argv);
 int asz_cli_spec(int argc, char **argv);
 int asz_cli_spec_simulate(int argc, char **argv);
 
+/* anysize spec, for a program that was called as rawspec. */
+int asz_cli_rawspec(int argc, char **argv);
+
 /* Options */
 
 /* Stores an option's value and returns null, or returns what it needs instead of `text`. */
@@ -58,6 +61,7 @@ asz_cli_reader asz_cli_read_reals;      /* asz_cli_reals */
 typedef struct {
     asz_context_options options;
     bool quiet;
+    bool verbose; /* the device is named even if it was asked for */
     asz_context *context;
 } asz_cli_session;
 
@@ -67,6 +71,7 @@ typedef struct {
     const char *about;
     const asz_cli_option *options; /* may be null */
     asz_cli_session *session;      /* null if the subcommand does not take the tools' common options */
+    bool stands_in; /* for the program `name`: the help goes to stderr, and the caller prints the version */
 } asz_cli_syntax;
 
 /* Reads the options, wherever they stand, and leaves the `*operands` other arguments from argv[1] on. False

@@ -24,7 +24,8 @@ void asz_cli_ledger_add(void *ledger, const char *path) {
     asz_cli_ledger *self = ledger;
     struct stat status;
     const bool present = lstat(path, &status) == 0;
-    asz_cli_print_file(path);
+    if (!self->silent)
+        asz_cli_print_file(path);
     if (!present)
         return;
     const size_t path_bytes = strlen(path) + 1;

@@ -9,9 +9,10 @@ typedef struct {
     void *tree;
     const char *clash; /* set by a look-up that finds its file */
     bool incomplete;   /* memory ran out, so the run must stop */
+    bool silent;
 } asz_cli_ledger;
 
-/* Also prints the file's name. */
+/* Also prints the file's name, unless the ledger is silent. */
 void asz_cli_ledger_add(void *ledger, const char *path);
 
 /* Finds a file however its path is spelt. */

@@ -1,3 +1,4 @@
+#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -26,6 +27,8 @@ static void print_help(void) {
 }
 
 static int dispatch(int argc, char **argv) {
+    if (strcmp(program_invocation_short_name, "rawspec") == 0)
+        return asz_cli_rawspec(argc, argv);
     if (argc < 2)
         return ASZ_CLI_MISUSE("a command is needed; `anysize --help` lists them");
     for (int i = 0; i < SUBCOMMANDS; i++)

@@ -51,15 +51,20 @@ static void add_general_options(parser *self) {
     add_options(self, options);
 }
 
+static const char *before_name(const asz_cli_syntax *syntax) {
+    return syntax->stands_in ? "" : "anysize ";
+}
+
 static void print_help(const parser *self, const asz_cli_syntax *syntax) {
-    printf("Usage: anysize %s [OPTION]... %s\n%s\n\nOptions, with their defaults in brackets:\n",
-           syntax->name, syntax->operands, syntax->about);
+    FILE *to = syntax->stands_in ? stderr : stdout;
+    (void)fprintf(to, "Usage: %s%s [OPTION]... %s\n%s\n\nOptions, with their defaults in brackets:\n",
+                  before_name(syntax), syntax->name, syntax->operands, syntax->about);
     for (const asz_cli_option *option = self->options; option < self->options + self->count; option++) {
         if (option->help == NULL)
             continue;
-        int width = option->letter != 0 ? printf("  -%c, ", option->letter) : printf("      ");
-        width += printf("--%s %s", option->name, option->value != NULL ? option->value : "");
-        printf("%*s %s\n", width < 27 ? 27 - width : 0, "", option->help);
+        int width = option->letter != 0 ? fprintf(to, "  -%c, ", option->letter) : fprintf(to, "      ");
+        width += fprintf(to, "--%s %s", option->name, option->value != NULL ? option->value : "");
+        (void)fprintf(to, "%*s %s\n", width < 27 ? 27 - width : 0, "", option->help);
     }
 }
 
@@ -79,8 +84,8 @@ static int refuse_option(const parser *self, const asz_cli_syntax *syntax, const
     if (known != NULL)
         return ASZ_CLI_MISUSE("%s %s", argument, known->value != NULL ? "needs a value" : "takes no value");
     const char letter[] = {'-', (char)optopt, '\0'};
-    return ASZ_CLI_MISUSE("%s is not one of the options that `anysize %s --help` lists",
-                          optopt != 0 ? letter : argument, syntax->name);
+    return ASZ_CLI_MISUSE("%s is not one of the options that `%s%s --help` lists",
+                          optopt != 0 ? letter : argument, before_name(syntax), syntax->name);
 }
 
 static int take_option(const asz_cli_option *option, int code) {
@@ -116,7 +121,7 @@ bool asz_cli_parse(const asz_cli_syntax *syntax, int argc, char **argv, int *ope
         argv[++*operands] = argv[optind++];
     if (self.help)
         print_help(&self, syntax);
-    else if (self.version)
+    else if (self.version && !syntax->stands_in)
         asz_cli_print_version();
     return !self.help && !self.version;
 }

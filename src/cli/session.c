@@ -31,7 +31,7 @@ asz_status asz_cli_begin_job(asz_cli_session *session) {
         const asz_status status = asz_context_open(&session->options, &session->context);
         if (status != ASZ_OK)
             return status;
-        if (session->options.device == ASZ_DEVICE_AUTO && !session->quiet)
+        if (session->verbose || (session->options.device == ASZ_DEVICE_AUTO && !session->quiet))
             asz_cli_say("%s", asz_context_describe(session->context));
     }
     working_context = session->context;

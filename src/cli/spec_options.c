@@ -72,8 +72,8 @@ static bool read_table(int argc, char **argv, asz_cli_spec_options *options, typ
         {0, "GPU", "K", asz_cli_read_index, gpu, NULL},
         {'j', "fbh5", NULL, asz_cli_read_flag, &files->hdf5, "write .h5 rather than .fil"},
         {'r', "rate", "G", asz_cli_read_above_zero, &options->udp.rate, "Gbit/s to send over UDP [6]"},
-        {'z', "debug", NULL, asz_cli_read_flag, &options->debug,
-         "describe each recording and product on stderr"},
+        {'z', "debug", NULL, asz_cli_read_flag, &options->session.verbose,
+         "describe the device, recordings and products on stderr"},
         {0, "taps", "K,...", asz_cli_read_integers, &typed->taps,
          "taps of a polyphase filterbank; the last repeats [1]"},
         {0, "window", "W", read_window, &typed->window,
@@ -100,11 +100,14 @@ static bool read_table(int argc, char **argv, asz_cli_spec_options *options, typ
          "write a recording instead; see --simulate --help"},
         {0}};
     const asz_cli_syntax syntax = {
-        "spec", "STEM...",
+        options->as_rawspec ? "rawspec" : "spec",
+        "STEM...",
         "Reduces GUPPI RAW voltages to filterbank spectra, at any FFT length.\n"
         "A STEM stands for STEM.0000.raw, STEM.0001.raw and so on, and so does any of those names.\n"
         "It may also be a named pipe, or - for standard input.",
-        table, &options->session};
+        table,
+        &options->session,
+        options->as_rawspec};
     options->stems = argv + 1;
     return asz_cli_parse(&syntax, argc, argv, &options->stem_count, exit_status);
 }
@@ -135,7 +138,9 @@ static int make_product(const typed_options *typed, bool voltages, int i, asz_sp
     return ASZ_EXIT_OK;
 }
 
-static int make_products(const typed_options *typed, bool voltages, asz_spec_request *request) {
+static int make_products(const typed_options *typed, asz_cli_spec_options *options) {
+    asz_spec_request *request = &options->request;
+    const bool voltages = options->files.voltage_bits != 0;
     if (voltages && typed->lengths.count == 0)
         return ASZ_CLI_MISUSE("--complex needs -f");
     if (typed->lengths.count != typed->sums.count && !(voltages && typed->sums.count == 0))
@@ -143,7 +148,7 @@ static int make_products(const typed_options *typed, bool voltages, asz_spec_req
                               typed->lengths.count, typed->sums.count);
     const int count = typed->lengths.count > 0 ? typed->lengths.count
                                                : (int)(sizeof default_products / sizeof default_products[0]);
-    if (typed->modes.count > count)
+    if (typed->modes.count > count && !options->as_rawspec) /* which ignores the rest */
         return ASZ_CLI_MISUSE("-p has %d values, which is more than the products (%d)", typed->modes.count,
                               count);
     if (typed->taps.count > count)
@@ -194,7 +199,7 @@ static int check_together(const asz_cli_spec_options *options, const typed_optio
         const char *rule;
     } rules[] = {
         {typed->simulate, "--simulate must be spelt in full"},
-        {options->stem_count == 0, "a stem is needed, as in `anysize spec -f 1024 -t 16 STEM`"},
+        {options->stem_count == 0, "a stem is needed, such as scan for scan.0000.raw"},
         {typed->antenna < -1, "-a needs an antenna from 0 up, or -1 for all"},
         {typed->antenna >= 0 && typed->weights.count > 0 && !options->request.split,
          "-i sums all antennas, so -a has nothing to select; add -S to write both"},
@@ -218,7 +223,6 @@ static int check_together(const asz_cli_spec_options *options, const typed_optio
 }
 
 static int settle(asz_cli_spec_options *options, const typed_options *typed) {
-    options->destination = destination_named(options->files.folder);
     if (check_together(options, typed) != ASZ_EXIT_OK)
         return ASZ_EXIT_MISUSE;
     options->udp.destination = options->files.folder;
@@ -230,12 +234,13 @@ static int settle(asz_cli_spec_options *options, const typed_options *typed) {
         options->request.first_antenna = typed->antenna;
         options->request.antenna_count = 1;
     }
-    return make_products(typed, options->files.voltage_bits != 0, &options->request);
+    return make_products(typed, options);
 }
 
 bool asz_cli_spec_parse(int argc, char **argv, asz_cli_spec_options *options, int *exit_status) {
     typed_options typed = {.antenna = -1};
     const bool goes_on = read_table(argc, argv, options, &typed, exit_status);
+    options->destination = destination_named(options->files.folder);
     options->request.weights = typed.weights.values;
     options->request.weight_count = typed.weights.count;
     if (goes_on)

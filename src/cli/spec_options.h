@@ -7,8 +7,9 @@
 
 typedef enum { ASZ_CLI_TO_FILES, ASZ_CLI_TO_STDOUT, ASZ_CLI_TO_UDP } asz_cli_spec_destination;
 
-/* Zeroed at first. */
+/* Zeroed at first, but for `as_rawspec`. */
 typedef struct {
+    bool as_rawspec;
     asz_cli_session session;
     char *const *stems;
     int stem_count;
@@ -17,7 +18,6 @@ typedef struct {
     asz_cli_spec_destination destination;
     asz_spec_file_options files;
     asz_spec_udp_options udp;
-    bool debug;
 } asz_cli_spec_options;
 
 /* As asz_cli_parse. The options are to be freed whatever the result. */

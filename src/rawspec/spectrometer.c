@@ -1,0 +1,104 @@
+#include "rawspec/spectrometer.h"
+
+#include "base/error.h"
+#include "base/sizes.h"
+#include "rawspec/report.h"
+#include "spec/plan.h"
+
+static unsigned given_or(unsigned given, unsigned usual) {
+    return given != 0 ? given : usual;
+}
+
+static asz_status settle_fields(rawspec_context *ctx) {
+    if (ctx->No < 1 || ctx->No > MAX_OUTPUTS)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "No is %u, and a context has 1 to %d products", ctx->No,
+                        MAX_OUTPUTS);
+    if (ctx->Nc == 0 || ctx->Ntpb == 0)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "%s is 0", ctx->Nc == 0 ? "Nc" : "Ntpb");
+    ctx->Nant = given_or(ctx->Nant, 1);
+    if (ctx->Nc % ctx->Nant != 0)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "Nant %u does not divide Nc %u", ctx->Nant, ctx->Nc);
+    ctx->Ntmax = 0;
+    for (unsigned i = 0; i < ctx->No; i++) {
+        if (ctx->Nts[i] == 0 || ctx->Nas[i] == 0)
+            return ASZ_FAIL(ASZ_BAD_ARGUMENT, "%s[%u] is 0", ctx->Nts[i] == 0 ? "Nts" : "Nas", i);
+        ctx->Npolout[i] = ctx->Npolout[i] != 0 ? ctx->Npolout[i] : ASZ_SPEC_POWER;
+        if (ctx->Npolout[i] == ASZ_SPEC_VOLTAGES)
+            return ASZ_FAIL(ASZ_BAD_ARGUMENT, "Npolout[%u] is none of 1, 4 and -4", i);
+        ctx->Ntmax = (unsigned)asz_max(ctx->Ntmax, ctx->Nts[i]);
+    }
+    ctx->Nbps = given_or(ctx->Nbps, 8);
+    ctx->Nbc = given_or(ctx->Nbc, ctx->Nc);
+    ctx->Nb = given_or(ctx->Nb, (unsigned)asz_ceil_div(ctx->Ntmax, ctx->Ntpb));
+    ctx->Nb_host = given_or(ctx->Nb_host, ctx->Nb);
+    return ASZ_OK;
+}
+
+static asz_status open_stream(asz_rawspec_spectrometer *self) {
+    const rawspec_context *ctx = self->ctx;
+    const asz_spec_input input = {.antennas = 1,
+                                  .channels = ctx->Nc,
+                                  .block_samples = ctx->Ntpb,
+                                  .polarisations = (int)ctx->Np,
+                                  .bits = (int)ctx->Nbps,
+                                  .descending = ctx->input_conjugated != 0};
+    asz_spec_product products[MAX_OUTPUTS];
+    for (unsigned i = 0; i < ctx->No; i++)
+        products[i] = (asz_spec_product){ctx->Nts[i], ctx->Nas[i], (asz_spec_mode)ctx->Npolout[i]};
+    ASZ_TRY(asz_spec_stream_open_batched(self->context, &input, &(asz_spec_request){products, (int)ctx->No},
+                                         ctx->Nb, (asz_spec_sink){asz_rawspec_dumps_take, &self->dumps},
+                                         &self->stream));
+    self->block_bytes = input.channels * asz_spec_bytes(&input, input.block_samples);
+    return ASZ_OK;
+}
+
+/* Each block starts on a page, so that a caller can read into it past the page cache. */
+static asz_status make_ring(asz_rawspec_spectrometer *self) {
+    const int64_t blocks = self->ctx->Nb_host, page = getpagesize();
+    const int64_t pitch = asz_round_up(self->block_bytes, page);
+    ASZ_TRY(
+        asz_host_alloc(&self->budgets.host, asz_size_add(asz_size_mul(blocks, pitch), page), &self->ring));
+    ASZ_TRY(asz_host_alloc(&self->budgets.host, blocks * (int64_t)sizeof(char *), &self->ring_pointers));
+    char *first = (char *)self->ring.data + -(uintptr_t)self->ring.data % (uintptr_t)page;
+    self->ctx->h_blkbufs = self->ring_pointers.data;
+    for (int64_t i = 0; i < blocks; i++)
+        self->ctx->h_blkbufs[i] = first + i * pitch;
+    return ASZ_OK;
+}
+
+int asz_rawspec_note(asz_rawspec_spectrometer *self, asz_status status) {
+    self->failed = self->failed || asz_rawspec_report(status) != 0;
+    return self->failed;
+}
+
+static void process_buffer(void *user) {
+    asz_rawspec_spectrometer *self = user;
+    (void)asz_rawspec_note(self, asz_spec_stream_submit(self->stream));
+    (void)asz_rawspec_note(self, asz_spec_stream_flush(self->stream));
+}
+
+asz_status asz_rawspec_open(asz_rawspec_spectrometer *self, rawspec_context *ctx) {
+    self->ctx = ctx;
+    ASZ_TRY(settle_fields(ctx));
+    ASZ_TRY(asz_context_open(&(asz_context_options){.gpu_index = ctx->gpu_index}, &self->context));
+    ASZ_TRY(open_stream(self));
+    ASZ_TRY(asz_context_budgets(self->context, &self->budgets));
+    ASZ_TRY(asz_rawspec_dumps_open(&self->dumps, ctx, &self->budgets.host));
+    if (ctx->h_blkbufs == NULL)
+        ASZ_TRY(make_ring(self));
+    if (asz_context_device(self->context) == ASZ_DEVICE_CPU)
+        asz_rawspec_say(NULL, asz_context_describe(self->context));
+    return asz_worker_open(&self->worker, process_buffer, self);
+}
+
+void asz_rawspec_close(asz_rawspec_spectrometer *self) {
+    asz_worker_close(&self->worker);
+    asz_spec_stream_close(self->stream);
+    asz_rawspec_dumps_close(&self->dumps);
+    if (self->ctx->h_blkbufs == self->ring_pointers.data)
+        self->ctx->h_blkbufs = NULL;
+    asz_host_free(&self->ring_pointers);
+    asz_host_free(&self->ring);
+    asz_host_free(&self->expanded);
+    asz_context_close(self->context);
+}
