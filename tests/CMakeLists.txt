@@ -13,6 +13,12 @@ if(failed)
   message(FATAL_ERROR "The tests need python3 with NumPy (python3-numpy).")
 endif()
 
+# Debian's h5py finds Debian's bitshuffle plugin.
+set(ASZ_H5PY_PYTHON ${Python3_EXECUTABLE})
+if(EXISTS /usr/lib/python3/dist-packages/h5py)
+  set(ASZ_H5PY_PYTHON /usr/bin/python3)
+endif()
+
 # Values for a test's ENVIRONMENT property: on whatever the machine has, and on the simulated GPU.
 set(ASZ_SIMGPU_FOLDER ${PROJECT_BINARY_DIR}/simgpu)
 set(ASZ_TEST_ENVIRONMENT ANYSIZE_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)

@@ -30,7 +30,8 @@ set_tests_properties(cli_random_gpu cli_conformance_gpu PROPERTIES RESOURCE_LOCK
 set(tiled test_outputs.Tiles test_complex.Samples.test_floats)
 asz_add_command_test(outputs COMMAND ${unittest} test_outputs)
 asz_add_command_test(complex COMMAND ${unittest} test_complex)
-asz_add_command_test(h5_outputs COMMAND ${unittest} test_h5_outputs ENVIRONMENT ANYSIZE_TEST_HDF5=${ASZ_HDF5})
+asz_add_command_test(h5_outputs COMMAND ${ASZ_H5PY_PYTHON} -m unittest test_h5_outputs
+                     ENVIRONMENT ANYSIZE_TEST_HDF5=${ASZ_HDF5})
 asz_add_command_test(tiles_sim COMMAND ${unittest} ${tiled} ENVIRONMENT ${simulated})
 asz_add_command_test(tiles_gpu COMMAND ${here}/with_gpu.sh ${unittest} ${tiled} ENVIRONMENT ${real})
 set_tests_properties(cli_tiles_gpu PROPERTIES RESOURCE_LOCK gpu)

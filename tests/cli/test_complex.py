@@ -156,8 +156,14 @@ class Headers(CommandTest):
             value = {key: float(text) for key, text in header.items() if not text.startswith(b"'")}
             self.assertEqual(value["PKTSIZE"] * value["PIPERBLK"], value["BLOCSIZE"])
             self.assertEqual(value["SYNCTIME"], (value["STT_IMJD"] - 40587) * 86400 + value["STT_SMJD"])
-            second = value["STT_SMJD"] + value["PKTIDX"] / value["PIPERBLK"] * samples * value["TBIN"]
-            self.assertAlmostEqual(second, 21600.25 + block * samples * 16 * 0.4e-6, delta=1e-6)
+            packet, packet_time = value["PKTIDX"], samples * value["TBIN"] / value["PIPERBLK"]
+            start = value["STT_SMJD"] + value["STT_OFFS"]
+            for second in [
+                value["STT_SMJD"] + packet * packet_time,
+                start + (packet - value["PKTSTART"]) * packet_time,
+                start + packet * samples // value["PIPERBLK"] * value["TBIN"],
+            ]:
+                self.assertAlmostEqual(second, 21600.25 + block * samples * 16 * 0.4e-6, delta=1e-6)
 
     def test_other_cards_are_carried_over_as_they_are(self):
         texts = {"SRC_NAME": "'Barnard''s / %s ★'".encode(), "OBSERVER": b"'M\xfcller'", "ANTNMS00": "m0,m1"}

@@ -14,6 +14,7 @@
 enum {
     BLOCK_VALUES = 1 << 23,
     TILE_VALUES = 1 << 18,
+    COURIERS = 8,               /* pack as fast as one file is written */
     NARROWEST_TILE = 128,       /* channels; shorter runs are slow to fetch */
     SHORTEST_BLOCK_SHARE = 256, /* of the usual block, which one may shrink to so as to divide the spectra */
     COARSE_FULL_SCALE = 16,     /* in steps of 2-bit and 4-bit samples, whose noise fills their own range */
@@ -113,7 +114,7 @@ static asz_spec_tiling choose_tiles(const asz_spec_writer *writer, const asz_spe
                               .channels =
                                   asz_ceil_div(width, asz_ceil_div(width, tile_values / (rows * planes))),
                               .whole = true,
-                              .couriers = ASZ_SPEC_MOST_COURIERS};
+                              .couriers = COURIERS};
     tiling.scratch_bytes = asz_voltages_scratch_bytes(&tiling);
     return tiling;
 }

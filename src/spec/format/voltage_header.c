@@ -50,19 +50,20 @@ static void carry_over(const asz_spec_writer *writer, const char *own_cards, cha
     }
 }
 
-/* Readers count PKTIDX from STT_SMJD or from SYNCTIME, and some know only whole seconds. So both name the
- * second before the start, and a packet lasts one sample of the input, which leaves STT_OFFS almost nothing.
- */
+/* Some readers add PKTIDX to SYNCTIME, which is a whole second, so a packet lasts just one sample of the
+ * input. Others add it to STT_*, either from PKTSTART on or in whole samples of the output, so PKTSTART is
+ * the rest. */
 static int64_t set_start(const asz_spec_writer *writer, asz_raw_layout *layout) {
     const double packet_time = writer->recording->info.sample_time;
     const double day = floor(writer->header.start_mjd + TIME_RESOLUTION / DAY_SECONDS);
     const double seconds = (writer->header.start_mjd - day) * DAY_SECONDS;
     const double second = fmax(0, floor(seconds + TIME_RESOLUTION));
-    const double packets = fmax(0, round((seconds - second) / packet_time));
+    const int64_t packets = llrint(fmax(0, (seconds - second) / packet_time));
     layout->start_day = llrint(day);
     layout->start_second = llrint(second);
-    layout->start_fraction = seconds - second - packets * packet_time;
-    return llrint(packets);
+    layout->start_fraction =
+        seconds - second - (double)(packets - packets % writer->header.length) * packet_time;
+    return packets;
 }
 
 static asz_status check_times(const asz_spec_writer *writer) {
@@ -92,7 +93,7 @@ asz_status asz_voltage_header_make(const asz_spec_writer *writer, const asz_spec
     asz_card_put_layout(&card, &layout, c_locale);
     asz_card_put_text(&card, "DATATYPE", shape->floating ? "FLOAT" : "INTEGER");
     asz_card_put_integer(&card, "PKTSIZE", layout.block_bytes / layout.packets_in_block);
-    asz_card_put_integer(&card, "PKTSTART", 0);
+    asz_card_put_integer(&card, "PKTSTART", header->first_packet % spectra->length);
     asz_card_put_integer(&card, "SYNCTIME",
                          (layout.start_day - UNIX_EPOCH_MJD) * DAY_SECONDS + layout.start_second);
     asz_card_put_integer(&card, "NFPC", spectra->length);

@@ -6,7 +6,9 @@
 #include "base/sizes.h"
 
 enum {
-    STRIP = 8, /* channels that are transposed together; more would evict each other from the cache */
+    SIDE =
+        16, /* of a square that is transposed at once: a cache line, since pitches often share a cache set */
+    QUAD = 4,  /* lines that the compiler interleaves in vectors */
     RUN = 256, /* a constant count is vectorised */
 };
 
@@ -17,14 +19,27 @@ int64_t asz_voltages_scratch_bytes(const asz_spec_tiling *tiling) {
     return asz_round_up(asz_spec_tile_values(tiling), RUN) * (int64_t)sizeof(float);
 }
 
-static inline void transpose_strip(const float *from, int64_t from_pitch, int64_t lines, int64_t channels,
-                                   float scale, float *to, int64_t to_pitch) {
-    for (int64_t line = 0; line < lines; line += 2)
-        for (int64_t channel = 0; channel < channels; channel++) {
-            const float pair[] = {scale * from[line * from_pitch + channel],
-                                  scale * from[(line + 1) * from_pitch + channel]};
-            memcpy(to + channel * to_pitch + line, pair, sizeof pair);
+static void transpose_square(const float *restrict from, int64_t from_pitch, float scale, float *restrict to,
+                             int64_t to_pitch) {
+    float quads[SIDE / QUAD][SIDE][QUAD];
+    for (int quad = 0; quad < SIDE / QUAD; quad++, from += QUAD * from_pitch)
+        for (int channel = 0; channel < SIDE; channel++) {
+            quads[quad][channel][0] = scale * from[channel];
+            quads[quad][channel][1] = scale * from[from_pitch + channel];
+            quads[quad][channel][2] = scale * from[2 * from_pitch + channel];
+            quads[quad][channel][3] = scale * from[3 * from_pitch + channel];
         }
+    for (int channel = 0; channel < SIDE; channel++, to += to_pitch)
+#pragma GCC unroll 4
+        for (int64_t quad = 0; quad < SIDE / QUAD; quad++)
+            memcpy(to + quad * QUAD, quads[quad][channel], sizeof quads[quad][channel]);
+}
+
+static void transpose_edge(const float *from, int64_t from_pitch, int64_t lines, int64_t channels,
+                           float scale, float *to, int64_t to_pitch) {
+    for (int64_t line = 0; line < lines; line++)
+        for (int64_t channel = 0; channel < channels; channel++)
+            to[channel * to_pitch + line] = scale * from[line * from_pitch + channel];
 }
 
 static void transpose(const asz_spec_tile *tile, int64_t rows, float scale, float *to) {
@@ -32,11 +47,16 @@ static void transpose(const asz_spec_tile *tile, int64_t rows, float scale, floa
     const int64_t channels = tile->channels.count;
     if (lines < pitch)
         memset(to, 0, (size_t)(channels * pitch) * sizeof *to);
-    for (int64_t line = 0; line < lines; line += RUN)
-        for (int64_t channel = 0; channel < channels; channel += STRIP)
-            transpose_strip(tile->view.values + line * tile->view.pitch + channel, tile->view.pitch,
-                            asz_min(RUN, lines - line), asz_min(STRIP, channels - channel), scale,
-                            to + channel * pitch + line, pitch);
+    for (int64_t line = 0; line < lines; line += SIDE)
+        for (int64_t channel = 0; channel < channels; channel += SIDE) {
+            const float *from = tile->view.values + line * tile->view.pitch + channel;
+            float *corner = to + channel * pitch + line;
+            if (line + SIDE <= lines && channel + SIDE <= channels)
+                transpose_square(from, tile->view.pitch, scale, corner, pitch);
+            else
+                transpose_edge(from, tile->view.pitch, asz_min(SIDE, lines - line),
+                               asz_min(SIDE, channels - channel), scale, corner, pitch);
+        }
 }
 
 /* What is not a number counts as clipped. */

@@ -15,12 +15,7 @@ asz_add_test(hdf5_writer test_writer.c)
 target_link_libraries(test_hdf5_writer PRIVATE asz_hdf5)
 target_link_options(test_hdf5_writer PRIVATE LINKER:--wrap=pwrite64)
 
-# Debian's h5py finds Debian's bitshuffle plugin.
 asz_add_test_program(hdf5_tool tool.c)
-set(python ${Python3_EXECUTABLE})
-if(EXISTS /usr/lib/python3/dist-packages/h5py)
-  set(python /usr/bin/python3)
-endif()
-add_test(NAME hdf5_h5py COMMAND ${python} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_h5py.py)
+add_test(NAME hdf5_h5py COMMAND ${ASZ_H5PY_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_h5py.py)
 set_tests_properties(hdf5_h5py PROPERTIES SKIP_RETURN_CODE 77
                      ENVIRONMENT "ANYSIZE_HDF5_TOOL=$<TARGET_FILE:test_hdf5_tool>;OPENBLAS_NUM_THREADS=1")
