@@ -2,8 +2,8 @@
 JOBS ?= $(shell nproc)
 MAKEFLAGS += --no-print-directory
 
-BUILD_PACKAGES = gcc libc6-dev cmake
-TEST_PACKAGES = $(BUILD_PACKAGES) libcmocka-dev libfftw3-dev python3 python3-numpy
+BUILD_PACKAGES = gcc libc6-dev cmake libhdf5-dev liblz4-dev zlib1g-dev libcairo2-dev fonts-dejavu-core libjansson-dev
+TEST_PACKAGES = $(BUILD_PACKAGES) libcmocka-dev libfftw3-dev python3 python3-numpy python3-h5py bitshuffle
 LINT_PACKAGES = $(TEST_PACKAGES) clang-format clang-tidy python3-venv
 
 C_FILES = $(shell find include src tests bench examples -name '*.[ch]')
@@ -12,7 +12,7 @@ RUFF = $(shell ruff --version >/dev/null 2>&1 && echo ruff || echo build/ruff/bi
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 CTEST = ctest --output-on-failure --no-tests=error --timeout 900 --parallel $(JOBS)
 
-.PHONY: all demo test sanitize asan tsan lint bench clean
+.PHONY: all demo test downstream sanitize asan tsan lint bench clean
 
 all:
 	cmake --preset release $(CMAKE_FLAGS)
@@ -27,6 +27,17 @@ test:
 	@scripts/need $(TEST_PACKAGES)
 	@$(MAKE) all CMAKE_FLAGS="-DANYSIZE_TESTS=ON $(CMAKE_FLAGS)"
 	$(CTEST) --test-dir build
+
+downstream: build/downstream/requirements.txt
+	@scripts/need $(BUILD_PACKAGES)
+	@$(MAKE) all
+	tests/downstream/run build/downstream/bin/python build/bin/anysize
+
+build/downstream/requirements.txt: tests/downstream/requirements.txt
+	@scripts/need python3-venv
+	/usr/bin/python3 -m venv --clear $(@D)
+	$(@D)/bin/pip install --quiet --no-deps --no-compile --requirement $<
+	cp $< $@
 
 sanitize: asan tsan
 
