@@ -15,6 +15,7 @@ foreach(name bad_input metadata options random safety simulate)
 endforeach()
 asz_add_command_test(conformance COMMAND ${conformance})
 asz_add_command_test(udp COMMAND ${unittest} test_udp)
+asz_add_command_test(rawspec COMMAND ${unittest} test_rawspec)
 asz_add_command_test(examples COMMAND ${here}/examples.sh ${PROJECT_BINARY_DIR})
 
 # Each case compiles its own kernels, so there are fewer.
