@@ -60,21 +60,26 @@ ASZ_INLINE void run_first_rounds(const thread_state *self, int first, int frame,
     /* Unless they are set on every path, the compiler keeps their registers through the whole frame. */
     asz_complex values[ROUNDS_AT_ONCE][TOGETHER * RADIX(0)] = {0};
     ASZ_UNROLL
-    for (int i = 0; i < ROUNDS_AT_ONCE; i++) {
-        readers[i] = in_round(self->reader, 0, first + i, LOADS_ACROSS);
-        if (has_frame(&readers[i], frame))
-            read_points(self->args, &self->work, &readers[i], frame, stream, values[i]);
-    }
-    ASZ_UNROLL
     for (int i = 0; i < ROUNDS_AT_ONCE; i++)
-        if (has_frame(&readers[i], frame))
-            transform_layers(&self->shop, &readers[i].mine, values[i]);
+        readers[i] = in_round(self->reader, 0, first + i, LOADS_ACROSS);
+    /* Asked once for all rounds, since no load moves past a branch. */
+    const bool works = has_frame(&self->reader, frame);
+    if (works) {
+        ASZ_UNROLL
+        for (int i = 0; i < ROUNDS_AT_ONCE; i++)
+            if (readers[i].exists)
+                read_points(self->args, &self->work, &readers[i], frame, stream, values[i]);
+        ASZ_UNROLL
+        for (int i = 0; i < ROUNDS_AT_ONCE; i++)
+            if (readers[i].exists)
+                transform_layers(&self->shop, &readers[i].mine, values[i]);
+    }
     /* Only now must the previous frame have left the tile, so its stragglers overlap with the loads. */
     if (first == 0)
         asz_barrier();
     ASZ_UNROLL
     for (int i = 0; i < ROUNDS_AT_ONCE; i++)
-        if (has_frame(&readers[i], frame))
+        if (works && readers[i].exists)
             scatter_layers(&self->shop, readers[i].mine, values[i]);
 }
 
