@@ -1,9 +1,9 @@
 """Times the whole command at the shapes that observatories record, beside rawspec and beside plain writes."""
 
 import argparse
-import shutil
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -57,6 +57,13 @@ def declare_overlap(site: Site, path: Path) -> None:
             file.write(b"OVERLAP = %20d" % site.overlap)
 
 
+def remove(folder: Path) -> None:
+    """Freeing the pages takes longer than a run, unless it is done in parallel."""
+    with ThreadPoolExecutor() as threads:
+        list(threads.map(Path.unlink, list(folder.iterdir())))
+    folder.rmdir()
+
+
 def run(command: list[str], out: Path, patience: float | None = None) -> tuple[float, list[int]]:
     """Seconds, and the sizes of the files that the command left in `out`."""
     out.mkdir()
@@ -65,7 +72,7 @@ def run(command: list[str], out: Path, patience: float | None = None) -> tuple[f
         subprocess.run([*command, "-d", str(out)], check=True, capture_output=True, timeout=patience)
         return time.monotonic() - start, [path.stat().st_size for path in out.iterdir()]
     finally:
-        shutil.rmtree(out)
+        remove(out)
 
 
 def beside_rawspec(command: list[str], out: Path, ours: float, our_bytes: int, patience: float) -> str:
@@ -78,16 +85,22 @@ def beside_rawspec(command: list[str], out: Path, ours: float, our_bytes: int, p
     return f"{seconds:.1f} | {seconds / ours:.1f}" if sum(sizes) > our_bytes / 2 else "writes too little | "
 
 
-def beside_writes(program: Path, folder: Path, sizes: list[int], ours: float) -> str:
-    seconds = float(subprocess.check_output([program, folder, *map(str, sizes)]))
+def beside_writes(program: Path, out: Path, sizes: list[int], ours: float) -> str:
+    out.mkdir()
+    seconds = float(subprocess.check_output([program, out, *map(str, sizes)]))
+    remove(out)
     return f"{seconds:.2f} | {seconds / ours:.0%}"
 
 
 def time_site(site: Site, options: argparse.Namespace, folder: Path) -> None:
-    anysize, out, size = options.bin / "anysize", folder / "out", site.blocks * site.block_bytes
+    anysize, out, size = (
+        options.bin / "anysize",
+        (options.out or folder) / "out",
+        site.blocks * site.block_bytes,
+    )
     record(site, anysize, folder / "sky")
-    for mode in ("-p 1", "-p -4"):
-        arguments = [*site.products.split(), *mode.split(), str(folder / "sky")]
+    for mode in options.modes:
+        arguments = [*site.products.split(), "-p", mode, str(folder / "sky")]
         # The first run compiles the kernels, and the first read of a new file in memory is slower.
         run([str(anysize), "spec", "-a", "0", *arguments], out)
         for extension, flags in ((".fil", arguments), (".h5", ["-j", *arguments])):
@@ -96,8 +109,8 @@ def time_site(site: Site, options: argparse.Namespace, folder: Path) -> None:
             if options.rawspec:
                 peer = beside_rawspec([options.rawspec, *flags], out, ours, sum(sizes), options.patience)
             if sum(sizes) > size / 4:
-                writes = beside_writes(options.bin / "bench_writes", folder, sizes, ours)
-            job = f"{site.name} | `{site.products} {mode}` | {extension}"
+                writes = beside_writes(options.bin / "bench_writes", out, sizes, ours)
+            job = f"{site.name} | `{site.products} -p {mode}` | {extension}"
             print(f"| {job} | {size / 1e9:.1f} | {sum(sizes) / 1e9:.1f} | {ours:.2f} | {peer} | {writes} |")
 
 
@@ -107,18 +120,20 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="with room for 45 GB")
     parser.add_argument("--rawspec", help="the program")
     parser.add_argument("--patience", type=float, default=20, help="stop rawspec at so many times our time")
-    parser.add_argument("--only", nargs="+", help="names of sites")
+    parser.add_argument("--out", type=Path, help="another folder for the outputs, such as one on a disk")
+    parser.add_argument("--only", nargs="+", help="the sites that have one of these as name or FFT length")
+    parser.add_argument("--modes", nargs="+", default=["1", "-4"], help="values of -p")
     options = parser.parse_args()
     print(
         "| Site | Products | To | In, GB | Out, GB | anysize, s | rawspec, s | Ratio | Plain writes, s | Share |"
     )
     print("|---" * 10 + "|")
     for site in SITES:
-        if options.only is None or site.name in options.only:
+        if options.only is None or {site.name, site.products.split()[1]} & set(options.only):
             folder = options.folder / "site"
             folder.mkdir()
             time_site(site, options, folder)
-            shutil.rmtree(folder)
+            remove(folder)
 
 
 if __name__ == "__main__":

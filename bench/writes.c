@@ -1,8 +1,10 @@
-/* The limit that writing sets: every core writes 4 MiB at a time from memory, going round the files, which
- * are then synced. Usage: bench_writes FOLDER SIZE..., with a size in bytes for each file. Prints seconds. */
+/* The limit that writing sets: every core writes 4 MiB at a time from a buffer larger than the caches, going
+ * round the files, which are then synced. Usage: bench_writes FOLDER SIZE..., with a size in bytes for each
+ * file that it is to leave there. Prints seconds. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -11,12 +13,12 @@
 #include "base/sizes.h"
 #include "clock.h"
 
-enum { PIECE_BYTES = 4 << 20, MOST_FILES = 512 };
+enum { PIECE_BYTES = 4 << 20, PIECES = 256, MOST_FILES = 512 };
 
 typedef struct {
     int count, descriptors[MOST_FILES];
     int64_t bytes[MOST_FILES];
-    char piece[PIECE_BYTES];
+    char pieces[PIECES][PIECE_BYTES];
 } file_set;
 
 static asz_status write_piece(void *shared, int64_t item, int worker) {
@@ -24,7 +26,8 @@ static asz_status write_piece(void *shared, int64_t item, int worker) {
     const file_set *files = shared;
     const int64_t file = item % files->count, offset = item / files->count * PIECE_BYTES;
     const int64_t bytes = asz_min(PIECE_BYTES, files->bytes[file] - offset);
-    if (bytes > 0 && pwrite(files->descriptors[file], files->piece, (size_t)bytes, offset) != bytes)
+    if (bytes > 0 &&
+        pwrite(files->descriptors[file], files->pieces[item % PIECES], (size_t)bytes, offset) != bytes)
         return ASZ_FAIL(ASZ_IO_ERROR, "cannot write: %m");
     return ASZ_OK;
 }
@@ -32,14 +35,15 @@ static asz_status write_piece(void *shared, int64_t item, int worker) {
 static asz_status time_writes(const char *folder, char **sizes, file_set *files) {
     asz_pool *pool = NULL;
     ASZ_TRY(asz_pool_open(asz_usable_cores(), &pool));
-    for (int i = 0; i < PIECE_BYTES; i++)
-        files->piece[i] = (char)i;
+    memset(files->pieces, 1, sizeof files->pieces);
     const double start = seconds_now();
     int64_t pieces = 0;
     for (int i = 0; i < files->count; i++) {
-        files->descriptors[i] = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+        char path[ASZ_PATH_BYTES];
+        (void)snprintf(path, sizeof path, "%s/%d", folder, i);
+        files->descriptors[i] = open(path, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600);
         if (files->descriptors[i] < 0)
-            return ASZ_FAIL(ASZ_IO_ERROR, "%s: %m", folder);
+            return ASZ_FAIL(ASZ_IO_ERROR, "%s: %m", path);
         files->bytes[i] = strtoll(sizes[i], NULL, 10);
         pieces = asz_max(pieces, asz_ceil_div(files->bytes[i], PIECE_BYTES));
     }
