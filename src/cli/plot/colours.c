@@ -23,7 +23,7 @@ static int compare(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-/* Most of the picture is blank, and the rest is to stand out from that. */
+/* There is no noise, only blanks, from which the rest is to stand out. */
 static asz_colour_scale fit_sparse(double least, double most) {
     return (asz_colour_scale){least - 3 * (most - least) - 10, most};
 }
@@ -57,7 +57,8 @@ asz_colour_scale asz_colour_scale_fit(float *values, size_t count, bool divergin
     qsort(values, kept, sizeof *values, compare);
     if (diverging)
         return fit_around_zero(values, kept);
-    return blanks > 9 * kept ? fit_sparse(values[0], values[kept - 1]) : fit_noise(values, kept);
+    const bool sparse = blanks > 9 * kept || (blanks > 0 && values[0] == values[(kept - 1) / 2]);
+    return sparse ? fit_sparse(values[0], values[kept - 1]) : fit_noise(values, kept);
 }
 
 asz_colour asz_colour_of(const asz_colour_scale *scale, double value) {

@@ -126,7 +126,8 @@ static asz_status read_batch(job *self, const asz_filterbank_box *batch, float *
     ASZ_TRY(asz_pool_check(self->pool));
     ASZ_TRY(asz_filterbank_read(self->file, batch, values));
     const int64_t bits = self->file->info.header.bits;
-    const int64_t done = self->values_read += batch->row_count * batch->channel_count;
+    const int64_t count = batch->row_count * batch->channel_count;
+    const int64_t done = atomic_fetch_add(&self->values_read, count) + count;
     const int64_t all = asz_size_mul(self->box.row_count, self->box.channel_count);
     if (worker == 0) /* the caller's thread */
         asz_report_progress(self->observer, asz_ceil_div(asz_size_mul(done, bits), 8),
