@@ -19,3 +19,4 @@ asz_add_cpu_test(spec_cpu_driver test_cpu_driver.c spec_scene)
 
 add_subdirectory(raw)
 add_subdirectory(hdf5)
+add_subdirectory(spectra)

@@ -1,0 +1,1 @@
+asz_add_test(spec_spectra test_spectra.c)
