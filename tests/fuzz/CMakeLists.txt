@@ -1,0 +1,10 @@
+# The fuzz preset builds these, with clang. Elsewhere they are only objects, which the linters need to know of.
+foreach(name raw fil)
+  if(ANYSIZE_FUZZ)
+    add_executable(fuzz_${name} fuzz_${name}.c)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${name} OBJECT fuzz_${name}.c)
+  endif()
+  target_link_libraries(fuzz_${name} PRIVATE anysize_spec)
+endforeach()

@@ -1,0 +1,54 @@
+"""Writes the fuzzers' first inputs to raw/ and fil/ in the current folder, and a dictionary for each."""
+
+from pathlib import Path
+
+import numpy as np
+from guppi import Recording
+from spectra import KEYS, entry, fil, string
+
+RARE_CARDS = ["DIRECTIO", "PKTSTART", "PKTSIZE", "PKTFMT", "DATATYPE", "STT_OFFS", "BEAM_ID", "PKTIDX"]
+RARE_KEYS = ["nbits", "nifs", "nchans", "signed", "fchannel", "npuls", "rawdatafile", "HEADER_END"]
+WORDS = ["END", "NEXTFILE", "'FLOAT'", "'SIMPLE'", "'SPEAD'", "'VDIF'"]
+NUMBERS = ["1e308", "1D-320", "nan", "-1", str(2**31), str(2**62)]
+
+
+def tiny(keys=None, **shape):
+    """Few cards and samples, so that a mutation is likely to hit something that matters."""
+    unneeded = dict.fromkeys(["BACKEND", "TELESCOP", "CHAN_BW"])
+    return Recording(**{"channels": 2, "samples": 8, "blocks": 4} | shape, keys=unneeded | (keys or {}))
+
+
+def raw_seeds():
+    for bits in (2, 4, 8, 16):
+        yield tiny(bits=bits, polarisations=1 + bits // 8 % 2).join([0, 1])
+    yield tiny(antennas=2, overlap=4, channel_width=-1.0).join([0, 1])
+    yield tiny().join([0, 1, 1, 3])
+    yield tiny({"PIPERBLK": None}).join([0, 2, 3])
+    yield tiny({"DIRECTIO": 1, "PKTSTART": 0, "STT_OFFS": 0.25, "PKTSIZE": 4}).join([1, 2])
+    yield tiny({"DATATYPE": "FLOAT"}, bits=16).join([0, 1])
+    yield tiny({"DATATYPE": "FLOAT", "NBITS": 32}, bits=16).join([0, 1])
+    yield tiny({"PKTFMT": "SIMPLE"}).join([0, 1])
+    yield tiny({"PKTFMT": "SPEAD"}).join([0, 1])[:-9]
+    yield tiny().block(0) + b"NEXTFILE" + tiny().block(1)
+
+
+def fil_seeds():
+    values = np.random.default_rng(0).integers(0, 100, (4, 2, 8))
+    for bits in (1, 2, 4, 8, 16):
+        yield fil(values.astype("u1"), nbits=bits, signed=1 - bits % 4)
+    yield fil(np.where(values > 90, np.nan, values), rawdatafile="scan.0000.raw", nfpc=4)[:-3]
+    table = b"".join(entry("fchannel", 1400.0 - i) for i in range(8))
+    yield fil(values / 2, extra=string("FREQUENCY_START") + table + string("FREQUENCY_END"), nchans=None)
+
+
+def save(name, seeds, words):
+    Path(name).mkdir(exist_ok=True)
+    for number, seed in enumerate(seeds):
+        Path(name, f"seed{number}").write_bytes(seed)
+    lines = ['"' + "".join(f"\\x{byte:02x}" for byte in word) + '"\n' for word in words]
+    Path(f"{name}.dict").write_text("".join(lines))
+
+
+cards = [f"{key:8}= " for key in [*tiny().keys, *RARE_CARDS]]
+save("raw", raw_seeds(), [word.encode() for word in cards + WORDS + NUMBERS])
+save("fil", fil_seeds(), [string(key) for key in [*KEYS, *RARE_KEYS]])
