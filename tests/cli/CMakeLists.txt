@@ -18,8 +18,9 @@ asz_add_command_test(udp COMMAND ${unittest} test_udp)
 asz_add_command_test(rawspec COMMAND ${unittest} test_rawspec)
 asz_add_command_test(examples COMMAND ${here}/examples.sh ${PROJECT_BINARY_DIR})
 
-asz_add_command_test(info COMMAND ${unittest} test_info)
-asz_add_command_test(plot COMMAND ${unittest} test_plot)
+asz_add_command_test(info COMMAND ${ASZ_H5PY_PYTHON} -m unittest test_info)
+asz_add_command_test(plot COMMAND ${ASZ_H5PY_PYTHON} -m unittest test_plot)
+asz_add_test(cli_ticks test_ticks.c ${PROJECT_SOURCE_DIR}/src/cli/plot/ticks.c)
 
 # Each case compiles its own kernels, so there are fewer.
 set(simulated ANYSIZE_TEST_DEVICE=gpu ANYSIZE_TEST_CASES=30 ${ASZ_SIMGPU_ENVIRONMENT})
