@@ -12,7 +12,7 @@ RUFF = $(shell ruff --version >/dev/null 2>&1 && echo ruff || echo build/ruff/bi
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 CTEST = ctest --output-on-failure --no-tests=error --timeout 900 --parallel $(JOBS)
 
-.PHONY: all demo test downstream sanitize asan tsan lint bench clean
+.PHONY: all demo test downstream sanitize asan tsan fuzz lint bench clean
 
 all:
 	cmake --preset release $(CMAKE_FLAGS)
@@ -46,6 +46,14 @@ asan tsan:
 	cmake --preset $@ $(CMAKE_FLAGS)
 	cmake --build build/$@ --parallel $(JOBS)
 	$(FIXED_ADDRESSES) $(CTEST) --test-dir build/$@
+
+# FUZZ_FLAGS=-max_total_time=600 makes a long run of the short, seeded one.
+fuzz:
+	@scripts/need $(TEST_PACKAGES) clang
+	@scripts/need libclang-rt-dev
+	cmake --preset fuzz
+	cmake --build build/fuzz --parallel $(JOBS) --target fuzzers
+	$(FIXED_ADDRESSES) tests/fuzz/run build/fuzz $(FUZZ_FLAGS)
 
 lint:
 	@scripts/need $(LINT_PACKAGES)
