@@ -78,7 +78,8 @@ typedef struct {
 asz_status asz_survey_machine(asz_machine_survey *survey);
 asz_status asz_survey_gpu(int index, asz_gpu_survey *survey);
 
-/* How a job reports to its caller, on the caller's thread. Either function may be null. */
+/* How a job reports to its caller, on the caller's thread. Either function may be null. `bytes_total`
+ * is 0 if it is not known, as for a pipe. */
 typedef struct {
     void (*progress)(void *user, int64_t bytes_done, int64_t bytes_total);
     void (*warning)(void *user, const char *message);

@@ -163,7 +163,8 @@ typedef struct {
 } asz_spec_open_options;
 
 /* Here `name` may also be a named pipe, or "-" for standard input. Those, and a recording that is followed,
- * serve one job, which checks the headers as they come. `options` may be null. */
+ * serve one job, which checks the headers as they come; this call waits for their first blocks. Nothing is
+ * checked beyond the time range. `options` may be null. */
 asz_status asz_spec_recording_open_with(const char *name, const asz_spec_open_options *options,
                                         const asz_observer *observer, asz_spec_recording **recording);
 

@@ -52,6 +52,16 @@ static double seconds_now(void) {
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
+static void draw_bar(int64_t done, int64_t total, double rate) {
+    const double fraction = (double)done / (double)total;
+    const long long left = (long long)((double)(total - done) / rate + 0.5);
+    char cells[BAR_CELLS + 1] = "";
+    for (int i = 0; i < BAR_CELLS; i++)
+        cells[i] = i + 1 <= fraction * BAR_CELLS ? '#' : '.';
+    (void)fprintf(stderr, "\r[%s] %3d%%  %.2f GB/s  %lld:%02lld left\033[K", cells, (int)(100 * fraction),
+                  rate / 1e9, left / 60, left % 60);
+}
+
 /* The rate counts from the first report, which leaves out the job's set-up. */
 static void draw_progress(void *user, int64_t done, int64_t total) {
     (void)user;
@@ -63,14 +73,11 @@ static void draw_progress(void *user, int64_t done, int64_t total) {
     }
     if (now - bar.drawn_time < SECONDS_BETWEEN_DRAWINGS || done <= bar.start_bytes)
         return;
-    const double fraction = (double)done / (double)total;
     const double rate = (double)(done - bar.start_bytes) / (now - bar.start_time);
-    const long long left = (long long)((double)(total - done) / rate + 0.5);
-    char cells[BAR_CELLS + 1] = "";
-    for (int i = 0; i < BAR_CELLS; i++)
-        cells[i] = i + 1 <= fraction * BAR_CELLS ? '#' : '.';
-    (void)fprintf(stderr, "\r[%s] %3d%%  %.2f GB/s  %lld:%02lld left\033[K", cells, (int)(100 * fraction),
-                  rate / 1e9, left / 60, left % 60);
+    if (total > 0)
+        draw_bar(done, total, rate);
+    else
+        (void)fprintf(stderr, "\r%.2f GB  %.2f GB/s\033[K", (double)done / 1e9, rate / 1e9);
     bar.drawn_time = now;
     bar.visible = true;
 }

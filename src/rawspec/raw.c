@@ -103,7 +103,7 @@ void rawspec_raw_get_str(const char *cards, const char *key, const char *otherwi
 /* A recorder's status buffer need not describe a whole block, as a recording's header must. */
 static double block_mjd(const asz_cards *cards, const asz_raw_labels *labels) {
     asz_raw_header whole;
-    if (asz_raw_header_parse(cards, &whole) == ASZ_OK)
+    if (asz_raw_header_parse(cards, 0, &whole) == ASZ_OK)
         return asz_raw_block_mjd(&whole, asz_raw_stated_step(&whole, labels), SUBJECT, &to_stderr);
     asz_warn(&to_stderr, SUBJECT ": the start time ignores PKTIDX, because %s", asz_error_message());
     return real_of(cards, "STT_IMJD", DAY_IF_ABSENT) +

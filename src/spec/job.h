@@ -4,13 +4,16 @@
 
 #include "spec/delivery.h"
 
-/* Reduces a source of `samples` samples. A product that is longer than that gets no rows. `observer` may be
- * null. A sink inside the library may leave a message with its failure. */
+/* Reduces a source of `samples` samples, or ASZ_SPEC_ENDLESS. A product that is longer than that gets no
+ * rows. `observer` may be null. A sink inside the library may leave a message with its failure. */
 asz_status asz_spec_run(asz_context *context, const asz_spec_input *input, const asz_spec_request *request,
                         const asz_spec_source *source, int64_t samples, asz_spec_outlet outlet,
                         const asz_observer *observer);
 
-/* The parts of that, for a stream. A job must not move while it is open. */
+/* The size of chunk that suits the context's device. */
+int64_t asz_spec_chunk_bytes(const asz_context *context);
+
+/* The parts of a run, for a stream. A job must not move while it is open. */
 typedef struct {
     asz_spec_plan plan;
     asz_budgets budgets;

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/sizes.h"
 #include "spec/job.h"
+#include "spec/transpose.h"
 
 #define LONGEST_BATCH (INT64_C(1) << 40)
 
@@ -29,6 +30,12 @@ static asz_status read_block(const void *self, const asz_spec_piece *piece, void
                              bool *lost) {
     const pushed_block *block = self;
     *lost = block->bytes == NULL;
+    if (!*lost && block->input->time_major) {
+        const int64_t row = block->input->antennas * block->input->channels;
+        const int64_t first = (piece->samples.first - block->first_sample) * row + piece->channels.first;
+        asz_spec_transpose(block->input, (asz_spec_times){block->bytes, first, row}, piece, to, pitch);
+        return ASZ_OK;
+    }
     const int64_t channel_bytes = asz_spec_bytes(block->input, block->input->block_samples);
     const int64_t offset = asz_spec_bytes(block->input, piece->samples.first - block->first_sample);
     for (int64_t i = 0; i < piece->channels.count && !*lost; i++)

@@ -40,10 +40,12 @@ class Sequences(CommandTest):
         self.fails(f"{SMALL} scan.raw", "scan.raw", "scan.0000.raw", "rename")
 
     def test_what_is_no_regular_file(self):
-        os.mkfifo("pipe.0000.raw")
+        save("pipe", GOOD.join())
+        os.mkfifo("pipe.0001.raw")
         Path("folder").mkdir()
         Path("link.0000.raw").symlink_to("gone")
-        self.fails(f"{SMALL} pipe", "pipe.0000.raw", "regular files")
+        self.fails(f"{SMALL} pipe", "pipe.0001.raw is a pipe", "only file")
+        self.fails(f"{SMALL} /dev/null", "/dev/null is a device")
         self.fails(f"{SMALL} folder", "folder is a folder")
         self.fails(f"{SMALL} link", "link.0000.raw", "No such file")
 
@@ -94,7 +96,6 @@ class Headers(CommandTest):
                 ({"DATATYPE": "FLOAT", "NBITS": 8}, ["FLOAT", "NBITS 8"]),
                 ({"DATATYPE": "UINT"}, ["UINT"]),
                 ({"NBITS": 32}, ["NBITS 32", "DATATYPE 'FLOAT'"]),
-                ({"PKTFMT": "SIMPLE"}, ["SIMPLE"]),
                 ({"PKTFMT": "VDIF"}, ["VDIF"]),
                 ({"NBITS": 2, "NPOL": 1, "OVERLAP": 1}, ["mid-byte"]),
             ]

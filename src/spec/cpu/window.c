@@ -103,7 +103,8 @@ static asz_status load_piece(void *shared, int64_t item, int worker) {
 asz_status asz_spec_window_load(const asz_spec_window *window, const asz_spec_chunk *chunk,
                                 const asz_spec_source *source, asz_range samples) {
     const asz_spec_plan *plan = window->plan;
-    loading load = {window, source, asz_spec_cut_pieces(&plan->input, chunk->group, samples, PIECE_BYTES)};
+    loading load = {window, source,
+                    asz_spec_cut_pieces(source, &plan->input, chunk->group, samples, PIECE_BYTES)};
     return asz_parallel_for(window->pool, load.pieces.count, asz_pool_threads(window->pool), load_piece,
                             &load);
 }

@@ -154,7 +154,8 @@ static asz_status finish_products(const file_job *job, const asz_observer *obser
 
 static asz_status run(file_job *job, asz_context *context, const asz_observer *observer) {
     const asz_spec_tiler tiler = {choose_tiles, begin_product, take_tile, job, job->sequential};
-    const asz_raw_run_hooks hooks = {.outlet = {.undivided = job->sequential, .tiler = &tiler},
+    const asz_raw_run_hooks hooks = {.patient = !job->sequential,
+                                     .outlet = {.undivided = job->sequential, .tiler = &tiler},
                                      .take_header = job->options.headers ? take_raw_header : NULL,
                                      .user = job,
                                      .observer = observer};

@@ -158,8 +158,9 @@ static asz_status load_piece(void *shared, int64_t item, int worker) {
 
 asz_status asz_spec_windows_load(asz_spec_windows *windows, const asz_spec_chunk *chunk,
                                  const asz_spec_source *source, asz_range samples) {
-    loading work = {windows, source,
-                    asz_spec_cut_pieces(&windows->plan->input, chunk->group, samples, windows->piece_bytes)};
+    loading work = {
+        windows, source,
+        asz_spec_cut_pieces(source, &windows->plan->input, chunk->group, samples, windows->piece_bytes)};
     return asz_parallel_for(windows->pool, work.pieces.count, windows->reader_count, load_piece, &work);
 }
 

@@ -94,6 +94,13 @@ asz_status asz_card_text(const asz_cards *cards, const char *key, char value[ASZ
     return find_value(cards, key, ASZ_CARD_OPTIONAL, value, &found);
 }
 
+asz_status asz_card_word(const asz_cards *cards, const char *key, char value[ASZ_CARD_BYTES]) {
+    ASZ_TRY(asz_card_text(cards, key, value));
+    const char *word = value + strspn(value, " \t");
+    memmove(value, word, strlen(word) + 1);
+    return ASZ_OK;
+}
+
 static bool parse_real(const char *text, locale_t locale, double *value) {
     char plain[ASZ_CARD_BYTES];
     memcpy(plain, text, strlen(text) + 1);

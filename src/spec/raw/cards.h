@@ -29,6 +29,9 @@ asz_status asz_card_text(const asz_cards *cards, const char *key, char value[ASZ
 asz_status asz_card_integer(const asz_cards *cards, const char *key, asz_card_need need, int64_t *value);
 asz_status asz_card_real(const asz_cards *cards, const char *key, asz_card_need need, double *value);
 
+/* An optional text without its leading blanks. */
+asz_status asz_card_word(const asz_cards *cards, const char *key, char value[ASZ_CARD_BYTES]);
+
 /* Optional; signed a:b:c or a plain number. */
 asz_status asz_card_angle(const asz_cards *cards, const char *key, double *value);
 

@@ -62,24 +62,28 @@ asz_status asz_raw_block_bytes(const asz_spec_input *input, int64_t *bytes) {
 static asz_status read_sample_format(const asz_cards *cards, const char *packet_format,
                                      asz_spec_input *input) {
     char type[ASZ_CARD_BYTES] = "INTEGER";
-    int64_t bits = 8, polarisations = 0;
-    ASZ_TRY(asz_card_text(cards, "DATATYPE", type));
+    int64_t bits = 8;
+    ASZ_TRY(asz_card_word(cards, "DATATYPE", type));
     input->floating = strcasecmp_l(type, "FLOAT", cards->locale) == 0;
     if (!input->floating && strncasecmp_l(type, "INT", 3, cards->locale) != 0)
         return ASZ_FAIL(ASZ_BAD_INPUT, "DATATYPE '%s' is not read; INTEGER and FLOAT are", type);
-    if (strcasecmp_l(packet_format, "SIMPLE", cards->locale) == 0)
-        return ASZ_FAIL(ASZ_BAD_INPUT, "PKTFMT 'SIMPLE', with time slowest, is a layout that is not read");
+    input->time_major = strcasecmp_l(packet_format, "SIMPLE", cards->locale) == 0;
     ASZ_TRY(asz_card_integer(cards, "NBITS", ASZ_CARD_OPTIONAL, &bits));
     ASZ_TRY(check_bits(bits, input->floating));
     /* Parkes writes VDIF with 16 bits after it has converted the samples to the ordinary layout. */
     if (strcasecmp_l(packet_format, "VDIF", cards->locale) == 0 && bits != 16)
         return ASZ_FAIL(ASZ_BAD_INPUT, "PKTFMT 'VDIF' with NBITS %" PRId64 " is a layout that is not read",
                         bits);
-    ASZ_TRY(asz_card_integer(cards, "NPOL", ASZ_CARD_REQUIRED, &polarisations));
-    if (polarisations != 1 && polarisations != 2 && polarisations != 4)
-        return ASZ_FAIL(ASZ_BAD_INPUT, "NPOL is %" PRId64 ", which is none of 1, 2 and 4", polarisations);
     input->bits = (int)bits;
-    input->polarisations = polarisations == 1 ? 1 : 2;
+    return ASZ_OK;
+}
+
+static asz_status read_polarisations(const asz_cards *cards, asz_spec_input *input) {
+    int64_t stated = 0;
+    ASZ_TRY(asz_card_integer(cards, "NPOL", ASZ_CARD_REQUIRED, &stated));
+    if (stated != 1 && stated != 2 && stated != 4)
+        return ASZ_FAIL(ASZ_BAD_INPUT, "NPOL is %" PRId64 ", which is none of 1, 2 and 4", stated);
+    input->polarisations = stated == 1 ? 1 : 2;
     return ASZ_OK;
 }
 
@@ -144,11 +148,13 @@ static asz_status read_time(const asz_cards *cards, const char *packet_format, a
     return ASZ_OK;
 }
 
-asz_status asz_raw_header_parse(const asz_cards *cards, asz_raw_header *header) {
+asz_status asz_raw_header_parse(const asz_cards *cards, int polarisations, asz_raw_header *header) {
     char packet_format[ASZ_CARD_BYTES] = "";
-    *header = (asz_raw_header){0};
-    ASZ_TRY(asz_card_text(cards, "PKTFMT", packet_format));
+    *header = (asz_raw_header){.input.polarisations = polarisations};
+    ASZ_TRY(asz_card_word(cards, "PKTFMT", packet_format));
     ASZ_TRY(read_sample_format(cards, packet_format, &header->input));
+    if (polarisations == 0)
+        ASZ_TRY(read_polarisations(cards, &header->input));
     ASZ_TRY(read_shape(cards, header));
     ASZ_TRY(read_padding(cards, header));
     ASZ_TRY(read_band(cards, header));
@@ -159,6 +165,8 @@ asz_status asz_raw_header_match(const asz_raw_header *first, const asz_raw_heade
     const asz_spec_input *was = &first->input, *is = &header->input;
     if (was->floating != is->floating)
         return ASZ_FAIL(ASZ_BAD_INPUT, "DATATYPE changes %s FLOAT", is->floating ? "to" : "from");
+    if (was->time_major != is->time_major)
+        return ASZ_FAIL(ASZ_BAD_INPUT, "PKTFMT changes %s SIMPLE", is->time_major ? "to" : "from");
     const struct {
         const char *name;
         int64_t was, is;

@@ -21,7 +21,8 @@ typedef struct {
     int64_t start_packet;
 } asz_raw_header;
 
-asz_status asz_raw_header_parse(const asz_cards *cards, asz_raw_header *header);
+/* Unless `polarisations` is 0, NPOL is not read. */
+asz_status asz_raw_header_parse(const asz_cards *cards, int polarisations, asz_raw_header *header);
 
 /* Fails with the key whose value makes `header` another shape than `first`. */
 asz_status asz_raw_header_match(const asz_raw_header *first, const asz_raw_header *header);

@@ -17,11 +17,10 @@
 #define BLOCKS_FOR_EACH_REPEAT 10
 #define SKIPS_FOR_EACH_STEP 3
 
-/* One kind of irregularity, and the file where it first occurs. */
-typedef struct {
-    int64_t blocks;
-    const char *path;
-} tally;
+/* Without PIPERBLK, a stream's step is the smallest increase among so many blocks. */
+#define BLOCKS_FOR_STEP 4
+
+#define STICKS "%s: PKTIDX sticks at %" PRId64 " for three blocks or more"
 
 static int64_t last_packet(const asz_raw_run *run) {
     return run->first_packet + (run->count - 1) * run->packet_stride;
@@ -61,37 +60,17 @@ asz_status asz_raw_index_add(asz_raw_index *index, const asz_raw_file *file, int
     if (header->packet < last_packet(last))
         return ASZ_FAIL(ASZ_BAD_INPUT, "PKTIDX goes backward, from %" PRId64 " to %" PRId64,
                         last_packet(last), header->packet);
+    const int64_t increase = header->packet - last_packet(last);
+    if (increase > 0 && (index->smallest_increase == 0 || increase < index->smallest_increase))
+        index->smallest_increase = increase;
     if (!continues(last, &block))
         return append(index, &block);
-    last->packet_stride = header->packet - last_packet(last);
+    last->packet_stride = increase;
     last->count++;
     return ASZ_OK;
 }
 
-/* Of PKTIDX; 0 if it never changes. */
-static int64_t smallest_increase(const asz_raw_index *index) {
-    int64_t smallest = INT64_MAX;
-    for (const asz_raw_run *run = index->runs; run < index->runs + index->run_count; run++) {
-        if (run->packet_stride > 0)
-            smallest = asz_min(smallest, run->packet_stride);
-        if (run > index->runs && run->first_packet > last_packet(run - 1))
-            smallest = asz_min(smallest, run->first_packet - last_packet(run - 1));
-    }
-    return smallest == INT64_MAX ? 0 : smallest;
-}
-
-/* Some recorders never advance PKTIDX, and their blocks follow on from each other. */
-static void number_in_order(asz_raw_index *index) {
-    int64_t block = 0;
-    for (asz_raw_run *run = index->runs; run < index->runs + index->run_count; run++) {
-        run->first_packet = block;
-        run->packet_stride = 1;
-        block += run->count;
-    }
-    index->step = 1;
-}
-
-static void count_in(tally *kind, int64_t blocks, const char *path) {
+static void count_in(asz_raw_tally *kind, int64_t blocks, const char *path) {
     if (kind->blocks == 0)
         kind->path = path;
     kind->blocks += blocks;
@@ -115,20 +94,16 @@ typedef struct {
     int64_t from, size, times;
 } jumps;
 
-typedef struct {
-    tally lost, repeated;
-    int64_t steps, skips; /* increases of one block, and of more */
-    int64_t repeats_in_row;
-} history;
-
-static asz_status count_jumps(const asz_raw_index *index, const asz_raw_header *first, jumps jump,
-                              history *seen) {
+static asz_status count_jumps(asz_raw_index *index, const asz_raw_header *first, jumps jump) {
+    asz_raw_history *seen = &index->seen;
     if (jump.times == 0)
         return ASZ_OK;
     if (jump.size % index->step != 0)
-        return ASZ_FAIL(ASZ_BAD_INPUT,
-                        "%s: PKTIDX goes from %" PRId64 " to %" PRId64 ", but a block is %" PRId64 " packets",
-                        jump.path, jump.from, jump.from + jump.size, index->step);
+        return ASZ_FAIL(
+            ASZ_BAD_INPUT,
+            "%s: PKTIDX goes from %" PRId64 " to %" PRId64 ", but a block is %" PRId64 " packets%s",
+            jump.path, jump.from, jump.from + jump.size, index->step,
+            first->packets_in_block == 0 && index->blocks > 0 ? ", going by the stream's first blocks" : "");
     if (jump.size == 0)
         count_in(&seen->repeated, jump.times, jump.path);
     else
@@ -137,8 +112,7 @@ static asz_status count_jumps(const asz_raw_index *index, const asz_raw_header *
     seen->skips += jump.size > index->step ? jump.times : 0;
     seen->repeats_in_row = jump.size == 0 ? seen->repeats_in_row + jump.times : 0;
     if (seen->repeats_in_row > 1)
-        return ASZ_FAIL(ASZ_BAD_INPUT, "%s: PKTIDX sticks at %" PRId64 " for three blocks or more", jump.path,
-                        jump.from);
+        return ASZ_FAIL(ASZ_BAD_INPUT, STICKS, jump.path, jump.from);
     if (check_losses(index, first, seen->lost.blocks) != ASZ_OK)
         return ASZ_FAIL(ASZ_BAD_INPUT, "%s: the jump in PKTIDX from %" PRId64 " to %" PRId64 " would make %s",
                         jump.path, jump.from, jump.from + jump.size, asz_error_message());
@@ -147,7 +121,8 @@ static asz_status count_jumps(const asz_raw_index *index, const asz_raw_header *
 
 /* Blocks are lost or repeated now and then. If that is the rule, PKTIDX does not mean what we take it to, and
  * following it would drop good data or stretch time. */
-static asz_status check_plausible(const asz_raw_index *index, bool step_is_stated, const history *seen) {
+static asz_status check_plausible(const asz_raw_index *index, bool step_is_stated) {
+    const asz_raw_history *seen = &index->seen;
     const int64_t repeats = seen->repeated.blocks;
     if (repeats > FEW_REPEATS && BLOCKS_FOR_EACH_REPEAT * repeats > index->whole_blocks)
         return ASZ_FAIL(ASZ_BAD_INPUT,
@@ -161,25 +136,66 @@ static asz_status check_plausible(const asz_raw_index *index, bool step_is_state
     return ASZ_OK;
 }
 
+static int64_t likely_step(const asz_raw_index *index, const asz_raw_header *first) {
+    return first->packets_in_block > 0 ? first->packets_in_block : index->smallest_increase;
+}
+
+/* Two blocks with one PKTIDX may be a repeat, or come from a recorder that never advances it. */
+bool asz_raw_index_can_place(const asz_raw_index *index, const asz_raw_header *first) {
+    return index->whole_blocks >= (first->packets_in_block > 0 ? 1 : BLOCKS_FOR_STEP) &&
+           (index->whole_blocks != 2 || index->smallest_increase > 0);
+}
+
+int64_t asz_raw_index_length(const asz_raw_index *index, const asz_raw_header *first) {
+    if (index->smallest_increase == 0)
+        return index->whole_blocks;
+    const int64_t packets = last_packet(&index->runs[index->run_count - 1]) - index->runs[0].first_packet;
+    return packets / (index->step > 0 ? index->step : likely_step(index, first)) + 1;
+}
+
+/* Some recorders never advance PKTIDX, and their blocks follow on from each other. */
+static void place_in_order(const asz_raw_index *index, asz_raw_run *run) {
+    run->first_block = run == index->runs ? 0 : run[-1].first_block + run[-1].count;
+    run->block_stride = 1;
+}
+
+static asz_status place_by_packets(asz_raw_index *index, const asz_raw_header *first, asz_raw_run *run) {
+    const char *path = run->file->path;
+    if (index->in_order)
+        return ASZ_FAIL(ASZ_BAD_INPUT, STICKS, path, first->packet);
+    const int64_t before = last_packet(run > index->runs ? run - 1 : run), done = asz_max(run->placed, 1);
+    const jumps into = {path, before, run->first_packet - before, run > index->runs && run->placed == 0};
+    const jumps within = {path, run->first_packet + (done - 1) * run->packet_stride, run->packet_stride,
+                          run->count - done};
+    ASZ_TRY(count_jumps(index, first, into));
+    ASZ_TRY(count_jumps(index, first, within));
+    run->first_block = (run->first_packet - first->packet) / index->step;
+    run->block_stride = run->packet_stride / index->step;
+    return ASZ_OK;
+}
+
+asz_status asz_raw_index_place(asz_raw_index *index, const asz_raw_header *first) {
+    if (index->step == 0)
+        index->step = likely_step(index, first);
+    index->in_order |= index->smallest_increase == 0 && index->whole_blocks > 1;
+    for (int64_t i = asz_max(index->placed_runs - 1, 0); i < index->run_count; i++) {
+        asz_raw_run *run = &index->runs[i];
+        if (index->smallest_increase == 0)
+            place_in_order(index, run);
+        else
+            ASZ_TRY(place_by_packets(index, first, run));
+        run->placed = run->count;
+    }
+    index->placed_runs = index->run_count;
+    index->blocks = asz_raw_index_length(index, first);
+    return ASZ_OK;
+}
+
 asz_status asz_raw_index_finish(asz_raw_index *index, const asz_raw_header *first,
                                 const asz_observer *observer) {
-    const int64_t smallest = smallest_increase(index);
-    index->step = first->packets_in_block > 0 ? first->packets_in_block : smallest;
-    index->advances = smallest > 0;
-    if (smallest == 0)
-        number_in_order(index);
-    history seen = {0};
-    for (const asz_raw_run *run = index->runs; run < index->runs + index->run_count; run++) {
-        const int64_t before = last_packet(run > index->runs ? run - 1 : run);
-        const jumps into = {run->file->path, before, run->first_packet - before, run > index->runs};
-        const jumps within = {run->file->path, run->first_packet, run->packet_stride, run->count - 1};
-        ASZ_TRY(count_jumps(index, first, into, &seen));
-        ASZ_TRY(count_jumps(index, first, within, &seen));
-    }
-    ASZ_TRY(check_plausible(index, first->packets_in_block > 0, &seen));
-    const tally lost = seen.lost, repeated = seen.repeated;
-    index->lost_blocks = lost.blocks;
-    index->blocks = index->whole_blocks - repeated.blocks + lost.blocks;
+    ASZ_TRY(asz_raw_index_place(index, first));
+    ASZ_TRY(check_plausible(index, first->packets_in_block > 0));
+    const asz_raw_tally lost = index->seen.lost, repeated = index->seen.repeated;
     if (lost.blocks > 0)
         asz_warn(observer,
                  "%s: PKTIDX skips; missing blocks are filled with zeros (%" PRId64 " of %" PRId64 ")",
@@ -190,22 +206,25 @@ asz_status asz_raw_index_finish(asz_raw_index *index, const asz_raw_header *firs
     return ASZ_OK;
 }
 
-const asz_raw_file *asz_raw_index_find(const asz_raw_index *index, int64_t block, int64_t *offset) {
-    const int64_t packet = index->runs[0].first_packet + block * index->step;
-    int64_t low = 0, high = index->run_count - 1;
+static int64_t last_block(const asz_raw_run *run) {
+    return run->first_block + (run->placed - 1) * run->block_stride;
+}
+
+asz_raw_block asz_raw_index_from(const asz_raw_index *index, int64_t number) {
+    int64_t low = 0, high = index->placed_runs;
     while (low < high) {
         const int64_t middle = low + (high - low) / 2;
-        if (last_packet(&index->runs[middle]) < packet)
+        if (last_block(&index->runs[middle]) < number)
             low = middle + 1;
         else
             high = middle;
     }
+    if (low == index->placed_runs)
+        return (asz_raw_block){.number = INT64_MAX};
     const asz_raw_run *run = &index->runs[low];
-    const int64_t distance = packet - run->first_packet, spacing = asz_max(run->packet_stride, 1);
-    if (distance < 0 || distance % spacing != 0)
-        return NULL;
-    *offset = run->offset + distance / spacing * run->stride + run->data_start;
-    return run->file;
+    const int64_t i = asz_ceil_div(asz_max(number - run->first_block, 0), asz_max(run->block_stride, 1));
+    return (asz_raw_block){run->first_block + i * run->block_stride, run->file,
+                           run->offset + i * run->stride + run->data_start};
 }
 
 void asz_raw_index_free(asz_raw_index *index) {

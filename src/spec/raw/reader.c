@@ -1,20 +1,16 @@
 #include "spec/raw/reader.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/error.h"
 #include "base/sizes.h"
-#include "spec/raw/recording.h"
+#include "spec/raw/ahead.h"
+#include "spec/transpose.h"
 
 enum {
     OPEN_FILES = 8,
-    MOST_PARTS = 512,
-    LONGEST_SKIP = 4096,    /* bytes between two channels that cost less to read than another call does */
-    ADVICE_BYTES = 1 << 17, /* Linux may ignore what one piece of advice has beyond this */
+    TILE_BYTES = 256 << 10, /* of time-major samples, which stay in the cache until they are transposed */
+    WIDEST_TILE = 8 << 10,  /* bytes of one time */
 };
 
 /* File k of the sequence is kept open in seat k % OPEN_FILES. */
@@ -30,18 +26,15 @@ typedef struct {
 
 typedef struct {
     const asz_spec_recording *recording;
+    asz_raw_feed *feed;
+    const asz_pool *pool;
+    asz_raw_ahead ahead;
     open_files *open;
     open_files storage;
 } reader;
 
-/* Where a piece lies: `lines` runs of `line_bytes`, `pitch` apart. */
-typedef struct {
-    const asz_raw_file *file; /* null for a lost block */
-    int64_t offset, lines, line_bytes, pitch;
-} place;
-
 static seat *seat_of(const reader *self, const asz_raw_file *file) {
-    return &self->open->seats[(file - self->recording->files) % OPEN_FILES];
+    return &self->open->seats[file->number % OPEN_FILES];
 }
 
 /* While another file's readers have the seat, the caller gets a descriptor of its own. */
@@ -73,99 +66,133 @@ static void give_back(const reader *self, const asz_raw_file *file, int descript
     pthread_mutex_unlock(&self->open->lock);
 }
 
-static place place_of(const reader *self, const asz_spec_piece *piece) {
-    const asz_spec_input *input = &self->recording->info.input;
-    const int64_t block_samples = input->block_samples - input->overlap;
-    place at = {.lines = piece->channels.count,
-                .line_bytes = asz_spec_bytes(input, piece->samples.count),
-                .pitch = asz_spec_bytes(input, input->block_samples)};
-    at.file = asz_raw_index_find(&self->recording->index, piece->samples.first / block_samples, &at.offset);
-    at.offset +=
-        piece->channels.first * at.pitch + asz_spec_bytes(input, piece->samples.first % block_samples);
-    return at;
+static asz_status read_lines(const reader *self, const asz_raw_lines *from, char *to, int64_t pitch) {
+    const asz_raw_ring *ring = self->ahead.memory.data != NULL ? &self->ahead.fetcher.ring : from->file->ring;
+    if (ring != NULL) {
+        const int64_t position = self->ahead.origin + from->file->position + from->offset;
+        for (int64_t line = 0; line < from->count; line++)
+            asz_raw_ring_copy(ring, position + line * from->pitch, to + line * pitch, from->bytes);
+        return ASZ_OK;
+    }
+    int descriptor = -1;
+    ASZ_TRY(borrow(self, from->file, &descriptor));
+    const asz_status status = asz_raw_file_read_lines(from, descriptor, to, pitch);
+    give_back(self, from->file, descriptor);
+    return status;
 }
 
-static asz_status read_lines(const place *from, int descriptor, char *to, int64_t pitch) {
-    const int64_t skip = from->pitch - from->line_bytes;
-    if (skip == 0 && pitch == from->pitch)
-        return asz_raw_file_read(from->file, descriptor, from->offset, to, from->lines * pitch);
-    const int64_t at_once = skip == 0 ? MOST_PARTS : skip <= LONGEST_SKIP ? MOST_PARTS / 2 : 1;
-    char skipped[LONGEST_SKIP];
-    struct iovec parts[MOST_PARTS];
-    for (int64_t first = 0; first < from->lines; first += at_once) {
-        int count = 0;
-        for (int64_t line = first; line < asz_min(first + at_once, from->lines); line++) {
-            if (line > first && skip > 0)
-                parts[count++] = (struct iovec){skipped, (size_t)skip};
-            parts[count++] = (struct iovec){to + line * pitch, (size_t)from->line_bytes};
+/* Samples are counted from the block's first, and may start and end in mid-byte. */
+static asz_status read_samples(const reader *self, asz_raw_block block, asz_range samples, char *to) {
+    const asz_spec_input *input = &self->recording->first.input;
+    const int64_t first = asz_spec_bytes(input, samples.first);
+    const int64_t end = asz_ceil_div(asz_spec_bytes(input, 2 * (samples.first + samples.count)), 2);
+    return read_lines(self, &(asz_raw_lines){block.file, block.offset + first, 1, end - first, 0}, to, 0);
+}
+
+/* The piece's channels lie within `width`, and its times are counted within the block. Long rows are read one
+ * by one into shorter ones, in which each sample keeps its half of a byte. */
+static asz_status read_tiles(const reader *self, asz_raw_block block, asz_spec_piece piece, int64_t width,
+                             char *to, int64_t pitch) {
+    const asz_spec_input *input = &self->recording->first.input;
+    const int64_t row = input->antennas * input->channels;
+    const int64_t tile_row = asz_spec_bytes(input, row) <= WIDEST_TILE ? row : width + 2 + (row - width) % 2;
+    const int64_t times = 2 * ((TILE_BYTES - 2) / asz_spec_bytes(input, 2 * tile_row));
+    const int64_t lead = asz_spec_bytes(input, 1) == 0 ? piece.channels.first % 2 : 0;
+    const asz_range all = piece.samples;
+    char tile[TILE_BYTES];
+    for (int64_t done = 0; done < all.count; done += times) {
+        const int64_t first = (all.first + done) * row + piece.channels.first;
+        const int64_t count = piece.samples.count = asz_min(times, all.count - done);
+        if (tile_row == row)
+            ASZ_TRY(read_samples(self, block, (asz_range){first, (count - 1) * row + width}, tile));
+        for (int64_t i = 0; tile_row != row && i < count; i++)
+            ASZ_TRY(read_samples(self, block, (asz_range){first + i * row, width},
+                                 tile + asz_spec_bytes(input, lead + i * tile_row)));
+        asz_spec_transpose(input, (asz_spec_times){tile, lead, tile_row}, &piece,
+                           to + asz_spec_bytes(input, done), pitch);
+    }
+    return ASZ_OK;
+}
+
+static asz_status read_time_major(const reader *self, asz_raw_block block, const asz_spec_piece *piece,
+                                  char *to, int64_t pitch) {
+    const asz_spec_input *input = &self->recording->first.input;
+    const int64_t widest = 2 * (WIDEST_TILE / asz_spec_bytes(input, 2));
+    for (int64_t line = 0; line < piece->channels.count;) {
+        asz_spec_piece part = *piece;
+        part.channels = (asz_range){asz_spec_neighbours(input, piece, line).first, 0};
+        const int64_t limit = part.channels.first + widest;
+        int64_t end = 0;
+        for (asz_range run;
+             line + part.channels.count < piece->channels.count &&
+             (run = asz_spec_neighbours(input, piece, line + part.channels.count)).first < limit;) {
+            end = asz_min(run.first + run.count, limit);
+            part.channels.count += end - run.first;
         }
-        ASZ_TRY(
-            asz_raw_file_scatter(from->file, descriptor, from->offset + first * from->pitch, parts, count));
+        ASZ_TRY(read_tiles(self, block, part, end - part.channels.first, to + line * pitch, pitch));
+        line += part.channels.count;
     }
     return ASZ_OK;
 }
 
 static asz_status read_piece(const void *source, const asz_spec_piece *piece, void *to, int64_t pitch,
                              bool *lost) {
-    if (piece->samples.count == 0)
-        return ASZ_OK;
-    const place from = place_of(source, piece);
-    *lost = from.file == NULL;
-    if (*lost)
-        return ASZ_OK;
-    int descriptor = -1;
-    ASZ_TRY(borrow(source, from.file, &descriptor));
-    const asz_status status = read_lines(&from, descriptor, to, pitch);
-    give_back(source, from.file, descriptor);
-    return status;
-}
-
-/* False too on a file system that cannot tell, such as one in memory. */
-static bool is_only_on_disk(int descriptor, int64_t offset) {
-    char byte = 0;
-    const struct iovec part = {&byte, 1};
-    return preadv2(descriptor, &part, 1, offset, RWF_NOWAIT) < 0 && errno == EAGAIN;
-}
-
-/* Advice on cached pages costs time for each of them, so one byte is tried first. False if it was cached. */
-static bool advise(const reader *self, const place *wanted) {
-    const int64_t end = wanted->offset + (wanted->lines - 1) * wanted->pitch + wanted->line_bytes;
-    int descriptor = -1;
-    if (borrow(self, wanted->file, &descriptor) != ASZ_OK)
-        return false; /* the read will report it */
-    const bool needed = is_only_on_disk(descriptor, end - 1);
-    for (int64_t at = wanted->offset; needed && at < end; at += ADVICE_BYTES)
-        (void)posix_fadvise(descriptor, at, asz_min(ADVICE_BYTES, end - at), POSIX_FADV_WILLNEED);
-    give_back(self, wanted->file, descriptor);
-    return needed;
-}
-
-/* Asks for whole channels of each block, in the disk's order: the chunks that follow need the rest of them,
- * and a hard disk would otherwise seek for every channel of every chunk. */
-static void foresee(const void *source, asz_spec_group group, asz_range samples) {
     const reader *self = source;
-    const asz_spec_info *info = &self->recording->info;
-    const int64_t block_samples = info->input.block_samples - info->input.overlap;
-    const int64_t first = asz_round_up(samples.first, block_samples);
-    const int64_t end = asz_min(asz_round_up(samples.first + samples.count, block_samples), info->samples);
-    if (end <= first)
-        return;
-    const asz_spec_pieces pieces = asz_spec_cut_pieces(&info->input, group, (asz_range){first, end - first},
-                                                       self->recording->first.stride);
-    for (int64_t i = 0; i < pieces.count; i++) {
-        const asz_spec_piece piece = asz_spec_piece_at(&pieces, i);
-        const place wanted = place_of(self, &piece);
-        if (wanted.file != NULL && !advise(self, &wanted))
-            return;
-    }
+    const asz_spec_input *input = &self->recording->first.input;
+    const int64_t sample = self->recording->range.first + piece->samples.first,
+                  each = asz_raw_new_samples(self->recording);
+    const asz_raw_block block = asz_raw_index_from(&self->recording->index, sample / each);
+    *lost = block.number != sample / each;
+    if (*lost || piece->samples.count == 0)
+        return ASZ_OK;
+    asz_spec_piece within = *piece;
+    within.samples.first = sample % each;
+    if (input->time_major)
+        return read_time_major(self, block, &within, to, pitch);
+    const int64_t channel = asz_spec_bytes(input, input->block_samples);
+    const asz_raw_lines lines = {block.file,
+                                 block.offset + piece->channels.first * channel +
+                                     asz_spec_bytes(input, within.samples.first),
+                                 piece->channels.count, asz_spec_bytes(input, piece->samples.count), channel};
+    return read_lines(self, &lines, to, pitch);
 }
 
-asz_status asz_raw_source_open(const asz_spec_recording *recording, asz_spec_source *source) {
+static asz_status prepare(void *source, const asz_spec_plan *plan, asz_budget *host) {
+    reader *self = source;
+    const asz_spec_recording *recording = self->recording;
+    if (recording->supply.pipe != NULL || (recording->supply.in_memory && !recording->direct))
+        return ASZ_OK;
+    return asz_raw_ahead_start(&self->ahead, recording, plan, host);
+}
+
+static void finish(void *source) {
+    asz_raw_ahead_stop(&((reader *)source)->ahead);
+}
+
+static asz_status await(void *source, asz_spec_demand *demand) {
+    reader *self = source;
+    if (self->feed != NULL)
+        ASZ_TRY(asz_raw_feed_await(self->feed, demand));
+    if (self->ahead.recording == NULL || demand->samples.count == 0)
+        return ASZ_OK;
+    return asz_raw_ahead_await(&self->ahead, demand, &(asz_raw_wait){.pool = self->pool});
+}
+
+asz_status asz_raw_source_open(const asz_spec_recording *recording, asz_raw_feed *feed, const asz_pool *pool,
+                               asz_spec_source *source) {
     reader *self = malloc(sizeof *self);
     if (self == NULL)
         return ASZ_FAIL(ASZ_NO_MEMORY, "no memory to read the recording");
-    *self = (reader){recording, &self->storage, {.lock = PTHREAD_MUTEX_INITIALIZER}};
-    *source = (asz_spec_source){read_piece, foresee, self};
+    *self = (reader){recording, feed, pool, .open = &self->storage,
+                     .storage = {.lock = PTHREAD_MUTEX_INITIALIZER}};
+    const asz_raw_pipe *pipe = recording->supply.pipe;
+    *source = (asz_spec_source){.read = read_piece,
+                                .self = self,
+                                .skipped = recording->range.first % asz_raw_new_samples(recording),
+                                .held_bytes = pipe != NULL ? pipe->ring.capacity : 0,
+                                .prepare = prepare,
+                                .finish = finish,
+                                .await = await};
     return ASZ_OK;
 }
 

@@ -1,8 +1,6 @@
 #include "spec/raw/reduce.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 #include "base/error.h"
 #include "spec/job.h"
@@ -26,62 +24,72 @@ asz_status asz_raw_check_lengths(const char *stem, int64_t samples, const asz_sp
 }
 
 asz_status asz_raw_plan(const asz_spec_info *info, const asz_spec_request *request, asz_spec_plan *plan) {
-    const asz_status status = asz_spec_plan_make(&info->input, request, info->samples, plan);
+    const int64_t samples = info->samples == ASZ_SPEC_UNKNOWN ? ASZ_SPEC_ENDLESS : info->samples;
+    const asz_status status = asz_spec_plan_make(&info->input, request, samples, plan);
     if (status != ASZ_OK)
         return ASZ_FAIL(status, "%s: %s", info->stem, asz_error_message());
-    return plan->samples > 0 ? ASZ_OK : asz_raw_check_lengths(info->stem, info->samples, request);
+    return plan->samples > 0 ? ASZ_OK : asz_raw_check_lengths(info->stem, samples, request);
 }
 
-static asz_status pass_run_headers(const asz_raw_run *run, char *buffer, const asz_raw_run_hooks *hooks) {
-    int descriptor = -1;
-    ASZ_TRY(asz_raw_file_open(run->file, &descriptor));
-    asz_status status = ASZ_OK;
-    for (int64_t i = 0; i < run->count && status == ASZ_OK; i++) {
-        status = asz_raw_file_read(run->file, descriptor, run->offset + i * run->stride, buffer,
-                                   run->header_bytes);
-        if (status == ASZ_OK)
-            status = hooks->take_header(hooks->user, buffer, run->header_bytes);
-    }
-    (void)close(descriptor);
+static int64_t length_of(const asz_spec_recording *recording) {
+    return recording->scanned ? asz_raw_samples_before(recording, recording->index.blocks) : ASZ_SPEC_UNKNOWN;
+}
+
+/* With the length as far as it is known by now. */
+static asz_status check_request(const asz_spec_recording *recording, const asz_spec_request *request) {
+    asz_spec_info info = recording->info;
+    info.samples = length_of(recording);
+    asz_spec_plan plan;
+    const asz_status status = asz_raw_plan(&info, request, &plan);
+    asz_spec_plan_free(&plan);
     return status;
 }
 
-static asz_status pass_headers(const asz_raw_index *index, const asz_raw_run_hooks *hooks) {
-    char *buffer = malloc((size_t)ASZ_MOST_CARDS * ASZ_CARD_BYTES);
-    asz_status status = buffer != NULL ? ASZ_OK : ASZ_FAIL(ASZ_NO_MEMORY, "no memory to copy the headers");
-    for (int64_t i = 0; i < index->run_count && status == ASZ_OK; i++)
-        status = pass_run_headers(&index->runs[i], buffer, hooks);
-    free(buffer);
+static asz_status run(asz_context *context, const asz_spec_recording *recording,
+                      const asz_spec_request *request, const asz_raw_run_hooks *hooks, asz_raw_feed *feed) {
+    ASZ_TRY(check_request(recording, request));
+    asz_spec_source source;
+    ASZ_TRY(asz_raw_source_open(recording, feed, asz_context_pool(context), &source));
+    const asz_status status = asz_spec_run(context, &recording->info.input, request, &source,
+                                           recording->scanned ? length_of(recording) : ASZ_SPEC_ENDLESS,
+                                           hooks->outlet, hooks->observer);
+    asz_raw_source_close(&source);
+    /* A failure to read or write has named its file already, and so has a stream's scan. */
+    if (status != ASZ_OK && status != ASZ_IO_ERROR && (feed == NULL || !feed->failed))
+        return ASZ_FAIL(status, "%s: %s", recording->stem, asz_error_message());
     return status;
+}
+
+static asz_status run_stream(asz_context *context, asz_spec_recording *recording,
+                             const asz_spec_request *request, const asz_raw_run_hooks *hooks) {
+    if (atomic_exchange(&recording->taken, true))
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "%s: a stream serves one job, and has had it", recording->stem);
+    asz_raw_feed feed = {recording, hooks, asz_context_pool(context)};
+    asz_status status = asz_raw_feed_start(&feed, context, request);
+    if (status == ASZ_OK)
+        status = run(context, recording, request, hooks, &feed);
+    asz_raw_feed_stop(&feed);
+    return status == ASZ_OK ? check_request(recording, request) : status;
 }
 
 asz_status asz_raw_reduce(asz_context *context, const asz_spec_recording *recording,
                           const asz_spec_request *request, const asz_raw_run_hooks *hooks, int64_t *samples) {
-    const asz_spec_info *info = asz_spec_recording_info(recording);
-    *samples = info->samples;
-    if (hooks->take_header != NULL)
-        ASZ_TRY(pass_headers(&recording->index, hooks));
-    asz_spec_source source;
-    ASZ_TRY(asz_raw_source_open(recording, &source));
-    const asz_status status =
-        asz_spec_run(context, &info->input, request, &source, info->samples, hooks->outlet, hooks->observer);
-    asz_raw_source_close(&source);
-    /* A failure to read or write has named its file already. */
-    if (status != ASZ_OK && status != ASZ_IO_ERROR)
-        return ASZ_FAIL(status, "%s: %s", info->stem, asz_error_message());
-    return status == ASZ_OK ? asz_raw_check_growth(recording) : status;
+    if (asz_raw_supply_is_stream(&recording->supply))
+        ASZ_TRY(run_stream(context, (asz_spec_recording *)recording, request, hooks));
+    else {
+        ASZ_TRY(asz_raw_pass_headers(recording, hooks, &(asz_raw_header_cursor){0}));
+        ASZ_TRY(run(context, recording, request, hooks, NULL));
+    }
+    *samples = length_of(recording);
+    return recording->cut_off ? ASZ_OK : asz_raw_supply_check_growth(&recording->supply);
 }
 
 asz_status asz_spec_reduce(asz_context *context, const asz_spec_recording *recording,
                            const asz_spec_request *request, asz_spec_sink sink,
                            const asz_observer *observer) {
-    const asz_spec_info *info = asz_spec_recording_info(recording);
-    asz_spec_plan plan;
-    const asz_status status = asz_raw_plan(info, request, &plan);
-    asz_spec_plan_free(&plan);
-    ASZ_TRY(status);
+    ASZ_TRY(check_request(recording, request));
     int64_t samples = 0;
     ASZ_TRY(asz_raw_reduce(context, recording, request, &(asz_raw_run_hooks){{sink}, .observer = observer},
                            &samples));
-    return asz_raw_check_lengths(info->stem, samples, request);
+    return asz_raw_check_lengths(recording->stem, samples, request);
 }

@@ -14,9 +14,12 @@ typedef struct {
                               int64_t bytes); /* each whole block's, in order */
     void *user;
     const asz_observer *observer;
+    bool patient; /* nobody awaits the rows, so a stream's pauses need not cut chunks and change the rounding
+                   */
 } asz_raw_run_hooks;
 
-/* Does the products that get rows, and is silent about the others. `*samples` gets the recording's length. */
+/* Does the products that get rows, and is silent about the others unless that is all. After success
+ * `*samples` has the recording's length. */
 asz_status asz_raw_reduce(asz_context *context, const asz_spec_recording *recording,
                           const asz_spec_request *request, const asz_raw_run_hooks *hooks, int64_t *samples);
 

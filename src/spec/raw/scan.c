@@ -1,8 +1,8 @@
-/* The walk through a recording's headers, which decides what damage can be forgiven. */
+#include "spec/raw/scan.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/error.h"
 #include "base/observer.h"
@@ -13,43 +13,83 @@ enum {
     BUFFER_BYTES = ASZ_MOST_CARDS * ASZ_CARD_BYTES,
     USUAL_HEADER_BYTES = 128 * ASZ_CARD_BYTES,
     SIGNATURE_BYTES = ASZ_CARD_KEY_BYTES + 1,
+    HEADERS_AT_ONCE = 256,
 };
 
 #define BLOCK_AT "%s: block at byte %" PRId64 ": %s"
 
-typedef struct {
+struct asz_raw_scanner {
     asz_spec_recording *recording;
-    const asz_observer *observer;
+    asz_raw_wait *wait; /* of the present call */
     locale_t locale;
-    char *buffer, *searched; /* for a header, and for data that may hide one */
-    const asz_raw_file *file, *last_file;
+    asz_raw_file *file;
     int descriptor;
-    int64_t offset;
+    int64_t offset, advised;
     asz_raw_header previous;         /* of the latest whole block */
     char signature[SIGNATURE_BYTES]; /* with which its header starts */
-    bool warned_of_change;
-} scanner;
+    bool warned_of_change, ended;
+    char buffer[BUFFER_BYTES], searched[BUFFER_BYTES]; /* for a header, and for data that may hide one */
+};
+
+typedef asz_raw_scanner scanner;
+
+/* Waits until so many bytes follow the offset, or the file is complete. */
+static asz_status reach(scanner *self, int64_t bytes) {
+    return asz_raw_supply_reach(&self->recording->supply, self->file, self->offset + bytes, self->wait);
+}
+
+static int64_t bytes_left(const scanner *self) {
+    return self->file->bytes - self->offset;
+}
 
 static asz_status read_cards(scanner *self, asz_cards *cards) {
-    const int64_t left = self->file->bytes - self->offset;
     *cards = (asz_cards){self->buffer, 0, self->locale};
     for (int64_t bytes = 0; cards->count == 0;) {
-        if (bytes == left)
+        ASZ_TRY(reach(self, bytes + 1));
+        const int64_t more =
+            asz_min(bytes_left(self), bytes < USUAL_HEADER_BYTES ? USUAL_HEADER_BYTES : BUFFER_BYTES) - bytes;
+        if (more == 0)
             return ASZ_FAIL(ASZ_BAD_INPUT, "the file ends before the header's END card");
-        bytes = asz_min(left, bytes == 0 ? USUAL_HEADER_BYTES : BUFFER_BYTES);
-        ASZ_TRY(asz_raw_file_read(self->file, self->descriptor, self->offset, self->buffer, bytes));
+        ASZ_TRY(asz_raw_file_read(self->file, self->descriptor, self->offset + bytes, self->buffer + bytes,
+                                  more));
+        bytes += more;
         ASZ_TRY(asz_cards_count(self->buffer, bytes, &cards->count));
     }
     return ASZ_OK;
 }
 
+/* A block of another size is refused if it is whole, so a stream is only read far enough to tell. */
+static asz_status await_data(scanner *self, const asz_raw_header *header) {
+    const int64_t bytes = header->data_start + header->data_bytes;
+    const bool resized = self->previous.stride > 0 && header->data_bytes != self->previous.data_bytes;
+    return reach(self, resized ? asz_min(bytes, self->previous.stride + 1) : bytes);
+}
+
 static asz_status check_whole(const scanner *self, const asz_raw_header *header) {
-    const int64_t found = self->file->bytes - self->offset - header->data_start;
-    if (found < header->data_bytes)
+    const int64_t found = bytes_left(self) - header->data_start;
+    if (self->file->complete && found < header->data_bytes)
         return ASZ_FAIL(ASZ_BAD_INPUT,
                         "it is cut short, with %" PRId64 " of the %" PRId64 " bytes of BLOCSIZE",
                         asz_max(found, 0), header->data_bytes);
     return ASZ_OK;
+}
+
+/* Asks for the places where the next headers will be if they are like the last, so that a disk passes over
+ * them in one sweep. Small blocks are read through. */
+static void advise_headers(scanner *self) {
+    const int64_t stride = self->previous.stride;
+    if (self->offset < self->advised || !self->file->complete || self->descriptor < 0)
+        return;
+    const int64_t count = asz_min(self->recording->index.whole_blocks, HEADERS_AT_ONCE);
+    self->advised = asz_min(self->offset + count * stride, self->file->bytes);
+    if (stride > ASZ_RAW_SHORTEST_LEAP) {
+        for (int64_t at = self->offset; at < self->advised; at += stride)
+            asz_raw_file_advise(self->descriptor, at, USUAL_HEADER_BYTES);
+        return;
+    }
+    if (self->recording->direct)
+        asz_raw_file_drop(self->descriptor, self->offset - stride);
+    asz_raw_file_advise(self->descriptor, self->offset, self->advised - self->offset);
 }
 
 static void warn_of_changes(scanner *self, const asz_raw_header *header) {
@@ -63,7 +103,7 @@ static void warn_of_changes(scanner *self, const asz_raw_header *header) {
                                                                   : NULL;
     if (key == NULL || self->warned_of_change)
         return;
-    asz_warn(self->observer, "%s: %s changes at byte %" PRId64 "; the first header's value is used",
+    asz_warn(self->wait->observer, "%s: %s changes at byte %" PRId64 "; the first header's value is used",
              self->file->path, key, self->offset);
     self->warned_of_change = true;
 }
@@ -73,7 +113,7 @@ static asz_status take_block(scanner *self, const asz_cards *cards, const asz_ra
     if (recording->index.whole_blocks == 0) {
         recording->first = *header;
         memcpy(recording->first_cards, cards->text, (size_t)header->header_bytes);
-        asz_raw_labels_parse(cards, self->file->path, self->observer, &recording->labels);
+        asz_raw_labels_parse(cards, self->file->path, self->wait->observer, &recording->labels);
     }
     ASZ_TRY(asz_raw_header_match(&recording->first, header));
     ASZ_TRY(asz_raw_index_add(&recording->index, self->file, self->offset, header));
@@ -81,6 +121,7 @@ static asz_status take_block(scanner *self, const asz_cards *cards, const asz_ra
     memcpy(self->signature, cards->text, SIGNATURE_BYTES);
     self->previous = *header;
     self->offset += header->stride;
+    advise_headers(self);
     return ASZ_OK;
 }
 
@@ -105,6 +146,18 @@ static asz_status check_previous_block(scanner *self) {
     return ASZ_OK;
 }
 
+/* A recorder may stop just after it has opened its next file. */
+static bool is_last(const asz_raw_file *file) {
+    const asz_raw_file *next = file->next;
+    return file->complete && (next == NULL || (next->bytes == 0 && next->next == NULL));
+}
+
+static void end_scan(scanner *self) {
+    if (self->file->next != NULL)
+        asz_warn(self->wait->observer, "%s: this last file is empty", self->file->next->path);
+    self->ended = true;
+}
+
 /* Recorders often stop in mid-block. Damage is forgiven where no more than that last block can lie behind it.
  * `header` is null if it could not be read. */
 static asz_status judge_damage(scanner *self, const asz_raw_header *header) {
@@ -116,67 +169,90 @@ static asz_status judge_damage(scanner *self, const asz_raw_header *header) {
                    ? ASZ_FAIL(ASZ_BAD_INPUT, "%s: %s", path, damage.message)
                    : ASZ_FAIL(ASZ_BAD_INPUT, "%s: its first block is not whole: %s", path, damage.message);
     const bool only_cut = header != NULL && header->data_bytes == self->previous.data_bytes;
+    ASZ_TRY(reach(self, self->previous.stride + 1));
     if (header == NULL && self->offset > 0)
         ASZ_TRY(check_previous_block(self));
-    if (self->file != self->last_file ||
-        (!only_cut && self->file->bytes - self->offset > self->previous.stride))
+    if (!is_last(self->file) || (!only_cut && bytes_left(self) > self->previous.stride))
         return ASZ_FAIL(ASZ_BAD_INPUT, BLOCK_AT ", and more data follow", path, self->offset, damage.message);
-    asz_warn(self->observer, "%s: the last block, at byte %" PRId64 ", is left out: %s", path, self->offset,
-             damage.message);
+    asz_warn(self->wait->observer, "%s: the last block, at byte %" PRId64 ", is left out: %s", path,
+             self->offset, damage.message);
+    end_scan(self);
     return ASZ_OK;
 }
 
-static asz_status scan_blocks(scanner *self) {
+static asz_status scan_block(scanner *self) {
+    asz_cards cards;
+    asz_raw_header header;
+    asz_status status = read_cards(self, &cards);
+    if (status == ASZ_OK)
+        status = asz_raw_header_parse(&cards, self->recording->options.polarisations, &header);
+    if (status != ASZ_OK)
+        return status == ASZ_BAD_INPUT ? judge_damage(self, NULL) : status;
+    ASZ_TRY(await_data(self, &header));
+    /* What is left of a header still parses if the block before took whole cards of it. */
+    if (self->offset > 0 && memcmp(cards.text, self->signature, SIGNATURE_BYTES) != 0)
+        ASZ_TRY(check_previous_block(self));
+    if (check_whole(self, &header) != ASZ_OK)
+        return judge_damage(self, &header);
+    status = take_block(self, &cards, &header);
+    return status == ASZ_OK ? ASZ_OK
+                            : ASZ_FAIL(status, BLOCK_AT, self->file->path, self->offset, asz_error_message());
+}
+
+static asz_status enter(scanner *self, asz_raw_file *file) {
+    asz_raw_file_close(self->descriptor);
+    self->file = file;
+    self->offset = self->advised = 0;
+    return asz_raw_file_open(file, &self->descriptor);
+}
+
+asz_status asz_raw_scan_step(asz_raw_scanner *self, asz_raw_wait *wait) {
+    self->wait = wait;
+    ASZ_TRY(reach(self, 1));
+    if (bytes_left(self) > 0)
+        return scan_block(self);
     if (self->file->bytes == 0)
         return ASZ_FAIL(ASZ_BAD_INPUT, "%s is empty, without a single block", self->file->path);
-    for (self->offset = 0; self->offset < self->file->bytes;) {
-        asz_cards cards;
-        asz_raw_header header;
-        asz_status status = read_cards(self, &cards);
-        if (status == ASZ_OK)
-            status = asz_raw_header_parse(&cards, &header);
-        if (status != ASZ_OK)
-            return status == ASZ_BAD_INPUT ? judge_damage(self, NULL) : status;
-        /* What is left of a header still parses if the block before took whole cards of it. */
-        if (self->offset > 0 && memcmp(cards.text, self->signature, SIGNATURE_BYTES) != 0)
-            ASZ_TRY(check_previous_block(self));
-        if (check_whole(self, &header) != ASZ_OK)
-            return judge_damage(self, &header);
-        status = take_block(self, &cards, &header);
-        if (status != ASZ_OK)
-            return ASZ_FAIL(status, BLOCK_AT, self->file->path, self->offset, asz_error_message());
-    }
+    if (!is_last(self->file))
+        return enter(self, self->file->next);
+    end_scan(self);
     return ASZ_OK;
 }
 
-static asz_status scan_files(scanner *self) {
-    const asz_raw_file *files = self->recording->files;
-    const asz_raw_file *very_last = &files[self->recording->sequence.files.count - 1];
-    /* A recorder may stop just after it has opened its next file. */
-    self->last_file = very_last > files && very_last->bytes == 0 ? very_last - 1 : very_last;
-    for (self->file = files; self->file <= self->last_file; self->file++) {
-        ASZ_TRY(asz_raw_file_open(self->file, &self->descriptor));
-        const asz_status status = scan_blocks(self);
-        (void)close(self->descriptor);
-        ASZ_TRY(status);
-    }
-    if (self->last_file != very_last)
-        asz_warn(self->observer, "%s: this last file is empty", very_last->path);
-    return ASZ_OK;
+bool asz_raw_scan_has_ended(const asz_raw_scanner *self) {
+    return self->ended;
 }
 
-asz_status asz_raw_scan(asz_spec_recording *recording, const asz_observer *observer) {
-    scanner self = {.recording = recording,
-                    .observer = observer,
-                    .locale = newlocale(LC_ALL_MASK, "C", (locale_t)0),
-                    .buffer = malloc(BUFFER_BYTES),
-                    .searched = malloc(BUFFER_BYTES)};
-    const asz_status status = self.locale != (locale_t)0 && self.buffer != NULL && self.searched != NULL
-                                  ? scan_files(&self)
-                                  : ASZ_FAIL(ASZ_NO_MEMORY, "no memory to read the headers");
-    free(self.buffer);
-    free(self.searched);
-    if (self.locale != (locale_t)0)
-        freelocale(self.locale);
-    return status;
+asz_status asz_raw_scan_stop(asz_raw_scanner *self) {
+    char next[SIGNATURE_BYTES] = "";
+    if (self->file->complete && bytes_left(self) <= 0)
+        return ASZ_OK;
+    if (bytes_left(self) >= SIGNATURE_BYTES)
+        ASZ_TRY(asz_raw_file_read(self->file, self->descriptor, self->offset, next, SIGNATURE_BYTES));
+    return memcmp(next, self->signature, SIGNATURE_BYTES) == 0 ? ASZ_OK : check_previous_block(self);
+}
+
+asz_range asz_raw_scan_window(const asz_raw_scanner *self) {
+    return (asz_range){self->offset - self->previous.stride, 2 * self->previous.stride + USUAL_HEADER_BYTES};
+}
+
+asz_status asz_raw_scan_open(asz_spec_recording *recording, asz_raw_scanner **opened) {
+    scanner *self = *opened = calloc(1, sizeof *self);
+    if (self == NULL)
+        return ASZ_FAIL(ASZ_NO_MEMORY, "no memory to read the headers");
+    self->recording = recording;
+    self->descriptor = -1;
+    self->locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (self->locale == (locale_t)0)
+        return ASZ_FAIL(ASZ_NO_MEMORY, "no memory to read the headers");
+    return enter(self, recording->supply.first);
+}
+
+void asz_raw_scan_close(asz_raw_scanner *self) {
+    if (self == NULL)
+        return;
+    asz_raw_file_close(self->descriptor);
+    if (self->locale != (locale_t)0)
+        freelocale(self->locale);
+    free(self);
 }

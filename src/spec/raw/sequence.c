@@ -13,6 +13,7 @@
 #include "base/sizes.h"
 
 #define NUMBERED "%s.%04" PRId64 ".raw"
+#define MISSING "%s is missing from a sequence that goes on to %04" PRId64
 
 enum { FEWEST_DIGITS = 4, MOST_DIGITS = 7 };
 
@@ -73,8 +74,7 @@ static asz_status list_files(const census *found, asz_raw_sequence *sequence) {
         const char *path = sequence->files.paths[sequence->files.count - 1];
         struct stat status;
         if (found->count <= found->highest - found->lowest && lstat(path, &status) != 0)
-            return ASZ_FAIL(ASZ_BAD_INPUT, "%s is missing from a sequence that goes on to %04" PRId64, path,
-                            found->highest);
+            return ASZ_FAIL(ASZ_BAD_INPUT, MISSING, path, found->highest);
     }
     return asz_path_format(&sequence->next_file, NUMBERED, sequence->stem, found->highest + 1);
 }
@@ -115,6 +115,32 @@ asz_status asz_raw_sequence_find(const char *name, const asz_observer *observer,
      * them. */
     asz_warn(observer, "%s: the files before this one are absent, so the recording starts here", name);
     return take_stem(name, length_without_extension(name), sequence);
+}
+
+static int64_t number_of(const char *path) {
+    return strtoll(path + asz_spec_stem_length(path) + 1, NULL, 10);
+}
+
+asz_status asz_raw_sequence_extend(asz_raw_sequence *sequence) {
+    ASZ_TRY(asz_paths_add(&sequence->files, "%s", sequence->next_file));
+    const char *last = sequence->files.paths[sequence->files.count - 1];
+    free(sequence->next_file);
+    return asz_path_format(&sequence->next_file, "%.*s.%04" PRId64 ".raw", (int)asz_spec_stem_length(last),
+                           last, number_of(last) + 1);
+}
+
+asz_status asz_raw_sequence_check_end(const asz_raw_sequence *sequence) {
+    const char *next = sequence->next_file;
+    if (next == NULL)
+        return ASZ_OK;
+    char *stem = NULL;
+    census found = {0};
+    ASZ_TRY(asz_path_format(&stem, "%.*s", (int)asz_spec_stem_length(next), next));
+    const asz_status status = take_census(stem, &found);
+    free(stem);
+    if (status == ASZ_OK && found.highest > number_of(next))
+        return ASZ_FAIL(ASZ_BAD_INPUT, MISSING, next, found.highest);
+    return status;
 }
 
 asz_status asz_raw_sequence_name(const char *name, int64_t count, asz_raw_sequence *sequence) {

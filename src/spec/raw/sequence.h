@@ -16,6 +16,12 @@ typedef struct {
 asz_status asz_raw_sequence_find(const char *name, const asz_observer *observer, asz_raw_sequence *sequence);
 void asz_raw_sequence_free(asz_raw_sequence *sequence);
 
+/* Takes in the next file, which has appeared since. */
+asz_status asz_raw_sequence_extend(asz_raw_sequence *sequence);
+
+/* Fails if files have appeared beyond the next. */
+asz_status asz_raw_sequence_check_end(const asz_raw_sequence *sequence);
+
 /* Names `count` files for a new recording. Fails if the stem has any already. */
 asz_status asz_raw_sequence_name(const char *name, int64_t count, asz_raw_sequence *sequence);
 

@@ -1,6 +1,5 @@
 asz_add_test(spec_mutations test_mutations.c)
 asz_add_test(spec_reader test_reader.c)
-target_link_options(test_spec_reader PRIVATE LINKER:--wrap=posix_fadvise64,--wrap=preadv64v2)
 asz_add_test(spec_recording test_recording.c)
 target_compile_definitions(test_spec_recording PRIVATE ASZ_SHARED_FOLDER="${PROJECT_SOURCE_DIR}/../shared")
 

@@ -50,7 +50,7 @@ static void read_every_block(const asz_spec_recording *recording) {
     const asz_spec_info *info = asz_spec_recording_info(recording);
     const int64_t samples = info->input.block_samples - info->input.overlap;
     asz_spec_source source;
-    assert_int_equal(asz_raw_source_open(recording, &source), ASZ_OK);
+    assert_int_equal(asz_raw_source_open(recording, NULL, NULL, &source), ASZ_OK);
     int64_t lost_blocks = 0;
     for (int64_t block = 0; block < info->blocks; block++) {
         char data[FILE_BYTES];

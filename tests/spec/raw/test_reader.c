@@ -1,5 +1,4 @@
 /* The index and the source, on recordings in which every byte says where it belongs. */
-#include <errno.h>
 #include <string.h>
 
 #include "base/pool.h"
@@ -61,7 +60,7 @@ static opened make(const char *stem, layout shape) {
     }
     opened made = {.shape = shape};
     assert_int_equal(asz_spec_recording_open(stem, NULL, &made.recording), ASZ_OK);
-    assert_int_equal(asz_raw_source_open(made.recording, &made.source), ASZ_OK);
+    assert_int_equal(asz_raw_source_open(made.recording, NULL, NULL, &made.source), ASZ_OK);
     return made;
 }
 
@@ -142,51 +141,11 @@ static void a_replaced_file_is_not_read(void **state) {
     discard(&made);
 }
 
-/* The linker sends the source's questions and advice about the page cache here. */
-static struct {
-    bool cached;
-    int probes;
-    int64_t advised_bytes;
-} cache;
-
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-named-parameter)
-ssize_t __wrap_preadv64v2(int, const struct iovec *, int, off_t, int);
-int __wrap_posix_fadvise64(int, off_t, off_t, int);
-
-ssize_t __wrap_preadv64v2(int descriptor, const struct iovec *parts, int count, off_t offset, int flags) {
-    (void)descriptor, (void)parts, (void)count, (void)offset, (void)flags;
-    cache.probes++;
-    errno = EAGAIN;
-    return cache.cached ? 1 : -1;
-}
-
-int __wrap_posix_fadvise64(int descriptor, off_t offset, off_t bytes, int advice) {
-    (void)descriptor, (void)offset, (void)advice;
-    cache.advised_bytes += bytes;
-    return 0;
-}
-// NOLINTEND(bugprone-reserved-identifier,readability-named-parameter)
-
-static void each_block_is_asked_for_once_and_only_if_not_cached(void **state) {
-    (void)state;
-    opened made = make("scan", (layout){3, 50000, 0, 4, 2, 9});
-    const asz_spec_group group = {{0, 1}, {1, 2}};
-    for (int64_t first = 0; first < 300000; first += 7000)
-        made.source.foresee(made.source.self, group, (asz_range){first, 7000});
-    assert_int_equal(cache.advised_bytes, 3 * 2 * 50000 * SAMPLE_BYTES);
-    memset(&cache, 0, sizeof cache);
-    cache.cached = true;
-    made.source.foresee(made.source.self, group, (asz_range){0, 200000});
-    assert_true(cache.probes == 1 && cache.advised_bytes == 0);
-    discard(&made);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(any_piece_is_read_from_many_threads),
         SCRATCH_TEST(the_index_grows_with_files_and_not_with_blocks),
         SCRATCH_TEST(a_replaced_file_is_not_read),
-        SCRATCH_TEST(each_block_is_asked_for_once_and_only_if_not_cached),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
