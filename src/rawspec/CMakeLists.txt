@@ -1,5 +1,5 @@
 # The rest of anysize is linked in and hidden, so that the one file is all that a recorder needs.
-add_library(rawspec SHARED calls.c dumps.c filterbank.c raw.c report.c spectrometer.c worker.c)
+add_library(rawspec SHARED calls.c dumps.c filterbank.c raw.c report.c ring.c spectrometer.c worker.c)
 target_include_directories(rawspec PUBLIC include PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(rawspec PRIVATE ASZ_RAWSPEC_VERSION="${ASZ_RAWSPEC_VERSION}")
 target_link_libraries(rawspec PRIVATE anysize_spec)

@@ -90,12 +90,13 @@ static asz_status fill_place(asz_rawspec_spectrometer *self, int64_t place, cons
 static int fill(rawspec_context *ctx, off_t from, off_t to, size_t count, filling kind) {
     DEFER_CANCELLATION();
     int failed = rawspec_wait_for_completion(ctx);
+    asz_rawspec_spectrometer *self = ctx->gpu_ctx;
     for (size_t i = 0; i < count && !failed; i++) {
-        const char *block = kind == ZEROS ? NULL : ctx->h_blkbufs[wrapped(from, i, ctx->Nb_host)];
+        const char *block =
+            kind == ZEROS ? NULL : asz_rawspec_ring_block(&self->ring, wrapped(from, i, ctx->Nb_host));
         if (block == NULL && kind != ZEROS)
             return refuse("a block of h_blkbufs is null");
-        failed =
-            asz_rawspec_note(ctx->gpu_ctx, fill_place(ctx->gpu_ctx, wrapped(to, i, ctx->Nb), block, kind));
+        failed = asz_rawspec_note(self, fill_place(self, wrapped(to, i, ctx->Nb), block, kind));
     }
     return failed;
 }

@@ -52,18 +52,14 @@ static asz_status open_stream(asz_rawspec_spectrometer *self) {
     return ASZ_OK;
 }
 
-/* Each block starts on a page, so that a caller can read into it past the page cache. */
-static asz_status make_ring(asz_rawspec_spectrometer *self) {
-    const int64_t blocks = self->ctx->Nb_host, page = getpagesize();
-    const int64_t pitch = asz_round_up(self->block_bytes, page);
-    ASZ_TRY(
-        asz_host_alloc(&self->budgets.host, asz_size_add(asz_size_mul(blocks, pitch), page), &self->ring));
-    ASZ_TRY(asz_host_alloc(&self->budgets.host, blocks * (int64_t)sizeof(char *), &self->ring_pointers));
-    char *first = (char *)self->ring.data + -(uintptr_t)self->ring.data % (uintptr_t)page;
-    self->ctx->h_blkbufs = self->ring_pointers.data;
-    for (int64_t i = 0; i < blocks; i++)
-        self->ctx->h_blkbufs[i] = first + i * pitch;
+static asz_status do_nothing(void *shared, int64_t item, int worker) {
+    (void)shared, (void)item, (void)worker;
     return ASZ_OK;
+}
+
+/* Threads inherit their cores, and a recorder binds the thread that copies the blocks to one. */
+static asz_status start_threads(asz_pool *pool) {
+    return asz_parallel_for(pool, asz_pool_threads(pool), asz_pool_threads(pool), do_nothing, NULL);
 }
 
 int asz_rawspec_note(asz_rawspec_spectrometer *self, asz_status status) {
@@ -84,8 +80,8 @@ asz_status asz_rawspec_open(asz_rawspec_spectrometer *self, rawspec_context *ctx
     ASZ_TRY(open_stream(self));
     ASZ_TRY(asz_context_budgets(self->context, &self->budgets));
     ASZ_TRY(asz_rawspec_dumps_open(&self->dumps, ctx, &self->budgets.host));
-    if (ctx->h_blkbufs == NULL)
-        ASZ_TRY(make_ring(self));
+    ASZ_TRY(asz_rawspec_ring_open(&self->ring, ctx, self->block_bytes, &self->budgets.host));
+    ASZ_TRY(start_threads(asz_context_pool(self->context)));
     if (asz_context_device(self->context) == ASZ_DEVICE_CPU)
         asz_rawspec_say(NULL, asz_context_describe(self->context));
     return asz_worker_open(&self->worker, process_buffer, self);
@@ -95,10 +91,7 @@ void asz_rawspec_close(asz_rawspec_spectrometer *self) {
     asz_worker_close(&self->worker);
     asz_spec_stream_close(self->stream);
     asz_rawspec_dumps_close(&self->dumps);
-    if (self->ctx->h_blkbufs == self->ring_pointers.data)
-        self->ctx->h_blkbufs = NULL;
-    asz_host_free(&self->ring_pointers);
-    asz_host_free(&self->ring);
+    asz_rawspec_ring_close(&self->ring);
     asz_host_free(&self->expanded);
     asz_context_close(self->context);
 }

@@ -4,6 +4,7 @@
 
 #include "gpu/context.h"
 #include "rawspec/dumps.h"
+#include "rawspec/ring.h"
 #include "rawspec/worker.h"
 
 /* Zeroed at first. */
@@ -12,12 +13,12 @@ typedef struct {
     asz_context *context;
     asz_budgets budgets;     /* for the buffers below; the stream has its own */
     asz_spec_stream *stream; /* whose batch is the caller's buffer */
+    asz_rawspec_ring ring;
     asz_rawspec_dumps dumps;
     asz_worker worker; /* has the stream and `failed` from a start to its completion */
     bool failed;       /* the stream has, and that was reported */
     int64_t block_bytes;
-    asz_memory ring, ring_pointers; /* unless the caller has a ring */
-    asz_memory expanded;            /* one block, once 4-bit numbers have had to become 8-bit ones */
+    asz_memory expanded; /* one block, once 4-bit numbers have had to become 8-bit ones */
 } asz_rawspec_spectrometer;
 
 /* Checks the caller's fields and fills in the others. Close it even after a failure. */

@@ -3,6 +3,8 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdatomic.h>
+#include <sys/mman.h>
+#include <sys/shm.h>
 
 #include "rawspec.h"
 #include "rawspec/stderr.h"
@@ -232,6 +234,27 @@ static void defaults_are_filled_in_and_a_ring_stays_its_owners(void **state) {
     assert_ptr_equal(ctx.h_blkbufs, ring);
 }
 
+static void a_shared_ring_may_move_after_the_set_up(void **state) {
+    (void)state;
+    const size_t bytes = 2 * (size_t)getpagesize();
+    const int segment = shmget(IPC_PRIVATE, bytes, 0600);
+    char *before = shmat(segment, NULL, 0), *after = shmat(segment, NULL, 0);
+    assert_int_equal(shmctl(segment, IPC_RMID, NULL), 0);
+    char *ring[] = {before + 8, before + bytes / 2 + 8};
+    rawspec_context ctx = small();
+    ctx.h_blkbufs = ring;
+    ctx.Nb_host = 2;
+    initialise(&ctx);
+    assert_int_equal(mprotect(before, bytes, PROT_NONE), 0); /* as if detached, but never reused */
+    after[bytes / 2 + 8] = 127;
+    assert_false(rawspec_copy_blocks_to_gpu(&ctx, 1, 0, 1) ||
+                 rawspec_start_processing(&ctx, RAWSPEC_FORWARD_FFT) || rawspec_wait_for_completion(&ctx));
+    assert_near(ctx.h_pwrbuf[0][0], 1, 1);
+    rawspec_cleanup(&ctx);
+    assert_true(shmdt(before) == 0 && shmdt(after) == 0);
+    assert_int_equal(shmctl(segment, IPC_STAT, &(struct shmid_ds){0}), -1); /* nothing holds it any more */
+}
+
 static void wait_at_gate(rawspec_context *ctx, int product, int when) {
     (void)product;
     if (when == RAWSPEC_CALLBACK_POST_DUMP)
@@ -302,6 +325,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_recorders_get_the_spectra_of_what_they_started),
         cmocka_unit_test(defaults_are_filled_in_and_a_ring_stays_its_owners),
+        cmocka_unit_test(a_shared_ring_may_move_after_the_set_up),
         cmocka_unit_test(a_start_returns_at_once_and_a_waiter_can_be_cancelled),
         cmocka_unit_test(impossible_contexts_are_refused_with_the_cause)};
     return cmocka_run_group_tests(tests, NULL, NULL);
