@@ -65,6 +65,7 @@ static void define_tile(FILE *text, const asz_pass *pass) {
     define(text, "TILE_LENGTH", tile->length);
     define(text, "WIDTH", tile->width);
     define(text, "TOGETHER", tile->together);
+    define(text, "PADDED_AXIS", asz_padded_axis(tile));
     define(text, "ROW_PITCH", tile->row_pitch);
     define(text, "SLOT_PITCH", tile->slot_pitch);
     define(text, "TILE_POINTS", asz_tile_points(tile));

@@ -49,6 +49,11 @@ static inline int asz_later(const asz_tile *tile, int stage) {
     return tile->length / asz_earlier(tile, stage + 1);
 }
 
+/* The axis whose rows are padded: the first that has any, unless it is the last. */
+static inline int asz_padded_axis(const asz_tile *tile) {
+    return tile->stages[0].radix == 1 && tile->stage_count > 2;
+}
+
 static inline int asz_slices(asz_stage stage) {
     return stage.pairs > 0 ? (int)asz_ceil_div(stage.radix / 2, stage.pairs) : 1;
 }

@@ -14,9 +14,13 @@ static place place_of(const asz_tile *tile, int stage, int number, bool across) 
     const int butterfly = across ? number / width : number % team;
     place found = {.slot = across ? number % width : number / team,
                    .rest = butterfly / asz_earlier(tile, stage)};
+    const int padded = asz_padded_axis(tile);
+    if (stage < padded)
+        found =
+            (place){found.slot, found.rest / asz_later(tile, padded), found.rest % asz_later(tile, padded)};
     for (int axis = 0; axis < stage; axis++) {
         const int digit = butterfly / asz_earlier(tile, axis) % tile->stages[axis].radix;
-        if (axis == 0)
+        if (axis == padded)
             found.row = digit;
         else
             found.rest += digit * asz_later(tile, axis);
@@ -63,7 +67,7 @@ double asz_tile_pad(const asz_planner *planner, asz_pass *pass) {
     asz_tile *tile = &pass->tile;
     if (tile->stage_count == 1)
         return 1;
-    const int banks = BANK_ROW_BYTES / planner->point_bytes, rows = tile->stages[0].radix;
+    const int banks = BANK_ROW_BYTES / planner->point_bytes, rows = tile->stages[asz_padded_axis(tile)].radix;
     access samples[ASZ_MOST_STAGES * SAMPLES];
     const int count = sample_accesses(pass, banks, samples);
 

@@ -46,8 +46,8 @@ static void try_threads(search *state, int64_t wanted) {
     if (wanted > state->planner->limits->threads_per_block)
         return;
     tile->threads = (int)asz_round_up(wanted, ASZ_WARP);
-    tile->row_pitch = asz_later(tile, 0) | 1;
-    tile->slot_pitch = tile->stages[0].radix * tile->row_pitch + 1;
+    tile->row_pitch = asz_later(tile, asz_padded_axis(tile)) | 1;
+    tile->slot_pitch = tile->stages[asz_padded_axis(tile)].radix * tile->row_pitch + 1;
     if (beats_best(state, 1) &&
         (!state->padded || beats_best(state, asz_tile_pad(state->planner, &state->trial))))
         state->best->tile = *tile;

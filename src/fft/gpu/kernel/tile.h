@@ -25,8 +25,9 @@
 /* A thread keeps to one slot, where it is one of a TEAM that does the stage's butterflies in ROUNDS. */
 #define THREADS_IN_SLICE(stage) (STAGE_WIDTH(stage) * TEAM(stage))
 
-/* Between neighbours along a stage's axis. The first axis is padded against bank conflicts. */
-#define AXIS_PITCH(stage) ((stage) == 0 ? ROW_PITCH : LATER(stage))
+/* Between neighbours along a stage's axis. One axis is padded against bank conflicts: the first, or the
+ * second after a stage of radix 1. */
+#define AXIS_PITCH(stage) ((stage) == PADDED_AXIS ? ROW_PITCH : LATER(stage))
 
 /* One thread's work in one round of a stage. */
 typedef struct {
@@ -54,6 +55,8 @@ ASZ_INLINE task task_of(int stage, int round, bool across) {
     mine.low_bin = (int)(LATER(stage) == 1 && stage > 0 ? butterfly : butterfly % (unsigned)EARLIER(stage));
     mine.tail = (int)(LATER(stage) == 1 ? 0 : butterfly / (unsigned)EARLIER(stage));
     mine.place = mine.slot * SLOT_PITCH + mine.tail;
+    if (stage < PADDED_AXIS)
+        mine.place += (int)(butterfly / (unsigned)LATER(PADDED_AXIS)) * (ROW_PITCH - LATER(PADDED_AXIS));
     ASZ_UNROLL
     for (int axis = 0; axis < STAGES; axis++) {
         const unsigned digits = (unsigned)mine.low_bin / (unsigned)EARLIER(axis);
