@@ -13,11 +13,25 @@ enum {
 /* With room for the parts of bytes at its ends. */
 typedef uint16_t gulp[GULP_BYTES / 2 + 1];
 
-/* The first value of a byte is in its lowest bits. */
-static inline void unpack_bits(const uint8_t *restrict from, int64_t first, int64_t count, int bits, int sign,
-                               float *restrict to) {
-    for (int64_t i = 0, bit = first * bits; i < count; i++, bit += bits)
-        to[i] = (float)(((from[bit >> 3] >> (bit & 7) & ((1 << bits) - 1)) ^ sign) - sign);
+/* The first value of a byte is in its lowest bits. Flipping the sign bit and taking its weight off reads
+ * two's complement. */
+static inline float part_of_byte(int byte, int place, int bits, int sign) {
+    return (float)(((byte >> place * bits & ((1 << bits) - 1)) ^ sign) - sign);
+}
+
+/* `bits` is a constant where this is called, so that the loop over whole bytes becomes vectors. */
+__attribute__((always_inline)) static inline void unpack_bytes(const uint8_t *restrict from, int64_t first,
+                                                               int64_t count, int bits, int sign,
+                                                               float *restrict to) {
+    const int parts = 8 / bits;
+    const int64_t end = first + count;
+    for (; first < end && first % parts != 0; first++)
+        *to++ = part_of_byte(from[first / parts], (int)(first % parts), bits, sign);
+    for (int64_t byte = first / parts; byte < end / parts; byte++, first += parts)
+        for (int place = 0; place < parts; place++)
+            *to++ = part_of_byte(from[byte], place, bits, sign);
+    for (; first < end; first++)
+        *to++ = part_of_byte(from[first / parts], (int)(first % parts), bits, sign);
 }
 
 static void unpack(const asz_sigproc *self, const uint16_t *restrict words, int64_t first, int64_t count,
@@ -27,16 +41,18 @@ static void unpack(const asz_sigproc *self, const uint16_t *restrict words, int6
         memcpy(to, bytes + 4 * first, (size_t)count * sizeof *to);
         return;
     }
-    /* Flipping the sign bit and taking its weight off reads two's complement. */
     const int sign = self->is_signed ? 1 << (self->bits - 1) : 0;
     if (self->bits == 16)
         for (int64_t i = 0; i < count; i++)
             to[i] = (float)((words[first + i] ^ sign) - sign);
     else if (self->bits == 8)
-        for (int64_t i = 0; i < count; i++)
-            to[i] = (float)((bytes[first + i] ^ sign) - sign);
+        unpack_bytes(bytes, first, count, 8, sign, to);
+    else if (self->bits == 4)
+        unpack_bytes(bytes, first, count, 4, sign, to);
+    else if (self->bits == 2)
+        unpack_bytes(bytes, first, count, 2, sign, to);
     else
-        unpack_bits(bytes, first, count, self->bits, sign, to);
+        unpack_bytes(bytes, first, count, 1, sign, to);
 }
 
 /* Reads the bytes that hold these values. */
