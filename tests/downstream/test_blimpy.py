@@ -1,8 +1,10 @@
-"""blimpy reads our .fil and .h5 files with the same headers and values."""
+"""blimpy reads our .fil and .h5 files with the same headers and values, and we read its own."""
 
 import contextlib
 import io
+import json
 import shlex
+from pathlib import Path
 
 import blimpy
 import guppi
@@ -77,3 +79,16 @@ class Blimpy(CommandTest):
             h5diag.cmd_tool(self.succeeds("-j -f 16 -t 4 scan"))
         for line in ["NFPC: 16", "Number of coarse channels: 3", "Bitshuffle: ENABLED", "No errors detected"]:
             self.assertIn(line, printed.getvalue().splitlines())
+
+    def test_we_read_the_h5_that_it_writes(self):
+        guppi.save("scan", Recording(samples=4096).join())
+        (ours,) = self.succeeds("-j -f 1000 -t 2 -p 4 scan")
+        blimpy.Waterfall(ours).write_to_hdf5("copy.h5")
+        seen = []
+        for name in (ours, "copy.h5"):
+            Path(name).rename("same.h5")
+            self.succeeds(["plot", "same.h5", "-o", "same.png"])
+            info = json.loads(*self.succeeds(["info", "--json", "same.h5"]))
+            del info["file_bytes"]
+            seen.append((info, Path("same.png").read_bytes()))
+        self.assertEqual(seen[0], seen[1])

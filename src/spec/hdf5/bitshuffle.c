@@ -143,7 +143,7 @@ asz_status asz_bitshuffle_unpack(const asz_bitshuffle_format *format, const void
     if (format->lz4)
         ASZ_TRY(take_header(&self, count * format->element_bytes));
     if (self.block == 0)
-        self.block = BLOCK_BYTES / format->element_bytes / 8 * 8;
+        self.block = BLOCK_BYTES / format->element_bytes;
     if (self.block % 8 != 0)
         return ASZ_FAIL(ASZ_BAD_INPUT, "its blocks of %" PRId64 " values are no multiple of 8", self.block);
     const int64_t longest = asz_min(self.block, count);

@@ -12,7 +12,7 @@
 typedef struct {
     const char *name;
     enum { INTEGER, COUNT, REAL, ANGLE, TEXT } type; /* a count is 64 bits wide in the header only */
-    size_t offset;
+    int offset;
     enum { USUAL, NEEDED, UNLESS_UNKNOWN } presence;
 } key;
 
