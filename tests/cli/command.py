@@ -17,6 +17,9 @@ import sigproc
 PROGRAM = Path(os.environ["ANYSIZE_PROGRAM"]).resolve()
 DEVICE = os.environ.get("ANYSIZE_TEST_DEVICE", "cpu")
 SMALL = "-f 16 -t 4"
+# A pipe of this shape outlasts that budget's buffer, so its job starts without knowing the length.
+LONG_PIPE = {"channels": 4, "samples": 4096, "blocks": 32}
+FROM_PIPE = "--memory 6M --name scan -"
 FIRST_OUTPUT = "scan.rawspec.0000.fil"
 
 
@@ -45,6 +48,11 @@ class CommandTest(unittest.TestCase):
         return subprocess.run(
             command, capture_output=True, text=True, errors="replace", timeout=300, check=False, **options
         )
+
+    def pipe_of(self, path):
+        feeder = subprocess.Popen(["cat", path], stdout=subprocess.PIPE)
+        self.addCleanup(feeder.communicate)
+        return feeder.stdout
 
     def outputs(self):
         return sorted(str(path) for path in Path().rglob("*.rawspec.*"))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import sigproc
-from command import FIRST_OUTPUT, CommandTest
+from command import FIRST_OUTPUT, FROM_PIPE, LONG_PIPE, CommandTest
 from guppi import CARD, Recording, card, save
 
 OUTPUT = "scan.rawspec.0000.0000.raw"
@@ -90,6 +90,19 @@ class Samples(CommandTest):
         np.testing.assert_allclose(found[:, :, :prime], expected, atol=1e-4)
         self.assertIn(found.shape[2] - prime, range(1, 4))
         self.assertFalse(found[:, :, prime:].any())
+
+    def test_pipe(self):
+        recording = Recording(**LONG_PIPE, keys={"OBSERVER": "Bell"})
+        Path("input").write_bytes(recording.join())
+        self.succeeds(f"-f 16 --complex 32 {FROM_PIPE}", stdin=self.pipe_of("input"))
+        self.assert_floats(fine_channels(recording.voltages(), 16))
+        self.assertEqual(read()[0][-1]["OBSERVER"], b"'Bell    '")
+        self.succeeds(
+            f"-f 24 --complex 32 {FROM_PIPE}", warning=["zeros", "5461 spectra"], stdin=self.pipe_of("input")
+        )
+        found, padding = np.split(read()[1], [5461], axis=2)
+        np.testing.assert_allclose(found, fine_channels(recording.voltages(), 24), atol=1e-4)
+        self.assertFalse(padding.any())
 
     def test_integers_keep_the_noise_within_their_range(self):
         for recording, gain, share in [

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import sigproc
-from command import SMALL, CommandTest
+from command import FROM_PIPE, LONG_PIPE, SMALL, CommandTest
 from guppi import Recording, save
 
 BITSHUFFLE = 32008
@@ -63,6 +63,17 @@ class Files(CommandTest):
         ]:
             with self.subTest(f"{length} {more}"):
                 self.assert_like_fil(f"-f {length} -t 1 {more} --threads 2 --memory 5M", length)
+
+    def test_pipe_that_is_too_short_for_one_product(self):
+        recording, name = Recording(**LONG_PIPE), "scan.rawspec.0000.h5"
+        Path("input").write_bytes(recording.join())
+        self.fails(
+            f"-j -f 16,16 -t 5,9999 {FROM_PIPE}", "product 1", leaving=[name], stdin=self.pipe_of("input")
+        )
+        with h5py.File(name) as file:
+            np.testing.assert_allclose(
+                file["data"][:], sigproc.spectra(recording.voltages()[0], 16, 5), rtol=1e-4
+            )
 
     def test_full_disk_spoils_no_earlier_output(self):
         save("scan", Recording(samples=4096).join())

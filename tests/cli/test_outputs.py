@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import sigproc
-from command import FIRST_OUTPUT, SMALL, CommandTest, spec
+from command import FIRST_OUTPUT, FROM_PIPE, LONG_PIPE, SMALL, CommandTest, spec
 from guppi import Recording, save, save_long
 
 
@@ -41,6 +41,30 @@ class Tiles(CommandTest):
         before = [Path(name).read_bytes() for name in names]
         self.succeeds(f"{SMALL} -S -i 1 scan")
         self.assertEqual([Path(name).read_bytes() for name in names], before)
+
+
+class UnknownLength(CommandTest):
+    def setUp(self):
+        super().setUp()
+        self.recording = Recording(**LONG_PIPE)
+        Path("input").write_bytes(self.recording.join())
+
+    def test_product_without_a_row_leaves_no_file_and_spares_an_earlier_one(self):
+        earlier = Path("scan.rawspec.0001.fil")
+        earlier.write_bytes(b"earlier")
+        result = self.attempt(f"-f 16,16,16 -t 4,9999,9999 {FROM_PIPE}", stdin=self.pipe_of("input"))
+        self.assertEqual((result.returncode, result.stdout), (1, f"{FIRST_OUTPUT}\n"))
+        self.assert_one_line(result.stderr, ["131072 samples", "product 1", "product 2"])
+        self.assertEqual(self.outputs(), [FIRST_OUTPUT, str(earlier)])
+        self.assertEqual(earlier.read_bytes(), b"earlier")
+        self.assert_small(self.recording.voltages())
+
+    def test_no_row_at_all_leaves_nothing(self):
+        for more in ["-H", "-d -"]:
+            with self.subTest(more):
+                result = self.attempt(f"-f 16 -t 9999 {more} {FROM_PIPE}", stdin=self.pipe_of("input"))
+                self.assertEqual((result.returncode, result.stdout, self.outputs()), (1, "", []))
+                self.assert_one_line(result.stderr, ["131072 samples"])
 
 
 class StandardOutput(CommandTest):

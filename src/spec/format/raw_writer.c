@@ -96,6 +96,13 @@ static int64_t block_samples_for(int64_t spectra, int64_t most) {
     return asz_ceil_div(spectra, asz_ceil_div(spectra, most));
 }
 
+/* An input of unknown length most likely ends with one of its own blocks. */
+static int64_t spectra_to_divide(const asz_spec_plan *plan, const asz_spec_product *product) {
+    if (plan->samples != ASZ_SPEC_ENDLESS)
+        return asz_spec_rows_in(product, plan->samples);
+    return asz_max(1, (plan->input.block_samples - plan->input.overlap) / product->length);
+}
+
 static asz_spec_tiling choose_tiles(const asz_spec_writer *writer, const asz_spec_plan *plan, int product,
                                     asz_spec_room room) {
     (void)product;
@@ -105,9 +112,7 @@ static asz_spec_tiling choose_tiles(const asz_spec_writer *writer, const asz_spe
         asz_min(BLOCK_VALUES, room.band_values) / (writer->selected.antennas.count * channels);
     const int64_t most =
         asz_power_of_two_within(asz_min(in_block, tile_values / asz_min(channels, NARROWEST_TILE)) / planes);
-    const int64_t rows = plan->samples == ASZ_SPEC_ENDLESS
-                             ? most
-                             : block_samples_for(asz_spec_rows_in(writer->product, plan->samples), most);
+    const int64_t rows = block_samples_for(spectra_to_divide(plan, writer->product), most);
     const int64_t width = plan->cut.channels * writer->product->length;
     asz_spec_tiling tiling = {.rows = rows,
                               .planes = planes,
