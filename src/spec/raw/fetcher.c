@@ -62,9 +62,9 @@ static bool populate(int descriptor, int64_t offset, int64_t bytes) {
 }
 
 /* The job's own reads report any failure. */
-static void cache_pages(asz_raw_fetcher *self, int64_t offset, int64_t bytes) {
+static void cache_pages(asz_raw_fetcher *self, int64_t offset, int64_t bytes, bool long_stretch) {
     self->found_cold = self->found_cold || !is_cached(self->descriptor, offset + bytes - 1);
-    if (self->found_cold && (bytes < ASZ_RAW_READ_BYTES / 2 || !populate(self->descriptor, offset, bytes)))
+    if (self->found_cold && (!long_stretch || !populate(self->descriptor, offset, bytes)))
         asz_raw_file_advise(self->descriptor, offset, bytes);
 }
 
@@ -79,6 +79,7 @@ static bool is_closing(asz_raw_ring *ring) {
 static asz_status fetch(asz_raw_fetcher *self, int64_t origin, int64_t offset, int64_t end) {
     asz_raw_ring *ring = &self->ring;
     offset = asz_max(offset - offset % ASZ_RAW_PAGE_BYTES, ring->filled - origin);
+    const bool long_stretch = end - offset >= ASZ_RAW_READ_BYTES / 2;
     while (offset < end && !is_closing(ring)) {
         int64_t bytes = asz_min(end - offset, ASZ_RAW_READ_BYTES);
         if (ring->data != NULL) {
@@ -86,7 +87,7 @@ static asz_status fetch(asz_raw_fetcher *self, int64_t origin, int64_t offset, i
             bytes = asz_min(bytes, ring->capacity - at);
             ASZ_TRY(read_pages(self, offset, ring->data + at, bytes));
         } else
-            cache_pages(self, offset, bytes);
+            cache_pages(self, offset, bytes, long_stretch);
         offset += asz_round_up(bytes, ASZ_RAW_PAGE_BYTES);
         asz_raw_ring_publish(ring, origin + offset);
     }

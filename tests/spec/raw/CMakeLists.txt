@@ -11,3 +11,6 @@ file(WRITE ${locales}/comma.source
 execute_process(COMMAND localedef --force -f comma.charmap -i comma.source ./comma
                 WORKING_DIRECTORY ${locales} OUTPUT_QUIET ERROR_QUIET)
 set_property(TEST spec_recording APPEND PROPERTY ENVIRONMENT LOCPATH=${locales})
+
+asz_add_test(spec_ways_of_reading test_ways_of_reading.c)
+target_link_options(test_spec_ways_of_reading PRIVATE LINKER:--wrap=pread64,--wrap=posix_fadvise64,--wrap=preadv64v2)
