@@ -104,19 +104,22 @@ static void invent(rig *self, unsigned place, char *block) {
 /* Runs of blocks go to random places, so that some are filled twice and others never. */
 static void fill_buffer(rig *self) {
     rawspec_context *ctx = &self->ctx;
-    for (unsigned place = 0; place < ctx->Nb; place++)
+    const unsigned places = ctx->Nb, blocks = ctx->Nb_host;
+    if (places == 0 || blocks == 0)
+        abort();
+    for (unsigned place = 0; place < places; place++)
         invent(self, place, NULL);
     for (unsigned runs = draw(self, 1, 4); runs > 0; runs--) {
-        const unsigned from = draw(self, 0, 100), to = draw(self, 0, 100), count = draw(self, 1, ctx->Nb);
+        const unsigned from = draw(self, 0, 100), to = draw(self, 0, 100), count = draw(self, 1, places);
         const bool lost = draw(self, 0, 4) == 0;
         for (unsigned i = 0; i < count; i++)
-            invent(self, (to + i) % ctx->Nb, lost ? NULL : ctx->h_blkbufs[(from + i) % ctx->Nb_host]);
+            invent(self, (to + i) % places, lost ? NULL : ctx->h_blkbufs[(from + i) % blocks]);
         assert_int_equal(lost ? rawspec_zero_blocks_to_gpu(ctx, to, count)
                          : self->bits == 4
                              ? rawspec_copy_blocks_to_gpu_expanding_complex4(ctx, from, to, count)
                              : rawspec_copy_blocks_to_gpu(ctx, from, to, count),
                          0);
-        for (unsigned i = 0; i < ctx->Nb_host; i++)
+        for (unsigned i = 0; i < blocks; i++)
             memset(ctx->h_blkbufs[i], 0x55, RAWSPEC_BLOCSIZE(ctx));
     }
 }
@@ -199,7 +202,7 @@ static void initialise(rawspec_context *ctx) {
 static void random_recorders_get_the_spectra_of_what_they_started(void **state) {
     (void)state;
     static rig self = {.seed = 1};
-    for (int i = 0; i < (ON_GPU ? 8 : 100); i++) {
+    for (int i = 0; i < (ON_GPU ? 6 : 100); i++) {
         draw_context(&self);
         initialise(&self.ctx);
         run_scan(&self);

@@ -15,6 +15,7 @@
 #include <linux/errqueue.h>
 #include <linux/sockios.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/sizes.h"
 
@@ -29,12 +30,6 @@ enum {
 #define LONGEST_NAP_SECONDS 0.02
 #define QUEUE_NAP_SECONDS 200e-6
 #define REFUSAL_SECONDS 0.1 /* a round trip across a continent */
-
-static double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 static asz_status resolve(const char *destination, struct sockaddr_in *address) {
     const char *colon = strrchr(destination, ':');
@@ -119,7 +114,7 @@ static asz_status wait_until(const asz_udp_link *link, double time) {
     for (;;) {
         ASZ_TRY(asz_pool_check(link->pool));
         ASZ_TRY(check_complaints(link));
-        const double left = time - seconds_now();
+        const double left = time - asz_clock_seconds();
         if (left <= 0)
             return ASZ_OK;
         (void)nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * fmin(left, LONGEST_NAP_SECONDS))}, NULL);
@@ -132,7 +127,7 @@ double asz_udp_burst_bytes(const asz_udp_link *link) {
 
 static double take_turn(asz_udp_link *link, int64_t bytes) {
     pthread_mutex_lock(&link->lock);
-    const double now = seconds_now();
+    const double now = asz_clock_seconds();
     const double start = link->free_at == 0 ? now : fmax(link->free_at, now - CATCH_UP_SECONDS);
     link->free_at = start + (double)bytes * link->seconds_per_byte;
     pthread_mutex_unlock(&link->lock);
@@ -147,7 +142,7 @@ asz_status asz_udp_send(asz_udp_link *link, struct mmsghdr *datagrams, int count
         if (sent >= 0)
             done += sent;
         else if (errno == ENOBUFS || errno == EINTR)
-            time = seconds_now() + QUEUE_NAP_SECONDS;
+            time = asz_clock_seconds() + QUEUE_NAP_SECONDS;
         else
             return fail_to_send(link, errno);
     }
@@ -157,6 +152,6 @@ asz_status asz_udp_send(asz_udp_link *link, struct mmsghdr *datagrams, int count
 asz_status asz_udp_finish(asz_udp_link *link) {
     /* Datagrams stay queued while the neighbours are asked for a host that may not be there. */
     for (int queued = 0; ioctl(link->socket, SIOCOUTQ, &queued) == 0 && queued > 0;)
-        ASZ_TRY(wait_until(link, seconds_now() + LONGEST_NAP_SECONDS));
-    return wait_until(link, fmax(link->free_at, seconds_now() + REFUSAL_SECONDS));
+        ASZ_TRY(wait_until(link, asz_clock_seconds() + LONGEST_NAP_SECONDS));
+    return wait_until(link, fmax(link->free_at, asz_clock_seconds() + REFUSAL_SECONDS));
 }
