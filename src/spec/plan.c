@@ -201,7 +201,8 @@ static void set_chunk(asz_spec_plan *plan, int64_t wanted) {
     int64_t kept = 0;
     for (const asz_spec_product *product = plan->products; product < plan->products + plan->product_count;
          product++) {
-        const bool splits_frames = chunk % product->length != 0 || plan->samples == ASZ_SPEC_ENDLESS;
+        const bool splits_frames =
+            chunk % product->length != 0 || (plan->samples == ASZ_SPEC_ENDLESS && plan->fixed_chunk == 0);
         kept =
             asz_max(kept, (product->taps - 1) * product->length + (splits_frames ? product->length - 1 : 0));
     }
