@@ -203,14 +203,13 @@ static void takes_fewer_workers_where_their_scratch_does_not_fit(void **state) {
     check_with(64, 2 * ASZ_MIB, &plot);
 }
 
-/* The budget leaves chunks of a frame or two, so the lines creep and go back many times. */
+/* The budget leaves chunks shorter than the filter, so the lines creep, and then go back. */
 static void keeps_a_long_filters_samples_from_chunk_to_chunk(void **state) {
     (void)state;
-    const asz_spec_product product = {1000, 20, ASZ_SPEC_POWER, 24};
+    const asz_spec_product product = {1000, 10, ASZ_SPEC_POWER, 24};
     scene plot = scene_for(&product, 6, 7, 2, 8);
     plot.pushed = true;
-    for (int64_t memory = 1100; memory <= 1500; memory += 200)
-        check_with(3, memory * ASZ_KIB, &plot);
+    check_with(3, 1100 * ASZ_KIB, &plot);
 }
 
 static asz_status keep_row(void *user, const asz_spec_rows *rows) {

@@ -53,7 +53,7 @@ typedef struct {
     void *points;
     int64_t pitch; /* points from one stream to the next */
     int64_t count, first, step;
-    int64_t spacing; /* for a load by rows: point j lies at j x spacing */
+    int64_t spacing; /* only with `loads_rows`: point j lies at j x spacing */
 } asz_cpu_tile;
 
 /* With several workers, a step is called for different tiles at once. */

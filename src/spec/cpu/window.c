@@ -41,7 +41,7 @@ asz_status asz_spec_window_begin(asz_spec_window *window, const asz_spec_chunk *
     const asz_range kept = {chunk->window_start, chunk->start - chunk->window_start};
     const int64_t crept =
         kept.count == 0 ? 0 : window->crept + (kept.first - window->start) * window->sample_bytes;
-    if (crept > window->leeway) {
+    if (kept.count > 0 && crept > window->leeway) {
         sliding slide = {window, kept, asz_spec_lines(chunk->group),
                          asz_ceil_div(PIECE_BYTES, kept.count * window->sample_bytes)};
         /* Lines that have crept go back over the ones before them, and so must go in order. */
