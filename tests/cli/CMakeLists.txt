@@ -18,10 +18,11 @@ asz_add_command_test(streams COMMAND ${unittest} test_streams)
 asz_add_command_test(conformance COMMAND ${conformance})
 asz_add_command_test(udp COMMAND ${unittest} test_udp)
 asz_add_command_test(rawspec COMMAND ${unittest} test_rawspec)
-asz_add_command_test(examples COMMAND ${here}/examples.sh ${PROJECT_BINARY_DIR})
+set(draws LSAN_OPTIONS=suppressions=${here}/leaks.supp:print_suppressions=0)
+asz_add_command_test(examples COMMAND ${here}/examples.sh ${PROJECT_BINARY_DIR} ENVIRONMENT ${draws})
 
 asz_add_command_test(info COMMAND ${ASZ_H5PY_PYTHON} -m unittest test_info)
-asz_add_command_test(plot COMMAND ${ASZ_H5PY_PYTHON} -m unittest test_plot)
+asz_add_command_test(plot COMMAND ${ASZ_H5PY_PYTHON} -m unittest test_plot ENVIRONMENT ${draws})
 asz_add_test(cli_ticks test_ticks.c ${PROJECT_SOURCE_DIR}/src/cli/plot/ticks.c)
 
 # Each case compiles its own kernels, so there are fewer.
