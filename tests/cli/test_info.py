@@ -153,6 +153,7 @@ class InfoTest(CommandTest):
             ("a.raw", b"\x89PNG\r\n\x1a\n" + bytes(200), "PNG"),
             ("a.raw", gzip.compress(Recording().join()), "gzip"),
             ("a.raw", b"frequency, power\n" * 20, "text"),
+            ("a.raw", b"hello\n", "text"),
             ("a.raw", b"", "empty"),
             ("a.fil.partial", bytes(999), "unfinished"),
         ]:

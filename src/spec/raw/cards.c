@@ -36,7 +36,10 @@ asz_status asz_cards_count(const char *text, int64_t bytes, int64_t *count) {
     const asz_file_format format = asz_format_of(text, bytes);
     if (format != ASZ_FORMAT_GUPPI_RAW && format != ASZ_FORMAT_TEXT && format != ASZ_FORMAT_UNKNOWN)
         return ASZ_FAIL(ASZ_BAD_INPUT, "not a GUPPI RAW recording: it is %s", asz_file_format_name(format));
-    if (bytes >= ASZ_CARD_BYTES && has_printable_key(text) && memchr(text, '\n', ASZ_CARD_BYTES) != NULL)
+    const bool starts_as_text =
+        format == ASZ_FORMAT_TEXT || (bytes >= ASZ_CARD_BYTES && has_printable_key(text));
+    if (starts_as_text &&
+        memchr(text, '\n', (size_t)(bytes < ASZ_CARD_BYTES ? bytes : ASZ_CARD_BYTES)) != NULL)
         return ASZ_FAIL(ASZ_BAD_INPUT,
                         "not a GUPPI RAW header of 80-byte cards: it is text with line breaks");
     for (int64_t i = 0; i < bytes / ASZ_CARD_BYTES; i++) {
