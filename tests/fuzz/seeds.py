@@ -22,6 +22,7 @@ def raw_seeds():
     for bits in (2, 4, 8, 16):
         yield tiny(bits=bits, polarisations=1 + bits // 8 % 2).join([0, 1])
     yield tiny(antennas=2, overlap=4, channel_width=-1.0).join([0, 1])
+    yield tiny({"PIPERBLK": None, "PKTSIZE": 8}).block(1)
     yield tiny().join([0, 1, 1, 3])
     yield tiny({"PIPERBLK": None}).join([0, 2, 3])
     yield tiny({"DIRECTIO": 1, "PKTSTART": 0, "STT_OFFS": 0.25, "PKTSIZE": 4}).join([1, 2])

@@ -6,6 +6,7 @@
 enum {
     USUAL_BATCH_VALUES = 1 << 18, /* long reads for a disk, which still stay in a core's cache */
     FEWEST_BATCH_VALUES = 1 << 10,
+    MOST_CHUNK_PARTS = 16, /* each decodes the whole chunk again */
     USUAL_BAND_TILES = 16,
     STRETCH_BATCHES = 16,
     DECODING_COPIES = 2, /* a chunk as it is stored, and unpacked */
@@ -54,11 +55,12 @@ asz_tiling asz_tiling_choose(const asz_filterbank_file *file, const asz_filterba
     const problem given = {box, file->chunk, line_rows};
     const int64_t chunk_values = asz_min(asz_size_mul(file->chunk.rows, file->chunk.channels), INT32_MAX);
     int64_t batch_values = asz_max(USUAL_BATCH_VALUES, chunk_values);
+    const int64_t fewest_values = asz_max(FEWEST_BATCH_VALUES, chunk_values / MOST_CHUNK_PARTS);
     int workers = threads;
     asz_tiling self =
         tiling_of(&given, batch_values, workers, asz_max(USUAL_BAND_TILES, 2 * (int64_t)workers));
     /* Batches shrink to a chunk, then threads go, and only then is a chunk read in parts. */
-    while (!fits(&self, budget) && (workers > 1 || batch_values > FEWEST_BATCH_VALUES)) {
+    while (!fits(&self, budget) && (workers > 1 || batch_values > fewest_values)) {
         if (self.band_tiles <= workers) {
             if (workers == 1 || batch_values / 2 >= asz_max(chunk_values, FEWEST_BATCH_VALUES))
                 batch_values /= 2;
