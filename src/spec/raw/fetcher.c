@@ -61,9 +61,11 @@ static bool populate(int descriptor, int64_t offset, int64_t bytes) {
     return done;
 }
 
-/* The job's own reads report any failure. */
+/* The last page tells nothing, since the scan may have read it for the next header. The job's own reads
+ * report any failure. */
 static void cache_pages(asz_raw_fetcher *self, int64_t offset, int64_t bytes, bool long_stretch) {
-    self->found_cold = self->found_cold || !is_cached(self->descriptor, offset + bytes - 1);
+    self->found_cold =
+        self->found_cold || !is_cached(self->descriptor, offset + asz_max(bytes - 1 - ASZ_RAW_PAGE_BYTES, 0));
     if (self->found_cold && (!long_stretch || !populate(self->descriptor, offset, bytes)))
         asz_raw_file_advise(self->descriptor, offset, bytes);
 }
