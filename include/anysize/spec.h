@@ -148,7 +148,8 @@ asz_status asz_spec_recording_open(const char *name, const asz_observer *observe
                                    asz_spec_recording **recording);
 
 typedef enum {
-    ASZ_SPEC_READ_AUTO = 0, /* direct for a recording that is larger than the free memory */
+    ASZ_SPEC_READ_AUTO =
+        0, /* direct if larger than the free memory, or long, not cached and on a fast disk */
     ASZ_SPEC_READ_CACHED,
     ASZ_SPEC_READ_DIRECT, /* past the page cache */
 } asz_spec_reading;

@@ -92,7 +92,7 @@ static bool read_table(int argc, char **argv, asz_cli_spec_options *options, typ
          "with --follow, end after so long without growth [30]"},
         {0, "name", "STEM", asz_cli_read_text, &input->stem, "the stem of the outputs' names [the input's]"},
         {0, "direct", NULL, asz_cli_read_flag, &typed->direct,
-         "read past the page cache [if the recording exceeds memory]"},
+         "read past the page cache [where that is too small or too slow]"},
         {0, "no-direct", NULL, asz_cli_read_flag, &typed->cached, "read through the page cache"},
         {0, "no-sync", NULL, asz_cli_read_flag, &files->skip_sync,
          "do not wait for the outputs to reach the disk"},

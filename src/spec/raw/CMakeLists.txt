@@ -2,4 +2,4 @@ target_sources(spec_objects PRIVATE cards.c file.c header.c index.c reader.c rec
                simulate.c synthesis.c)
 
 target_sources(spec_objects PRIVATE card_writer.c)
-target_sources(spec_objects PRIVATE ahead.c echo.c feed.c fetcher.c pipe.c ring.c supply.c watch.c)
+target_sources(spec_objects PRIVATE ahead.c disk.c echo.c feed.c fetcher.c pipe.c ring.c supply.c watch.c)

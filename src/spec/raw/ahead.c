@@ -3,11 +3,32 @@
 #include <string.h>
 
 #include "base/sizes.h"
+#include "spec/raw/disk.h"
 
 #define LONGEST_LEAD ASZ_GIB
+#define WORTH_A_TRIAL (256 * ASZ_MIB)
 
 static int64_t page_start(int64_t position) {
     return position - position % ASZ_RAW_PAGE_BYTES;
+}
+
+/* A fast disk is slowed by the page cache, and would gain little from it on another run. */
+static bool reads_directly(const asz_spec_recording *recording, const asz_spec_plan *plan,
+                           asz_budget *budget) {
+    if (asz_raw_supply_is_stream(&recording->supply))
+        return false; /* the last page of a file that grows would have to be read twice */
+    const int64_t bytes =
+        asz_size_mul(asz_spec_bytes(&plan->input, plan->samples), asz_spec_lines(plan->selected));
+    if (recording->direct || recording->options.reading != ASZ_SPEC_READ_AUTO || bytes < WORTH_A_TRIAL)
+        return recording->direct;
+    const asz_raw_block block =
+        asz_raw_index_from(&recording->index, recording->range.first / asz_raw_new_samples(recording));
+    asz_memory buffer = {0};
+    const bool direct =
+        block.file != NULL && asz_host_alloc(budget, ASZ_RAW_TRIAL_BYTES, &buffer) == ASZ_OK &&
+        asz_raw_outruns_cache(block.file, block.offset + recording->first.data_bytes / 2, buffer.data);
+    asz_host_free(&buffer);
+    return direct;
 }
 
 /* A chunk and two blocks let the disk work all through a chunk's reduction. */
@@ -22,9 +43,7 @@ asz_status asz_raw_ahead_start(asz_raw_ahead *self, const asz_spec_recording *re
     const int64_t least = asz_round_up(2 * (stride + ASZ_RAW_PAGE_BYTES), ASZ_RAW_PAGE_BYTES);
     int64_t capacity = least + page_start(asz_min(chunk, LONGEST_LEAD)) + INT64_C(2) * ASZ_RAW_READ_BYTES;
     const int64_t allowed = page_start((budget->limit - budget->used) / 2);
-    /* The last page of a file that grows would have to be read twice. */
-    if (recording->direct && allowed >= asz_max(least, ASZ_HUGE_PAGE_BYTES) &&
-        !asz_raw_supply_is_stream(&recording->supply) &&
+    if (allowed >= asz_max(least, ASZ_HUGE_PAGE_BYTES) && reads_directly(recording, plan, budget) &&
         asz_host_alloc(budget, asz_min(capacity, allowed), &self->memory) == ASZ_OK)
         capacity = self->memory.bytes;
     self->fetcher.ring.data = self->memory.data;

@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 #include "base/sizes.h"
+#include "spec/raw/disk.h"
 
 #ifndef MADV_POPULATE_READ
 #define MADV_POPULATE_READ 22
@@ -44,11 +44,6 @@ static asz_status read_pages(asz_raw_fetcher *self, int64_t offset, char *to, in
     return ASZ_OK;
 }
 
-static bool is_cached(int descriptor, int64_t offset) {
-    char byte = 0;
-    return preadv2(descriptor, &(struct iovec){&byte, 1}, 1, offset, RWF_NOWAIT) == 1;
-}
-
 /* Filling a mapping reads into huge pages, at a small part of the cost of advice, and a few MiB beyond its
  * end. */
 static bool populate(int descriptor, int64_t offset, int64_t bytes) {
@@ -64,8 +59,8 @@ static bool populate(int descriptor, int64_t offset, int64_t bytes) {
 /* The last page tells nothing, since the scan may have read it for the next header. The job's own reads
  * report any failure. */
 static void cache_pages(asz_raw_fetcher *self, int64_t offset, int64_t bytes, bool long_stretch) {
-    self->found_cold =
-        self->found_cold || !is_cached(self->descriptor, offset + asz_max(bytes - 1 - ASZ_RAW_PAGE_BYTES, 0));
+    const int64_t probed = offset + asz_max(bytes - 1 - ASZ_RAW_PAGE_BYTES, 0);
+    self->found_cold = self->found_cold || asz_raw_residence_of(self->descriptor, probed) != ASZ_RAW_CACHED;
     if (self->found_cold && (!long_stretch || !populate(self->descriptor, offset, bytes)))
         asz_raw_file_advise(self->descriptor, offset, bytes);
 }

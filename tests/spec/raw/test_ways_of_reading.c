@@ -7,6 +7,7 @@
 
 #include "anysize/spec.h"
 #include "base/sizes.h"
+#include "spec/raw/disk.h"
 #include "support/random.h"
 #include "support/scratch.h"
 
@@ -14,7 +15,7 @@ enum { CHANNELS = 8, BLOCKS = 6, SAMPLES = 40000, CHANNEL_BYTES = 4 * SAMPLES, P
 
 /* The linker sends the fetcher's reads, and all questions and advice about the page cache, here. */
 static struct {
-    bool refuses_direct, seems_cold;
+    bool refuses_direct, seems_cold, slow;
     int64_t reads, bytes, end, backward, refusals, advised, dropped;
 } disk;
 static pthread_mutex_t disk_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -31,6 +32,8 @@ ssize_t __wrap_pread64(int descriptor, void *to, size_t bytes, off_t offset) {
         errno = EINVAL;
         return -1;
     }
+    if (disk.slow)
+        (void)usleep(5000);
     disk.reads++;
     disk.bytes += (int64_t)bytes;
     disk.backward += offset < disk.end;
@@ -170,6 +173,19 @@ static void pages_are_dropped_where_direct_reads_cannot_be_had(void **state) {
     assert_true(disk.reads == 0 && disk.dropped >= (int64_t)BLOCKS * CHANNELS * CHANNEL_BYTES);
 }
 
+static void a_slow_disk_and_a_cached_file_stay_with_the_cache(void **state) {
+    (void)state;
+    record(SAMPLES);
+    asz_raw_file file;
+    assert_int_equal(asz_raw_file_look("scan.0000.raw", &file), ASZ_OK);
+    void *buffer = aligned_alloc(PAGE, ASZ_RAW_TRIAL_BYTES);
+    assert_false(asz_raw_outruns_cache(&file, 1, buffer));
+    assert_int_equal(disk.reads, 0);
+    disk.seems_cold = disk.slow = true;
+    assert_false(asz_raw_outruns_cache(&file, 1, buffer));
+    free(buffer);
+}
+
 /* The recording goes on for as long as its recorder has it open. */
 static void end_recording(void *recorder, int64_t done, int64_t total) {
     assert_true(done > 0 && total == 0);
@@ -240,6 +256,7 @@ int main(void) {
         SCRATCH_TEST(only_the_needed_channels_and_blocks_are_read),
         SCRATCH_TEST(several_passes_read_each_channel_once),
         SCRATCH_TEST(pages_are_dropped_where_direct_reads_cannot_be_had),
+        SCRATCH_TEST(a_slow_disk_and_a_cached_file_stay_with_the_cache),
         SCRATCH_TEST(a_stream_has_no_length_and_serves_one_job),
         cmocka_unit_test(pushed_blocks_may_be_time_major),
     };
