@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/sizes.h"
+#include "spec/math/unpack.h"
 
 enum { INDICES_IN_AN_ITEM = 4096 };
 
@@ -65,4 +66,12 @@ asz_status asz_spec_filter_fill(const asz_spec_product *product, asz_pool *pool,
                              fill_item, &work));
     *power_scale = (double)product->length / (double)work.sum_of_squares;
     return ASZ_OK;
+}
+
+float asz_spec_row_scale(const asz_spec_input *input, const asz_spec_product *product, double power_scale) {
+    if (!input->floating)
+        power_scale *= asz_spec_power_scale(input->bits);
+    else if (asz_spec_is_filtered(product))
+        power_scale /= (double)ASZ_SPEC_FLOAT_GAIN * ASZ_SPEC_FLOAT_GAIN;
+    return (float)(product->mode == ASZ_SPEC_VOLTAGES ? sqrt(power_scale) : power_scale);
 }

@@ -22,4 +22,7 @@ typedef struct {
 asz_status asz_spec_filter_fill(const asz_spec_product *product, asz_pool *pool, asz_spec_filter filter,
                                 double *power_scale);
 
+/* From a driver's sums to the values of a row. `power_scale` is the filter's, or 1. */
+float asz_spec_row_scale(const asz_spec_input *input, const asz_spec_product *product, double power_scale);
+
 #endif

@@ -79,6 +79,13 @@ class Polyphase(CommandTest):
                     FIRST_OUTPUT, sigproc.spectra(filtered(recording, length, 8), length, summed)
                 )
 
+    def test_large_floats_do_not_overflow(self):
+        recording = Recording(bits=32, floating=True)
+        recording.codes *= 1e14
+        save("scan", recording.join())
+        self.succeeds("-f 32 -t 4 --taps 8 scan")
+        self.assert_values(FIRST_OUTPUT, sigproc.spectra(filtered(recording, 32, 8), 32, 4))
+
     def test_rounding_the_coefficients_hardly_shows(self):
         recording = Recording(samples=4096)
         save("scan", recording.join())

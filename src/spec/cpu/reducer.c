@@ -7,7 +7,6 @@
 #include "spec/driver.h"
 #include "spec/filter.h"
 #include "spec/math/detect.h"
-#include "spec/math/unpack.h"
 
 enum { RUNS_FOR_BALANCE = 4 };
 
@@ -77,18 +76,15 @@ static asz_status fill_taps(asz_cpu_reducer *reducer, double *scale) {
     for (int tap = 0; tap < taps->count; tap += 2, pairs += taps->pair_pitch)
         for (int64_t index = taps->length; index < taps->pair_pitch; index++)
             pairs[index] = pairs[index - taps->length];
-    if (reducer->plan->input.floating)
-        *scale /= (double)ASZ_SPEC_FLOAT_GAIN * ASZ_SPEC_FLOAT_GAIN;
     return ASZ_OK;
 }
 
 asz_status asz_cpu_reducer_prepare(asz_cpu_reducer *reducer, void *scratch) {
-    const asz_spec_input *input = &reducer->plan->input;
     double scale = 1;
     if (reducer->coefficients.data != NULL)
         ASZ_TRY(fill_taps(reducer, &scale));
-    scale *= input->floating ? 1 : asz_spec_power_scale(input->bits);
-    reducer->finish.scale = (float)(reducer->finish.mode == ASZ_SPEC_VOLTAGES ? sqrt(scale) : scale);
+    reducer->finish.scale =
+        asz_spec_row_scale(&reducer->plan->input, asz_cpu_reducer_product(reducer), scale);
     return asz_cpu_fft_prepare(reducer->fft, &(asz_cpu_crew){reducer->pool, reducer->workers, scratch});
 }
 

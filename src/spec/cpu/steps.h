@@ -11,10 +11,6 @@ typedef struct {
     bool fresh; /* they hold nothing yet */
 } asz_spec_sums;
 
-/* Floats are multiplied by this as they are filtered, so that the coefficients' size cannot overflow a sum.
- */
-#define ASZ_SPEC_FLOAT_GAIN 0x1P-15F
-
 typedef struct asz_spec_taps asz_spec_taps;
 
 /* Filters `to->count` vectors of neighbouring samples. The first has the coefficients at `index`. */

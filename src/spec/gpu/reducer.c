@@ -8,7 +8,6 @@
 #include "base/sizes.h"
 #include "spec/filter.h"
 #include "spec/gpu/window.h"
-#include "spec/math/unpack.h"
 
 enum {
     /* Rounding in a single-precision sum of so many stays under 4e-6 even if it all goes one way. */
@@ -75,13 +74,12 @@ static asz_status make_filter(asz_spec_reducer *reducer, asz_budgets *budgets, i
         memset(table.data, 0, (size_t)bytes);
     /* On threads of its own, since the context's are busy opening the products. */
     asz_pool *pool = NULL;
-    double scale = 0;
     asz_status status = asz_pool_open(threads, &pool);
     if (status == ASZ_OK)
-        status = asz_spec_filter_fill(product, pool, (asz_spec_filter){table.data, 1, pitch}, &scale);
+        status = asz_spec_filter_fill(product, pool, (asz_spec_filter){table.data, 1, pitch},
+                                      &reducer->filter_scale);
     if (status == ASZ_OK)
         status = upload(reducer->gpu, table.data, &reducer->filter);
-    reducer->power_scale *= scale;
     asz_pool_close(pool);
     asz_host_free(&table);
     return status;
@@ -91,10 +89,8 @@ asz_status asz_spec_reducer_open(asz_context *context, asz_budgets *budgets, con
                                  int product, asz_spec_reducer *reducer) {
     const asz_spec_input *input = &plan->input;
     const asz_spec_product *wanted = &plan->products[product];
-    *reducer = (asz_spec_reducer){.plan = plan,
-                                  .product = product,
-                                  .gpu = asz_context_gpu(context),
-                                  .power_scale = input->floating ? 1 : asz_spec_power_scale(input->bits)};
+    *reducer = (asz_spec_reducer){
+        .plan = plan, .product = product, .gpu = asz_context_gpu(context), .filter_scale = 1};
     if (asz_spec_is_filtered(wanted))
         ASZ_TRY(make_filter(reducer, budgets, asz_pool_threads(asz_context_pool(context))));
     char text[ASZ_SPEC_STEPS_BYTES];
@@ -211,8 +207,7 @@ asz_status asz_spec_reducer_run(const asz_spec_reducer *reducer, const asz_spec_
         .part_values = chunk->group.antennas.count * share.rows.count * row_values,
         .filter = {reducer->filter.data, reducer->filter.bytes / (int64_t)sizeof(uint32_t)},
         .sums = floats_of(sums_are_rows ? finished : &reducer->part_sums),
-        .scale =
-            (float)(product->mode == ASZ_SPEC_VOLTAGES ? sqrt(reducer->power_scale) : reducer->power_scale),
+        .scale = asz_spec_row_scale(&plan->input, product, reducer->filter_scale),
         .sense = plan->input.descending ? -1 : 1};
     const asz_gpu_fft_work work = {.sequences = asz_spec_lines(chunk->group) * args.line_sequences,
                                    .frames = (int)asz_ceil_div(row_frames, parts),

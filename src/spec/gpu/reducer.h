@@ -12,7 +12,7 @@ typedef struct {
     asz_gpu *gpu;
     asz_gpu_fft *fft;
     int64_t parts; /* among which a row's frames are dealt */
-    double power_scale;
+    double filter_scale;
     asz_memory filter, scratch, part_sums, carried;
 } asz_spec_reducer;
 

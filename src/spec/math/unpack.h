@@ -6,6 +6,10 @@
 
 #define ASZ_TWO_BIT_OUTER_LEVEL 3.335875F
 
+/* Floats are multiplied by this as they are filtered, so that the coefficients' size cannot overflow a sum.
+ */
+#define ASZ_SPEC_FLOAT_GAIN 0x1P-15F
+
 /* Codes 0 to 3 mean +outer, +1, -1, -outer: a line through the inner two, and a step for the outer two. */
 ASZ_INLINE asz_real asz_two_bit_level(asz_bits word, int low) {
     const asz_real line = asz_fma(asz_signed_field(~word ^ (2U << low), low, 2), asz_splat(2), asz_splat(1));

@@ -88,7 +88,8 @@ ASZ_INLINE void filter_column(const asz_spectra_args *args, column at, int frame
         add_taps(args, at, some, sums);
     ASZ_UNROLL
     for (int frame = 0; frame < TOGETHER; frame++)
-        values[frame] = asz_make((float)sums[frame].re, (float)sums[frame].im);
+        values[frame] = asz_scale(FLOATING ? ASZ_SPEC_FLOAT_GAIN : 1,
+                                  asz_make((float)sums[frame].re, (float)sums[frame].im));
 }
 
 #endif
