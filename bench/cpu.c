@@ -8,9 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/sizes.h"
-#include "clock.h"
 #include "cpu_baseline.h"
 #include "fft/cpu/engine.h"
 #include "spec/job.h"
@@ -28,7 +28,7 @@ static int32_t noise[NOISE_BYTES / sizeof(int32_t)];
 /* One core is timed by its thread's clock, which other programs disturb less. */
 static double seconds_of(const asz_context *context) {
     if (context != NULL && asz_pool_threads(asz_context_pool(context)) > 1)
-        return seconds_now();
+        return asz_clock_seconds();
     struct timespec time;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;

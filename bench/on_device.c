@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/sizes.h"
-#include "clock.h"
 #include "support/random.h"
 
 enum { TIMINGS = 5, RUNS_IN_TIMING = 3 };
@@ -93,11 +93,11 @@ asz_status device_speed(const device_rig *rig, const device_case *job, asz_statu
     ASZ_TRY(run(what));
     ASZ_TRY(asz_stream_wait(rig->stream));
     for (int i = 0; i < TIMINGS; i++) {
-        const double start = seconds_now();
+        const double start = asz_clock_seconds();
         for (int repeat = 0; repeat < RUNS_IN_TIMING; repeat++)
             ASZ_TRY(run(what));
         ASZ_TRY(asz_stream_wait(rig->stream));
-        seconds[i] = (seconds_now() - start) / RUNS_IN_TIMING;
+        seconds[i] = (asz_clock_seconds() - start) / RUNS_IN_TIMING;
     }
     qsort(seconds, TIMINGS, sizeof *seconds, by_value);
     *speed = 4e-9 * (double)job->plan.samples / seconds[TIMINGS / 2];

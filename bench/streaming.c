@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "anysize/spec.h"
-#include "clock.h"
+#include "base/clock.h"
 
 typedef struct {
     double start;
@@ -13,7 +13,7 @@ typedef struct {
 static void note_first_chunk(void *user, int64_t done, int64_t total) {
     stopwatch *watch = user;
     if (watch->start == 0)
-        *watch = (stopwatch){seconds_now(), total - done};
+        *watch = (stopwatch){asz_clock_seconds(), total - done};
 }
 
 int main(int argc, char **argv) {
@@ -30,7 +30,7 @@ int main(int argc, char **argv) {
     if (status == ASZ_OK)
         status = asz_spec_write_files(context, recording, &request, NULL, &observer);
     if (status == ASZ_OK)
-        printf("%.1f\n", 1e-9 * (double)watch.bytes_after_start / (seconds_now() - watch.start));
+        printf("%.1f\n", 1e-9 * (double)watch.bytes_after_start / (asz_clock_seconds() - watch.start));
     else
         (void)fprintf(stderr, "bench_streaming: %s\n", asz_error_message());
     asz_spec_recording_close(recording);

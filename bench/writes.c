@@ -7,11 +7,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/machine.h"
 #include "base/pool.h"
 #include "base/sizes.h"
-#include "clock.h"
 
 enum { PIECE_BYTES = 4 << 20, PIECES = 256, MOST_FILES = 512 };
 
@@ -36,7 +36,7 @@ static asz_status time_writes(const char *folder, char **sizes, file_set *files)
     asz_pool *pool = NULL;
     ASZ_TRY(asz_pool_open(asz_usable_cores(), &pool));
     memset(files->pieces, 1, sizeof files->pieces);
-    const double start = seconds_now();
+    const double start = asz_clock_seconds();
     int64_t pieces = 0;
     for (int i = 0; i < files->count; i++) {
         char path[ASZ_PATH_BYTES];
@@ -51,7 +51,7 @@ static asz_status time_writes(const char *folder, char **sizes, file_set *files)
     for (int i = 0; i < files->count; i++)
         if (fsync(files->descriptors[i]) != 0)
             return ASZ_FAIL(ASZ_IO_ERROR, "cannot sync: %m");
-    printf("%.3f\n", seconds_now() - start);
+    printf("%.3f\n", asz_clock_seconds() - start);
     return ASZ_OK;
 }
 

@@ -48,3 +48,9 @@ asz_add_command_test(polyphase COMMAND ${unittest} test_polyphase)
 asz_add_command_test(polyphase_sim COMMAND ${unittest} test_polyphase ENVIRONMENT ${simulated})
 asz_add_command_test(polyphase_gpu COMMAND ${here}/with_gpu.sh ${unittest} test_polyphase ENVIRONMENT ${real})
 set_tests_properties(cli_polyphase_gpu PROPERTIES RESOURCE_LOCK gpu)
+
+set(reports ${ASZ_H5PY_PYTHON} -m unittest test_reports)
+asz_add_command_test(reports COMMAND ${reports} ENVIRONMENT ANYSIZE_TEST_HDF5=${ASZ_HDF5})
+asz_add_command_test(reports_gpu COMMAND ${here}/with_gpu.sh ${reports}
+                     ENVIRONMENT ${real} ANYSIZE_TEST_HDF5=${ASZ_HDF5} ANYSIZE_TEST_CHANNELS=6144)
+set_tests_properties(cli_reports_gpu PROPERTIES RESOURCE_LOCK gpu)
