@@ -11,3 +11,7 @@ add_executable(bench_cpu cpu.c cpu_baseline.c)
 set_source_files_properties(cpu_baseline.c PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")
 target_include_directories(bench_cpu PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(bench_cpu PRIVATE anysize_spec fftw3f)
+
+add_executable(bench_recorder recorder.c)
+target_include_directories(bench_recorder PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(bench_recorder PRIVATE rawspec)
