@@ -97,3 +97,12 @@ void asz_pinned_free(asz_gpu *gpu, asz_memory *memory) {
     }
     forget(memory);
 }
+
+bool asz_pin(asz_gpu *gpu, const void *data, int64_t bytes) {
+    return ASZ_GPU_CALL(gpu, cuMemHostRegister_v2, (void *)data, (size_t)bytes, 0) == ASZ_OK;
+}
+
+void asz_unpin(asz_gpu *gpu, const void *data) {
+    asz_gpu_finish_all(gpu);
+    ASZ_GPU_TIDY(gpu, cuMemHostUnregister, (void *)data);
+}

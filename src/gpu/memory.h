@@ -11,6 +11,10 @@ void asz_device_free(asz_gpu *gpu, asz_memory *memory);
 asz_status asz_pinned_alloc(asz_gpu *gpu, asz_budget *budget, int64_t bytes, asz_memory *memory);
 void asz_pinned_free(asz_gpu *gpu, asz_memory *memory);
 
+/* Pins memory of the caller's, and says whether the driver would. Unpinning waits as freeing does. */
+bool asz_pin(asz_gpu *gpu, const void *data, int64_t bytes);
+void asz_unpin(asz_gpu *gpu, const void *data);
+
 typedef enum { ASZ_UPLOAD, ASZ_DOWNLOAD, ASZ_WITHIN_DEVICE } asz_copy_direction;
 
 /* `rows` runs of `row_bytes`, each a pitch after the last. One row needs no pitches. */

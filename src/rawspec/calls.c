@@ -77,14 +77,15 @@ static int64_t wrapped(off_t first, size_t step, unsigned size) {
 
 typedef enum { AS_THEY_ARE, EXPANDED, ZEROS } filling;
 
-static asz_status fill_place(asz_rawspec_spectrometer *self, int64_t place, const void *block, filling kind) {
+static asz_status fill_place(asz_rawspec_spectrometer *self, int64_t place, const void *block, bool pinned,
+                             filling kind) {
     if (kind == EXPANDED) {
         if (self->expanded.data == NULL)
             ASZ_TRY(asz_host_alloc(&self->budgets.host, self->block_bytes, &self->expanded));
         expand_nibbles(self->expanded.data, block, self->block_bytes / 2);
-        block = self->expanded.data;
+        return asz_spec_stream_put(self->stream, place, self->expanded.data);
     }
-    return asz_spec_stream_put(self->stream, place, block);
+    return (pinned ? asz_spec_stream_put_pinned : asz_spec_stream_put)(self->stream, place, block);
 }
 
 static int fill(rawspec_context *ctx, off_t from, off_t to, size_t count, filling kind) {
@@ -92,11 +93,13 @@ static int fill(rawspec_context *ctx, off_t from, off_t to, size_t count, fillin
     int failed = rawspec_wait_for_completion(ctx);
     asz_rawspec_spectrometer *self = ctx->gpu_ctx;
     for (size_t i = 0; i < count && !failed; i++) {
+        bool pinned = false;
         const char *block =
-            kind == ZEROS ? NULL : asz_rawspec_ring_block(&self->ring, wrapped(from, i, ctx->Nb_host));
+            kind == ZEROS ? NULL
+                          : asz_rawspec_ring_block(&self->ring, wrapped(from, i, ctx->Nb_host), &pinned);
         if (block == NULL && kind != ZEROS)
             return refuse("a block of h_blkbufs is null");
-        failed = asz_rawspec_note(self, fill_place(self, wrapped(to, i, ctx->Nb), block, kind));
+        failed = asz_rawspec_note(self, fill_place(self, wrapped(to, i, ctx->Nb), block, pinned, kind));
     }
     return failed;
 }

@@ -1,109 +1,17 @@
 #include "rawspec/dumps.h"
 
 #include <limits.h>
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
 #include "base/sizes.h"
-
-enum { SUMMED_AT_A_TIME = 256 };
-
-static asz_status take_weights(asz_rawspec_dumps *self) {
-    const rawspec_context *ctx = self->ctx;
-    if (ctx->Aws == NULL || (ctx->Naws != 1 && ctx->Naws != (int64_t)ctx->Nant))
-        return ASZ_FAIL(ASZ_BAD_ARGUMENT,
-                        "Aws has %d weights, and the sum of %u antennas needs one, or one each",
-                        ctx->Aws == NULL ? 0 : ctx->Naws, ctx->Nant);
-    self->weights = calloc(ctx->Nant, sizeof *self->weights);
-    if (self->weights == NULL)
-        return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for the antennas' weights");
-    for (unsigned antenna = 0; antenna < ctx->Nant; antenna++) {
-        self->weights[antenna] = ctx->Aws[ctx->Naws == 1 ? 0 : antenna];
-        if (!isfinite(self->weights[antenna]))
-            return ASZ_FAIL(ASZ_BAD_ARGUMENT, "Aws[%u] is not a number", antenna);
-    }
-    return ASZ_OK;
-}
+#include "gpu/memory.h"
 
 /* Where buffers give unequal numbers of rows, only dumps of one row leave none behind at the end. */
 static unsigned rows_in_dump(const rawspec_context *ctx, unsigned product) {
     const int64_t buffer = asz_size_mul(ctx->Nb, ctx->Ntpb);
     const int64_t row = asz_size_mul(ctx->Nts[product], ctx->Nas[product]);
     return buffer % row == 0 && buffer / row <= UINT_MAX ? (unsigned)(buffer / row) : 1;
-}
-
-/* Clearing also faults the pages in, before the first dump is in a hurry. */
-static asz_status allocate_cleared(asz_budget *budget, int64_t bytes, asz_memory *memory, float **values) {
-    ASZ_TRY(asz_host_alloc(budget, bytes, memory));
-    *values = memset(memory->data, 0, (size_t)bytes);
-    return ASZ_OK;
-}
-
-asz_status asz_rawspec_dumps_open(asz_rawspec_dumps *dumps, rawspec_context *ctx, asz_budget *budget) {
-    *dumps = (asz_rawspec_dumps){ctx, .callback_lock = PTHREAD_MUTEX_INITIALIZER};
-    if (ctx->incoherently_sum)
-        ASZ_TRY(take_weights(dumps));
-    for (unsigned i = 0; i < ctx->No; i++) {
-        ctx->Nds[i] = rows_in_dump(ctx, i);
-        const int64_t bytes =
-            asz_size_mul(asz_size_mul(ctx->Nc, ctx->Nts[i]),
-                         (int64_t)sizeof(float) * ctx->Nds[i] * (ctx->Npolout[i] == 1 ? 1 : 4));
-        ASZ_TRY(allocate_cleared(budget, bytes, &dumps->powers[i], &ctx->h_pwrbuf[i]));
-        ctx->h_pwrbuf_size[i] = (size_t)bytes;
-        ctx->h_icsbuf[i] = NULL;
-        if (dumps->weights != NULL)
-            ASZ_TRY(allocate_cleared(budget, bytes / ctx->Nant, &dumps->sums[i], &ctx->h_icsbuf[i]));
-    }
-    return ASZ_OK;
-}
-
-void asz_rawspec_dumps_close(asz_rawspec_dumps *dumps) {
-    for (int i = 0; i < MAX_OUTPUTS && dumps->ctx != NULL; i++) {
-        asz_host_free(&dumps->powers[i]);
-        asz_host_free(&dumps->sums[i]);
-        dumps->ctx->h_pwrbuf[i] = dumps->ctx->h_icsbuf[i] = NULL;
-        dumps->ctx->h_pwrbuf_size[i] = 0;
-    }
-    free(dumps->weights);
-}
-
-/* Bin k of an inverse transform is bin -k of the forward one. */
-static void copy_mirrored(float *to, const float *from, int64_t spectra, int64_t length) {
-    const int64_t unpaired = 1 - length % 2; /* the Nyquist bin, which comes first */
-    for (int64_t i = 0; i < spectra; i++, to += length, from += length) {
-        to[0] = from[0];
-        for (int64_t bin = unpaired; bin < length; bin++)
-            to[bin] = from[length - 1 + unpaired - bin];
-    }
-}
-
-/* Of one plane of one row, in which each antenna has `width` values. */
-static void sum_antennas(const asz_rawspec_dumps *self, float *to, const float *from, int64_t width) {
-    for (int64_t first = 0; first < width; first += SUMMED_AT_A_TIME) {
-        const int64_t count = asz_min(SUMMED_AT_A_TIME, width - first);
-        double sums[SUMMED_AT_A_TIME] = {0};
-        for (int64_t antenna = 0; antenna < self->ctx->Nant; antenna++)
-            for (int64_t i = 0; i < count; i++)
-                sums[i] += self->weights[antenna] * from[antenna * width + first + i];
-        for (int64_t i = 0; i < count; i++)
-            to[first + i] = (float)sums[i];
-    }
-}
-
-/* A plane of a row is a line; `first` counts those of the dump. */
-static void store_lines(const asz_rawspec_dumps *self, int product, int64_t first, int64_t count,
-                        const float *from) {
-    const rawspec_context *ctx = self->ctx;
-    const int64_t length = ctx->Nts[product], line = length * ctx->Nc, width = line / ctx->Nant;
-    float *powers = self->powers[product].data, *sums = self->sums[product].data;
-    if (self->inverse)
-        copy_mirrored(powers + first * line, from, count * ctx->Nc, length);
-    else
-        memcpy(powers + first * line, from, (size_t)(count * line) * sizeof *from);
-    for (int64_t i = first; i < first + count && sums != NULL; i++)
-        sum_antennas(self, sums + i * width, powers + i * line, width);
 }
 
 static void call_back(asz_rawspec_dumps *self, int product, int when) {
@@ -113,19 +21,97 @@ static void call_back(asz_rawspec_dumps *self, int product, int when) {
     pthread_mutex_unlock(&self->callback_lock);
 }
 
-asz_status asz_rawspec_dumps_take(void *dumps, const asz_spec_rows *rows) {
-    asz_rawspec_dumps *self = dumps;
-    const int64_t dump_rows = self->ctx->Nds[rows->product];
-    const int64_t row_values = rows->planes * rows->channel_count * self->ctx->Nts[rows->product];
-    for (int64_t done = 0, count; done < rows->row_count; done += count) {
-        const int64_t place = (rows->first_row + done) % dump_rows;
-        count = asz_min(dump_rows - place, rows->row_count - done);
-        if (place == 0)
-            call_back(self, rows->product, RAWSPEC_CALLBACK_PRE_DUMP);
-        store_lines(self, rows->product, place * rows->planes, count * rows->planes,
-                    rows->values + done * row_values);
-        if (place + count == dump_rows)
-            call_back(self, rows->product, RAWSPEC_CALLBACK_POST_DUMP);
+/* A tile is one antenna's part of a dump. */
+static asz_spec_tiling choose(void *user, const asz_spec_plan *plan, int product, asz_spec_room room) {
+    (void)room;
+    const asz_rawspec_dumps *self = user;
+    return (asz_spec_tiling){.rows = self->ctx->Nds[product],
+                             .planes = asz_spec_planes(&plan->input, &plan->products[product]),
+                             .channels = plan->input.channels * plan->products[product].length,
+                             .placed = true};
+}
+
+static float *start_of(const asz_rawspec_dumps *self, const asz_spec_tile *tile) {
+    if (tile->antenna == ASZ_SPEC_ANTENNA_SUM)
+        return self->sums[tile->product].data;
+    return (float *)self->powers[tile->product].data + tile->antenna * tile->channels.count;
+}
+
+static float *place(void *user, const asz_spec_tile *tile, int64_t *pitch) {
+    asz_rawspec_dumps *self = user;
+    if (tile->antenna == 0)
+        call_back(self, tile->product, RAWSPEC_CALLBACK_PRE_DUMP);
+    *pitch = tile->channels.count * (tile->antenna == ASZ_SPEC_ANTENNA_SUM ? 1 : self->ctx->Nant);
+    return start_of(self, tile);
+}
+
+/* Bin k of an inverse transform is bin -k of the forward one. An even length's Nyquist bin comes first, and
+ * stays. */
+static void mirror(float *spectrum, int64_t length) {
+    for (int64_t low = 1 - length % 2, high = length - 1; low < high; low++, high--) {
+        const float value = spectrum[low];
+        spectrum[low] = spectrum[high];
+        spectrum[high] = value;
+    }
+}
+
+static asz_status take(void *user, const asz_spec_tile *tile) {
+    asz_rawspec_dumps *self = user;
+    const int64_t length = self->ctx->Nts[tile->product];
+    for (int64_t line = 0; self->inverse && line < tile->rows.count * tile->planes.count; line++)
+        for (int64_t first = 0; first < tile->channels.count; first += length)
+            mirror(start_of(self, tile) + line * tile->view.pitch + first, length);
+    const bool has_sum = self->sums[tile->product].data != NULL;
+    if (tile->antenna == (has_sum ? ASZ_SPEC_ANTENNA_SUM : (int64_t)self->ctx->Nant - 1))
+        call_back(self, tile->product, RAWSPEC_CALLBACK_POST_DUMP);
+    return ASZ_OK;
+}
+
+void asz_rawspec_dumps_open(asz_rawspec_dumps *dumps, rawspec_context *ctx, asz_gpu *gpu) {
+    const asz_spec_tiler tiler = {
+        .choose = choose, .take = take, .user = dumps, .in_order = true, .place = place};
+    *dumps = (asz_rawspec_dumps){ctx, gpu, tiler, .callback_lock = PTHREAD_MUTEX_INITIALIZER};
+    for (unsigned i = 0; i < ctx->No; i++)
+        ctx->Nds[i] = rows_in_dump(ctx, i);
+}
+
+/* Clearing also faults the pages in, before the first dump is in a hurry. */
+static asz_status allocate_cleared(asz_gpu *gpu, asz_budget *budget, int64_t bytes, asz_memory *memory,
+                                   float **values) {
+    ASZ_TRY(gpu != NULL ? asz_pinned_alloc(gpu, budget, bytes, memory)
+                        : asz_host_alloc(budget, bytes, memory));
+    *values = memset(memory->data, 0, (size_t)bytes);
+    return ASZ_OK;
+}
+
+static void release(asz_gpu *gpu, asz_memory *memory) {
+    if (gpu != NULL)
+        asz_pinned_free(gpu, memory);
+    else
+        asz_host_free(memory);
+}
+
+asz_status asz_rawspec_dumps_allocate(asz_rawspec_dumps *dumps, asz_budget *budget) {
+    rawspec_context *ctx = dumps->ctx;
+    for (unsigned i = 0; i < ctx->No; i++) {
+        const int64_t bytes =
+            asz_size_mul(asz_size_mul(ctx->Nc, ctx->Nts[i]),
+                         (int64_t)sizeof(float) * ctx->Nds[i] * (ctx->Npolout[i] == 1 ? 1 : 4));
+        ASZ_TRY(allocate_cleared(dumps->gpu, budget, bytes, &dumps->powers[i], &ctx->h_pwrbuf[i]));
+        ctx->h_pwrbuf_size[i] = (size_t)bytes;
+        ctx->h_icsbuf[i] = NULL;
+        if (ctx->incoherently_sum)
+            ASZ_TRY(
+                allocate_cleared(dumps->gpu, budget, bytes / ctx->Nant, &dumps->sums[i], &ctx->h_icsbuf[i]));
     }
     return ASZ_OK;
+}
+
+void asz_rawspec_dumps_close(asz_rawspec_dumps *dumps) {
+    for (int i = 0; i < MAX_OUTPUTS && dumps->ctx != NULL; i++) {
+        release(dumps->gpu, &dumps->powers[i]);
+        release(dumps->gpu, &dumps->sums[i]);
+        dumps->ctx->h_pwrbuf[i] = dumps->ctx->h_icsbuf[i] = NULL;
+        dumps->ctx->h_pwrbuf_size[i] = 0;
+    }
 }

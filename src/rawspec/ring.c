@@ -15,6 +15,7 @@
 typedef struct {
     const char *given, *held;
     void *attachment; /* in the first hold that uses it */
+    bool pinned;
 } hold;
 
 /* Each block starts on a page, so that a caller can read into it past the page cache. */
@@ -33,9 +34,10 @@ static asz_status make_blocks(asz_rawspec_ring *self, int64_t block_bytes, asz_b
 static asz_status hold_mapping(asz_rawspec_ring *self, const char *mapping) {
     uintptr_t start = 0, end = 0, offset = 0;
     int segment = 0, name = 0;
+    char rights[5] = "";
     /* NOLINTNEXTLINE(cert-err34-c): the kernel wrote the numbers */
-    if (sscanf(mapping, "%" SCNxPTR "-%" SCNxPTR " %*s %" SCNxPTR " %*s %d /SYSV%n", &start, &end, &offset,
-               &segment, &name) != 4 ||
+    if (sscanf(mapping, "%" SCNxPTR "-%" SCNxPTR " %4s %" SCNxPTR " %*s %d /SYSV%n", &start, &end, rights,
+               &offset, &segment, &name) != 5 ||
         name == 0)
         return ASZ_OK;
     char *attached = NULL;
@@ -44,7 +46,8 @@ static asz_status hold_mapping(asz_rawspec_ring *self, const char *mapping) {
         if (address < start || address >= end)
             continue;
         if (attached == NULL) {
-            attached = shmat(segment, NULL, SHM_RDONLY);
+            attached = shmat(segment, NULL,
+                             rights[1] == 'w' ? 0 : SHM_RDONLY); /* pinning needs the right to write */
             if ((intptr_t)attached == -1)
                 return ASZ_FAIL(ASZ_IO_ERROR, "cannot attach the shared memory of h_blkbufs: %m");
             own->attachment = attached;
@@ -71,15 +74,24 @@ static asz_status hold_blocks(asz_rawspec_ring *self, asz_budget *budget) {
     return status;
 }
 
-asz_status asz_rawspec_ring_open(asz_rawspec_ring *ring, rawspec_context *ctx, int64_t block_bytes,
-                                 asz_budget *budget) {
-    ring->ctx = ctx;
-    return ctx->h_blkbufs == NULL ? make_blocks(ring, block_bytes, budget) : hold_blocks(ring, budget);
+asz_status asz_rawspec_ring_open(asz_rawspec_ring *ring, rawspec_context *ctx, asz_gpu *gpu,
+                                 int64_t block_bytes, asz_budget *budget) {
+    *ring = (asz_rawspec_ring){ctx, gpu};
+    if (ctx->h_blkbufs == NULL)
+        ASZ_TRY(make_blocks(ring, block_bytes, budget));
+    ASZ_TRY(hold_blocks(ring, budget));
+    for (hold *own = ring->holds.data, *last = own + ctx->Nb_host; own < last && gpu != NULL; own++)
+        own->pinned = own->held != NULL && asz_pin(gpu, own->held, block_bytes);
+    return ASZ_OK;
 }
 
 void asz_rawspec_ring_close(asz_rawspec_ring *ring) {
     const hold *holds = ring->holds.data;
-    for (int64_t i = 0; i < ring->holds.bytes / (int64_t)sizeof *holds; i++)
+    const int64_t count = ring->holds.bytes / (int64_t)sizeof *holds;
+    for (int64_t i = 0; i < count; i++)
+        if (holds[i].pinned)
+            asz_unpin(ring->gpu, holds[i].held);
+    for (int64_t i = 0; i < count; i++)
         if (holds[i].attachment != NULL)
             (void)shmdt(holds[i].attachment);
     if (ring->pointers.data != NULL && ring->ctx->h_blkbufs == ring->pointers.data)
@@ -89,8 +101,9 @@ void asz_rawspec_ring_close(asz_rawspec_ring *ring) {
     asz_host_free(&ring->blocks);
 }
 
-const char *asz_rawspec_ring_block(const asz_rawspec_ring *ring, int64_t index) {
-    const hold *holds = ring->holds.data;
+const char *asz_rawspec_ring_block(const asz_rawspec_ring *ring, int64_t index, bool *pinned) {
+    const hold *own = (const hold *)ring->holds.data + index;
     const char *block = ring->ctx->h_blkbufs[index];
-    return holds != NULL && holds[index].given == block ? holds[index].held : block;
+    *pinned = own->given == block && own->pinned;
+    return own->given == block ? own->held : block;
 }

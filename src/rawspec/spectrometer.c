@@ -1,9 +1,10 @@
 #include "rawspec/spectrometer.h"
 
+#include <stdlib.h>
+
 #include "base/error.h"
 #include "base/sizes.h"
 #include "rawspec/report.h"
-#include "spec/plan.h"
 
 static unsigned given_or(unsigned given, unsigned usual) {
     return given != 0 ? given : usual;
@@ -34,10 +35,26 @@ static asz_status settle_fields(rawspec_context *ctx) {
     return ASZ_OK;
 }
 
+/* `*weights` is to be freed, and stays null unless the sum is wanted. */
+static asz_status take_weights(const rawspec_context *ctx, double **weights) {
+    if (!ctx->incoherently_sum)
+        return ASZ_OK;
+    if (ctx->Aws == NULL || (ctx->Naws != 1 && ctx->Naws != (int64_t)ctx->Nant))
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT,
+                        "Aws has %d weights, and the sum of %u antennas needs one, or one each",
+                        ctx->Aws == NULL ? 0 : ctx->Naws, ctx->Nant);
+    *weights = calloc((size_t)ctx->Naws, sizeof **weights);
+    if (*weights == NULL)
+        return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for the antennas' weights");
+    for (int i = 0; i < ctx->Naws; i++)
+        (*weights)[i] = ctx->Aws[i];
+    return ASZ_OK;
+}
+
 static asz_status open_stream(asz_rawspec_spectrometer *self) {
     const rawspec_context *ctx = self->ctx;
-    const asz_spec_input input = {.antennas = 1,
-                                  .channels = ctx->Nc,
+    const asz_spec_input input = {.antennas = ctx->Nant,
+                                  .channels = ctx->Nc / ctx->Nant,
                                   .block_samples = ctx->Ntpb,
                                   .polarisations = (int)ctx->Np,
                                   .bits = (int)ctx->Nbps,
@@ -45,11 +62,16 @@ static asz_status open_stream(asz_rawspec_spectrometer *self) {
     asz_spec_product products[MAX_OUTPUTS];
     for (unsigned i = 0; i < ctx->No; i++)
         products[i] = (asz_spec_product){ctx->Nts[i], ctx->Nas[i], (asz_spec_mode)ctx->Npolout[i]};
-    ASZ_TRY(asz_spec_stream_open_batched(self->context, &input, &(asz_spec_request){products, (int)ctx->No},
-                                         ctx->Nb, (asz_spec_sink){asz_rawspec_dumps_take, &self->dumps},
-                                         &self->stream));
-    self->block_bytes = input.channels * asz_spec_bytes(&input, input.block_samples);
-    return ASZ_OK;
+    double *weights = NULL;
+    ASZ_TRY(take_weights(ctx, &weights));
+    const asz_spec_request request = {products, (int)ctx->No, .weights = weights,
+                                      .weight_count = weights != NULL ? ctx->Naws : 0, .split = true};
+    const asz_status status =
+        asz_spec_stream_open_to(self->context, &input, &request, ctx->Nb,
+                                (asz_spec_outlet){.tiler = &self->dumps.tiler}, &self->stream);
+    free(weights);
+    self->block_bytes = asz_size_mul(ctx->Nc, asz_spec_bytes(&input, input.block_samples));
+    return status;
 }
 
 static asz_status do_nothing(void *shared, int64_t item, int worker) {
@@ -77,10 +99,12 @@ asz_status asz_rawspec_open(asz_rawspec_spectrometer *self, rawspec_context *ctx
     self->ctx = ctx;
     ASZ_TRY(settle_fields(ctx));
     ASZ_TRY(asz_context_open(&(asz_context_options){.gpu_index = ctx->gpu_index}, &self->context));
+    asz_gpu *gpu = asz_context_gpu(self->context);
+    asz_rawspec_dumps_open(&self->dumps, ctx, gpu);
     ASZ_TRY(open_stream(self));
     ASZ_TRY(asz_context_budgets(self->context, &self->budgets));
-    ASZ_TRY(asz_rawspec_dumps_open(&self->dumps, ctx, &self->budgets.host));
-    ASZ_TRY(asz_rawspec_ring_open(&self->ring, ctx, self->block_bytes, &self->budgets.host));
+    ASZ_TRY(asz_rawspec_dumps_allocate(&self->dumps, &self->budgets.host));
+    ASZ_TRY(asz_rawspec_ring_open(&self->ring, ctx, gpu, self->block_bytes, &self->budgets.host));
     ASZ_TRY(start_threads(asz_context_pool(self->context)));
     if (asz_context_device(self->context) == ASZ_DEVICE_CPU)
         asz_rawspec_say(NULL, asz_context_describe(self->context));

@@ -6,6 +6,7 @@
 #include "rawspec/dumps.h"
 #include "rawspec/ring.h"
 #include "rawspec/worker.h"
+#include "spec/stream.h"
 
 /* Zeroed at first. */
 typedef struct {

@@ -74,6 +74,20 @@ static asz_status pass_rows(void *user, const asz_spec_tile *tile) {
     return route->outlet.sink.take(route->outlet.sink.user, &rows);
 }
 
+static asz_status fetch(const courier *self, int slot, asz_spec_part *part) {
+    const lane *own = self->lane;
+    const asz_spec_route *route = &own->delivery->route;
+    const asz_spec_tiler *tiler = &own->delivery->tiler;
+    const int number = (int)(self - own->couriers);
+    asz_spec_view *view = &part->tile.view;
+    if (!route->plan->tilings[own->product].placed)
+        return route->driver->fetch(route->driver_state, own->product, slot, number, part->patch, view);
+    float *to = tiler->place(tiler->user, &part->tile, &view->pitch);
+    view->values = to;
+    return route->driver->fetch_to(route->driver_state, own->product, slot, number, part->patch, to,
+                                   view->pitch);
+}
+
 static asz_status carry(const courier *self, int slot, int64_t index) {
     const lane *own = self->lane;
     const asz_spec_delivery *delivery = own->delivery;
@@ -81,8 +95,7 @@ static asz_status carry(const courier *self, int slot, int64_t index) {
     asz_spec_part part = asz_spec_part_at(&own->grids[slot], index);
     ASZ_TRY(asz_pool_check(route->pool));
     if (part.patch.lines > 0)
-        ASZ_TRY(route->driver->fetch(route->driver_state, own->product, slot, (int)(self - own->couriers),
-                                     part.patch, &part.tile.view));
+        ASZ_TRY(fetch(self, slot, &part));
     if (part.is_held)
         part.tile.view = asz_spec_hold(&own->grids[slot], &part, part.tile.view, own->held.data);
     part.tile.scratch = self->scratch.data;

@@ -44,6 +44,10 @@ typedef struct {
      * until that courier's next fetch. Lines that adjoin in the slot adjoin in the view. */
     asz_status (*fetch)(void *driver, int product, int slot, int courier, asz_spec_patch patch,
                         asz_spec_view *view);
+
+    /* Likewise, but puts the lines `pitch` values apart in memory of the caller's. */
+    asz_status (*fetch_to)(void *driver, int product, int slot, int courier, asz_spec_patch patch, float *to,
+                           int64_t pitch);
 } asz_spec_driver;
 
 extern const asz_spec_driver asz_spec_cpu_driver, asz_spec_gpu_driver;

@@ -288,6 +288,7 @@ asz_spec_extent asz_spec_extent_of(const asz_spec_plan *plan, int product) {
     extent.slot_values = asz_size_mul(asz_size_mul(extent.row_values, extent.finished_rows),
                                       cut->antennas + (plan->weights != NULL));
     const asz_spec_tiling *tiling = &plan->tilings[product];
-    extent.fetch_values = asz_min(tiling->rows, extent.finished_rows) * tiling->planes * tiling->channels;
+    extent.fetch_values =
+        tiling->placed ? 0 : asz_min(tiling->rows, extent.finished_rows) * tiling->planes * tiling->channels;
     return extent;
 }

@@ -42,6 +42,7 @@ typedef struct {
     int couriers;
     int64_t scratch_bytes; /* of each courier */
     int64_t writer_bytes;  /* that the writer takes for itself */
+    bool placed;           /* tiles go straight to where the writer wants them, which rules out `whole` */
 } asz_spec_tiling;
 
 typedef struct {

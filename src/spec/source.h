@@ -27,6 +27,8 @@ typedef struct {
      * For a lost block it sets `*lost` instead, which is false before the call. */
     asz_status (*read)(const void *self, const asz_spec_piece *piece, void *to, int64_t pitch, bool *lost);
     const void *self;
+    /* For samples in pinned memory: where a piece starts, and its pitch. A GPU then takes them from there. */
+    const void *(*locate)(const void *self, const asz_spec_piece *piece, int64_t *pitch);
     int64_t skipped;    /* samples of the first block that come before the job's first */
     int64_t held_bytes; /* of the host's memory, which the job's budget is to count */
     /* Follows the job's own allocations. The budget lasts until `finish`, which follows even a failure. */

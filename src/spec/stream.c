@@ -1,4 +1,6 @@
 /* A job that is fed by its caller, a block at a time. */
+#include "spec/stream.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,22 +26,32 @@ typedef struct {
     const asz_spec_input *input;
     const char *bytes;
     int64_t first_sample;
+    bool pinned;
 } pushed_block;
+
+static const void *locate_in_block(const void *self, const asz_spec_piece *piece, int64_t *pitch) {
+    const pushed_block *block = self;
+    *pitch = asz_spec_bytes(block->input, block->input->block_samples);
+    return block->bytes + piece->channels.first * *pitch +
+           asz_spec_bytes(block->input, piece->samples.first - block->first_sample);
+}
 
 static asz_status read_block(const void *self, const asz_spec_piece *piece, void *to, int64_t pitch,
                              bool *lost) {
     const pushed_block *block = self;
     *lost = block->bytes == NULL;
-    if (!*lost && block->input->time_major) {
+    if (*lost)
+        return ASZ_OK;
+    if (block->input->time_major) {
         const int64_t row = block->input->antennas * block->input->channels;
         const int64_t first = (piece->samples.first - block->first_sample) * row + piece->channels.first;
         asz_spec_transpose(block->input, (asz_spec_times){block->bytes, first, row}, piece, to, pitch);
         return ASZ_OK;
     }
-    const int64_t channel_bytes = asz_spec_bytes(block->input, block->input->block_samples);
-    const int64_t offset = asz_spec_bytes(block->input, piece->samples.first - block->first_sample);
-    for (int64_t i = 0; i < piece->channels.count && !*lost; i++)
-        memcpy((char *)to + i * pitch, block->bytes + (piece->channels.first + i) * channel_bytes + offset,
+    int64_t from_pitch = 0;
+    const char *from = locate_in_block(block, piece, &from_pitch);
+    for (int64_t i = 0; i < piece->channels.count; i++)
+        memcpy((char *)to + i * pitch, from + i * from_pitch,
                (size_t)asz_spec_bytes(block->input, piece->samples.count));
     return ASZ_OK;
 }
@@ -63,7 +75,10 @@ static asz_status open_chunk(asz_spec_stream *stream) {
 }
 
 static asz_status load(asz_spec_stream *stream, pushed_block block, asz_range samples) {
-    const asz_spec_source source = {.read = read_block, .self = &block};
+    const asz_spec_source source = {.read = read_block,
+                                    .self = &block,
+                                    .locate =
+                                        block.pinned && !block.input->time_major ? locate_in_block : NULL};
     return stream->job.driver->load(stream->job.driver_state, &stream->chunk, &source, samples);
 }
 
@@ -88,7 +103,7 @@ static asz_status take_block(asz_spec_stream *stream, const void *bytes) {
     return ASZ_OK;
 }
 
-static asz_status place_block(asz_spec_stream *stream, int64_t place, const void *bytes) {
+static asz_status place_block(asz_spec_stream *stream, int64_t place, const void *bytes, bool pinned) {
     if (place < 0 || place >= stream->batch_blocks)
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "a batch of %" PRId64 " blocks has no place %" PRId64,
                         stream->batch_blocks, place);
@@ -96,7 +111,7 @@ static asz_status place_block(asz_spec_stream *stream, int64_t place, const void
     const asz_spec_input *input = &stream->job.plan.input;
     const asz_range samples = {stream->chunk.start + place * new_samples(input), new_samples(input)};
     stream->filled[place] = true;
-    return load(stream, (pushed_block){input, bytes, samples.first}, samples);
+    return load(stream, (pushed_block){input, bytes, samples.first, pinned}, samples);
 }
 
 static asz_status reduce_batch(asz_spec_stream *stream) {
@@ -105,7 +120,7 @@ static asz_status reduce_batch(asz_spec_stream *stream) {
     ASZ_TRY(open_chunk(stream));
     for (int64_t place = 0; place < stream->batch_blocks; place++)
         if (!stream->filled[place])
-            ASZ_TRY(place_block(stream, place, NULL));
+            ASZ_TRY(place_block(stream, place, NULL, false));
     stream->samples_taken = stream->chunk.end;
     return reduce_chunk(stream);
 }
@@ -132,16 +147,22 @@ asz_status asz_spec_stream_open(asz_context *context, const asz_spec_input *inpu
     return open_stream(context, input, request, 0, (asz_spec_outlet){sink}, stream);
 }
 
-asz_status asz_spec_stream_open_batched(asz_context *context, const asz_spec_input *input,
-                                        const asz_spec_request *request, int64_t blocks, asz_spec_sink sink,
-                                        asz_spec_stream **stream) {
+asz_status asz_spec_stream_open_to(asz_context *context, const asz_spec_input *input,
+                                   const asz_spec_request *request, int64_t blocks, asz_spec_outlet outlet,
+                                   asz_spec_stream **stream) {
     *stream = NULL;
     if (blocks < 1 || asz_size_mul(blocks, asz_max(input->block_samples, 1)) > LONGEST_BATCH)
         return ASZ_FAIL(ASZ_BAD_ARGUMENT,
                         "a batch has from one block to 2^40 samples, not %" PRId64 " blocks of %" PRId64,
                         blocks, input->block_samples);
-    const asz_spec_outlet outlet = {sink, .fixed_chunk = asz_size_mul(blocks, new_samples(input))};
+    outlet.fixed_chunk = asz_size_mul(blocks, new_samples(input));
     return open_stream(context, input, request, blocks, outlet, stream);
+}
+
+asz_status asz_spec_stream_open_batched(asz_context *context, const asz_spec_input *input,
+                                        const asz_spec_request *request, int64_t blocks, asz_spec_sink sink,
+                                        asz_spec_stream **stream) {
+    return asz_spec_stream_open_to(context, input, request, blocks, (asz_spec_outlet){sink}, stream);
 }
 
 asz_status asz_spec_stream_push(asz_spec_stream *stream, const void *block) {
@@ -151,7 +172,12 @@ asz_status asz_spec_stream_push(asz_spec_stream *stream, const void *block) {
 
 asz_status asz_spec_stream_put(asz_spec_stream *stream, int64_t place, const void *block) {
     ASZ_TRY(asz_failure_raise(&stream->failure));
-    return asz_failure_keep(&stream->failure, place_block(stream, place, block));
+    return asz_failure_keep(&stream->failure, place_block(stream, place, block, false));
+}
+
+asz_status asz_spec_stream_put_pinned(asz_spec_stream *stream, int64_t place, const void *block) {
+    ASZ_TRY(asz_failure_raise(&stream->failure));
+    return asz_failure_keep(&stream->failure, place_block(stream, place, block, true));
 }
 
 asz_status asz_spec_stream_submit(asz_spec_stream *stream) {

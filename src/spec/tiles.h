@@ -28,6 +28,9 @@ typedef struct {
     asz_status (*take)(void *user, const asz_spec_tile *tile);
     void *user;
     bool in_order; /* one tile of a product at a time: by row, then antenna, then plane, then channel */
+    /* For a tiling that is placed: where a tile's lines are to go, `*pitch` values apart. It is then taken.
+     */
+    float *(*place)(void *user, const asz_spec_tile *tile, int64_t *pitch);
 } asz_spec_tiler;
 
 /* Tiles that lie in a slot as they lie in a .fil: whole rows, or else a run within one plane of one row. */

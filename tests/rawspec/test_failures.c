@@ -62,8 +62,22 @@ static void a_new_scan_takes_no_memory_and_loads_no_kernel(void **state) {
     }
 }
 
+static void a_ring_that_cannot_be_pinned_is_copied(void **state) {
+    rawspec_context *ctx = *state;
+    rawspec_cleanup(ctx);
+    asz_test_fail_call("cuMemHostRegister_v2", 1, OUT_OF_MEMORY);
+    assert_false(rawspec_initialize(ctx));
+    assert_true(asz_test_call_has_failed());
+    memset(ctx->h_blkbufs[0], 0, RAWSPEC_BLOCSIZE(ctx));
+    ctx->h_blkbufs[0][0] = 127;
+    assert_false(rawspec_copy_blocks_to_gpu_and_start_processing(ctx, 1, 0, RAWSPEC_FORWARD_FFT) ||
+                 rawspec_wait_for_completion(ctx));
+    assert_float_equal(ctx->h_pwrbuf[0][0], 1, 1e-6);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup_teardown(a_ring_that_cannot_be_pinned_is_copied, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_new_scan_takes_no_memory_and_loads_no_kernel, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_fault_is_told_once_and_ends_the_dumps, set_up, tear_down)};
     return cmocka_run_group_tests(tests, NULL, NULL);

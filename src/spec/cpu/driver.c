@@ -1,6 +1,7 @@
 #include "spec/driver.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "base/sizes.h"
@@ -131,6 +132,15 @@ static asz_status fetch(void *state, int product, int slot, int courier, asz_spe
     return ASZ_OK;
 }
 
+static asz_status fetch_to(void *state, int product, int slot, int courier, asz_spec_patch patch, float *to,
+                           int64_t pitch) {
+    asz_spec_view view;
+    ASZ_TRY(fetch(state, product, slot, courier, patch, &view));
+    for (int64_t line = 0; line < patch.lines; line++)
+        memcpy(to + line * pitch, view.values + line * view.pitch, (size_t)patch.width * sizeof *to);
+    return ASZ_OK;
+}
+
 const asz_spec_driver asz_spec_cpu_driver = {.chunk_bytes = 64 * ASZ_MIB,
                                              .open = open_driver,
                                              .close = close_driver,
@@ -138,4 +148,5 @@ const asz_spec_driver asz_spec_cpu_driver = {.chunk_bytes = 64 * ASZ_MIB,
                                              .begin = begin,
                                              .load = load,
                                              .reduce = reduce,
-                                             .fetch = fetch};
+                                             .fetch = fetch,
+                                             .fetch_to = fetch_to};

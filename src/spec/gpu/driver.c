@@ -134,26 +134,31 @@ static asz_status reduce(void *driver, const asz_spec_chunk *chunk, int product,
     return asz_event_record(out->slot_filled[slot], self->kernels);
 }
 
-static asz_status fetch(void *driver, int product, int slot, int courier, asz_spec_patch patch,
-                        asz_spec_view *view) {
+static asz_status fetch_to(void *driver, int product, int slot, int courier, asz_spec_patch patch, float *to,
+                           int64_t pitch) {
     gpu_driver *self = driver;
     output *out = &self->outputs[product];
     pthread_mutex_lock(&out->watching);
     const asz_status filled = asz_event_wait(out->slot_filled[slot]);
     pthread_mutex_unlock(&out->watching);
     ASZ_TRY(filled);
-    float *buffer =
-        (float *)out->fetched.data + courier * asz_spec_extent_of(self->plan, product).fetch_values;
-    const int64_t run_bytes = patch.width * (int64_t)sizeof(float);
-    const asz_copy copy = {.to = buffer,
+    const asz_copy copy = {.to = to,
                            .from = (const float *)out->slots[slot].data + patch.first,
-                           .row_bytes = run_bytes,
+                           .row_bytes = patch.width * (int64_t)sizeof(float),
                            .rows = patch.lines,
-                           .to_pitch = run_bytes,
+                           .to_pitch = pitch * (int64_t)sizeof(float),
                            .from_pitch = patch.pitch * (int64_t)sizeof(float)};
-    *view = (asz_spec_view){buffer, patch.width};
     ASZ_TRY(asz_stream_copy(out->downloads[courier], ASZ_DOWNLOAD, copy));
     return asz_stream_wait(out->downloads[courier]);
+}
+
+static asz_status fetch(void *driver, int product, int slot, int courier, asz_spec_patch patch,
+                        asz_spec_view *view) {
+    const gpu_driver *self = driver;
+    float *buffer = (float *)self->outputs[product].fetched.data +
+                    courier * asz_spec_extent_of(self->plan, product).fetch_values;
+    *view = (asz_spec_view){buffer, patch.width};
+    return fetch_to(driver, product, slot, courier, patch, buffer, patch.width);
 }
 
 const asz_spec_driver asz_spec_gpu_driver = {.chunk_bytes = 256 * ASZ_MIB,
@@ -163,4 +168,5 @@ const asz_spec_driver asz_spec_gpu_driver = {.chunk_bytes = 256 * ASZ_MIB,
                                              .begin = begin,
                                              .load = load,
                                              .reduce = reduce,
-                                             .fetch = fetch};
+                                             .fetch = fetch,
+                                             .fetch_to = fetch_to};

@@ -113,17 +113,22 @@ static asz_status take_buffer(asz_spec_windows *windows, int worker, char **buff
     return asz_event_wait(own->uploaded[own->turn]);
 }
 
+static asz_status queue_upload(const asz_spec_windows *windows, const void *from, int64_t pitch,
+                               asz_range lines, asz_range samples) {
+    const asz_copy copy = {.to = address_of(windows, lines.first, samples.first),
+                           .from = from,
+                           .row_bytes = asz_spec_bytes(&windows->plan->input, samples.count),
+                           .rows = lines.count,
+                           .to_pitch = windows->line_bytes,
+                           .from_pitch = pitch};
+    return asz_stream_copy(windows->uploads, ASZ_UPLOAD, copy);
+}
+
 static asz_status upload(asz_spec_windows *windows, int worker, const char *buffer, asz_range lines,
                          asz_range samples) {
     const reader *own = &windows->readers[worker];
-    const int64_t bytes = asz_spec_bytes(&windows->plan->input, samples.count);
-    const asz_copy copy = {.to = address_of(windows, lines.first, samples.first),
-                           .from = buffer,
-                           .row_bytes = bytes,
-                           .rows = lines.count,
-                           .to_pitch = windows->line_bytes,
-                           .from_pitch = bytes};
-    ASZ_TRY(asz_stream_copy(windows->uploads, ASZ_UPLOAD, copy));
+    ASZ_TRY(
+        queue_upload(windows, buffer, asz_spec_bytes(&windows->plan->input, samples.count), lines, samples));
     return asz_event_record(own->uploaded[own->turn], windows->uploads);
 }
 
@@ -156,8 +161,26 @@ static asz_status load_piece(void *shared, int64_t item, int worker) {
                   piece.samples);
 }
 
+static asz_status load_pinned(asz_spec_windows *windows, const asz_spec_chunk *chunk,
+                              const asz_spec_source *source, asz_range samples) {
+    const asz_spec_pieces pieces =
+        asz_spec_cut_pieces(source, &windows->plan->input, chunk->group, samples, windows->windows[0].bytes);
+    asz_status status = ASZ_OK;
+    for (int64_t i = 0; i < pieces.count && status == ASZ_OK; i++) {
+        const asz_spec_piece piece = asz_spec_piece_at(&pieces, i);
+        int64_t pitch = 0;
+        const void *from = source->locate(source->self, &piece, &pitch);
+        status =
+            queue_upload(windows, from, pitch, (asz_range){piece.line, piece.channels.count}, piece.samples);
+    }
+    const asz_status waited = asz_stream_wait(windows->uploads);
+    return status != ASZ_OK ? status : waited;
+}
+
 asz_status asz_spec_windows_load(asz_spec_windows *windows, const asz_spec_chunk *chunk,
                                  const asz_spec_source *source, asz_range samples) {
+    if (source->locate != NULL && !asz_spec_has_presence_line(&windows->plan->input))
+        return load_pinned(windows, chunk, source, samples);
     loading work = {
         windows, source,
         asz_spec_cut_pieces(source, &windows->plan->input, chunk->group, samples, windows->piece_bytes)};
