@@ -19,6 +19,12 @@ static int refuse(const char *message) {
     return 1;
 }
 
+/* The buffer is complete only when the callback has returned. */
+static bool would_wait_for_itself(const rawspec_context *ctx) {
+    return asz_rawspec_is_in_callback(ctx) &&
+           refuse("a context cannot be waited for, fed, reset or cleaned up from its own callback");
+}
+
 const char *get_librawspec_version(void) {
     return ASZ_RAWSPEC_VERSION;
 }
@@ -40,8 +46,9 @@ int rawspec_initialize(rawspec_context *ctx) {
 
 void rawspec_cleanup(rawspec_context *ctx) {
     DEFER_CANCELLATION();
-    if (ctx->gpu_ctx != NULL)
-        asz_rawspec_close(ctx->gpu_ctx);
+    if (ctx->gpu_ctx == NULL || would_wait_for_itself(ctx))
+        return;
+    asz_rawspec_close(ctx->gpu_ctx);
     free(ctx->gpu_ctx);
     ctx->gpu_ctx = NULL;
 }
@@ -51,6 +58,8 @@ int rawspec_wait_for_completion(rawspec_context *ctx) {
     asz_rawspec_spectrometer *self = ctx->gpu_ctx;
     if (self == NULL)
         return refuse("the context is not initialised");
+    if (would_wait_for_itself(ctx))
+        return 1;
     asz_worker_wait(&self->worker);
     return self->failed;
 }

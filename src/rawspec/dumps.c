@@ -7,6 +7,8 @@
 #include "base/sizes.h"
 #include "gpu/memory.h"
 
+static _Thread_local const rawspec_context *calling_back;
+
 /* Where buffers give unequal numbers of rows, only dumps of one row leave none behind at the end. */
 static unsigned rows_in_dump(const rawspec_context *ctx, unsigned product) {
     const int64_t buffer = asz_size_mul(ctx->Nb, ctx->Ntpb);
@@ -16,9 +18,15 @@ static unsigned rows_in_dump(const rawspec_context *ctx, unsigned product) {
 
 static void call_back(asz_rawspec_dumps *self, int product, int when) {
     pthread_mutex_lock(&self->callback_lock);
+    calling_back = self->ctx;
     if (self->ctx->dump_callback != NULL)
         self->ctx->dump_callback(self->ctx, product, when);
+    calling_back = NULL;
     pthread_mutex_unlock(&self->callback_lock);
+}
+
+bool asz_rawspec_is_in_callback(const rawspec_context *ctx) {
+    return calling_back == ctx;
 }
 
 /* A tile is one antenna's part of a dump. */

@@ -24,4 +24,7 @@ void asz_rawspec_dumps_open(asz_rawspec_dumps *dumps, rawspec_context *ctx, asz_
 asz_status asz_rawspec_dumps_allocate(asz_rawspec_dumps *dumps, asz_budget *budget);
 void asz_rawspec_dumps_close(asz_rawspec_dumps *dumps);
 
+/* Whether this thread is in the context's callback. */
+bool asz_rawspec_is_in_callback(const rawspec_context *ctx);
+
 #endif

@@ -290,6 +290,54 @@ static void a_start_returns_at_once_and_a_waiter_can_be_cancelled(void **state) 
     rawspec_cleanup(&ctx);
 }
 
+static void call_from_callback(rawspec_context *ctx, int product, int when) {
+    (void)product, (void)when;
+    int *refusals = ctx->user_data;
+    *refusals += rawspec_wait_for_completion(ctx) + rawspec_copy_blocks_to_gpu(ctx, 0, 0, 1) +
+                 rawspec_start_processing(ctx, RAWSPEC_FORWARD_FFT) + rawspec_reset_integration(ctx);
+    rawspec_cleanup(ctx);
+}
+
+static void a_callback_is_refused_what_would_wait_for_it(void **state) {
+    (void)state;
+    int refusals = 0;
+    rawspec_context ctx = small();
+    ctx.dump_callback = call_from_callback;
+    ctx.user_data = &refusals;
+    initialise(&ctx);
+    catch_stderr();
+    const int failed =
+        rawspec_start_processing(&ctx, RAWSPEC_FORWARD_FFT) || rawspec_wait_for_completion(&ctx);
+    assert_non_null(strstr(release_stderr(), "from its own callback"));
+    assert_false(failed);
+    assert_int_equal(refusals, 2 * 4);
+    rawspec_cleanup(&ctx);
+}
+
+static void two_contexts_work_at_once_and_a_cleanup_lets_them_finish(void **state) {
+    (void)state;
+    static rig rigs[2] = {{.seed = 2, .direction = 1}, {.seed = 3, .direction = 1}};
+    for (rig *self = rigs; self < rigs + 2; self++) {
+        draw_context(self);
+        initialise(&self->ctx);
+        self->started = true;
+    }
+    for (int buffer = 0; buffer < 2 * (MOST_BUFFERS - 1); buffer++) {
+        rig *self = &rigs[buffer % 2];
+        fill_buffer(self);
+        assert_int_equal(rawspec_start_processing(&self->ctx, self->direction), 0);
+        self->samples += (int64_t)self->ctx.Nb * self->ctx.Ntpb;
+    }
+    for (rig *self = rigs; self < rigs + 2; self++) {
+        const rawspec_context before = self->ctx;
+        rawspec_cleanup(&self->ctx);
+        self->ctx = before; /* for its sizes */
+        assert_false(self->misbehaved);
+        for (unsigned i = 0; i < before.No; i++)
+            check_product(self, (int)i);
+    }
+}
+
 #define ASSERT_REFUSED(change, words)                                                                        \
     do {                                                                                                     \
         rawspec_context ctx = small();                                                                       \
@@ -330,6 +378,8 @@ int main(void) {
         cmocka_unit_test(defaults_are_filled_in_and_a_ring_stays_its_owners),
         cmocka_unit_test(a_shared_ring_may_move_after_the_set_up),
         cmocka_unit_test(a_start_returns_at_once_and_a_waiter_can_be_cancelled),
+        cmocka_unit_test(a_callback_is_refused_what_would_wait_for_it),
+        cmocka_unit_test(two_contexts_work_at_once_and_a_cleanup_lets_them_finish),
         cmocka_unit_test(impossible_contexts_are_refused_with_the_cause)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

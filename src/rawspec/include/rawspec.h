@@ -25,7 +25,8 @@ extern "C" {
 typedef struct rawspec_context_s rawspec_context;
 
 /* Comes before a product's buffers are overwritten, and again when they hold Nds new rows. The calls come
- * from the library's threads, one at a time, between a start and its completion. */
+ * from the library's threads, one at a time, between a start and its completion. So on its own context
+ * a callback is refused every call that would wait for that. */
 typedef void (*rawspec_dump_callback_t)(rawspec_context *ctx, int product, int when);
 
 /* Zero it first, and do not move it between rawspec_initialize and rawspec_cleanup. */
