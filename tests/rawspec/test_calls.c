@@ -237,6 +237,43 @@ static void defaults_are_filled_in_and_a_ring_stays_its_owners(void **state) {
     assert_ptr_equal(ctx.h_blkbufs, ring);
 }
 
+/* Samples 0 and 1 of channel c are c + 1 and i, so bin k has the power |c + 1 + i exp(-2 pi i k / N)|^2. */
+static void wide_rows_are_dumped_whole_in_either_direction(void **state) {
+    (void)state;
+    enum { LENGTH = 100 * 1000, WIDTH = 2 * LENGTH };
+    float weights[] = {1, 2, 4};
+    rawspec_context ctx = {.No = 1,
+                           .Np = 1,
+                           .Nant = 3,
+                           .Nc = 6,
+                           .Ntpb = LENGTH,
+                           .Nts = {LENGTH},
+                           .Nas = {1},
+                           .incoherently_sum = 1,
+                           .Naws = 3,
+                           .Aws = weights};
+    initialise(&ctx);
+    memset(ctx.h_blkbufs[0], 0, RAWSPEC_BLOCSIZE(&ctx));
+    for (int64_t channel = 0; channel < ctx.Nc; channel++)
+        memcpy(ctx.h_blkbufs[0] + 2 * channel * LENGTH, (int8_t[]){(int8_t)(channel + 1), 0, 0, 1}, 4);
+    for (int direction = -1; direction <= 1; direction += 2) {
+        assert_false(rawspec_copy_blocks_to_gpu_and_start_processing(&ctx, 1, false, direction) ||
+                     rawspec_wait_for_completion(&ctx));
+        for (int i = 0; i < WIDTH; i++) {
+            const double sine = direction * sin(2 * M_PI * (i % LENGTH - LENGTH / 2.0) / LENGTH);
+            double sum = 0;
+            for (int antenna = 0; antenna < 3; antenna++) {
+                const int first = 2 * antenna + i / LENGTH + 1;
+                const double power = (first * first + 1 + 2 * first * sine) / (127 * 127);
+                assert_near(ctx.h_pwrbuf[0][antenna * WIDTH + i], power, 1e-4);
+                sum += weights[antenna] * power;
+            }
+            assert_near(ctx.h_icsbuf[0][i], sum, 1e-3);
+        }
+    }
+    rawspec_cleanup(&ctx);
+}
+
 static void a_shared_ring_may_move_after_the_set_up(void **state) {
     (void)state;
     const size_t bytes = 2 * (size_t)getpagesize();
@@ -376,6 +413,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_recorders_get_the_spectra_of_what_they_started),
         cmocka_unit_test(defaults_are_filled_in_and_a_ring_stays_its_owners),
+        cmocka_unit_test(wide_rows_are_dumped_whole_in_either_direction),
         cmocka_unit_test(a_shared_ring_may_move_after_the_set_up),
         cmocka_unit_test(a_start_returns_at_once_and_a_waiter_can_be_cancelled),
         cmocka_unit_test(a_callback_is_refused_what_would_wait_for_it),
