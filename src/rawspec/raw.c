@@ -24,12 +24,16 @@ static void make_locale(void) {
     c_locale = newlocale(LC_ALL_MASK, "C", NULL);
 }
 
-/* A text that is no header has no cards. Nothing after END is touched. */
+/* A text that is no header has no cards. Its length is not known, so it is offered a card at a time, and
+ * nothing after END is touched. */
 static asz_cards cards_of(const char *text) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, make_locale);
     asz_cards cards = {text, 0, c_locale};
-    (void)asz_rawspec_report(asz_cards_count(text, LONGEST_HEADER, &cards.count));
+    asz_status status = ASZ_OK;
+    for (int64_t bytes = ASZ_CARD_BYTES; status == ASZ_OK && cards.count == 0; bytes += ASZ_CARD_BYTES)
+        status = asz_cards_count(text, bytes, &cards.count);
+    (void)asz_rawspec_report(status);
     return cards;
 }
 

@@ -2,6 +2,7 @@
  */
 #include <fcntl.h>
 #include <math.h>
+#include <sys/mman.h>
 
 #include "rawspec.h"
 #include "rawspec/stderr.h"
@@ -85,6 +86,17 @@ static void single_values(void **state) {
     free(cards);
 }
 
+static void nothing_is_read_past_a_short_header(void **state) {
+    (void)state;
+    const size_t page = (size_t)getpagesize();
+    char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_int_equal(mprotect(pages + page, page, PROT_NONE), 0);
+    char *cards = HEADER("NBITS   = 4");
+    assert_int_equal(rawspec_raw_get_s32(memcpy(pages + page - 160, cards, 160), "NBITS", 8), 4);
+    free(cards);
+    munmap(pages, 2 * page);
+}
+
 static void assert_unread(int file, off_t position, const char *words) {
     rawspec_raw_hdr_t raw;
     lseek(file, position, SEEK_SET);
@@ -140,9 +152,11 @@ static void filterbank_headers_are_readable_whatever_the_texts(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(absent_keys_have_defaults), cmocka_unit_test(the_time_is_that_of_the_block),
-        cmocka_unit_test(single_values), SCRATCH_TEST(a_header_is_read_up_to_its_data),
-        SCRATCH_TEST(filterbank_headers_are_readable_whatever_the_texts)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(absent_keys_have_defaults),
+                                       cmocka_unit_test(the_time_is_that_of_the_block),
+                                       cmocka_unit_test(single_values),
+                                       cmocka_unit_test(nothing_is_read_past_a_short_header),
+                                       SCRATCH_TEST(a_header_is_read_up_to_its_data),
+                                       SCRATCH_TEST(filterbank_headers_are_readable_whatever_the_texts)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
