@@ -67,7 +67,7 @@ static bool read_table(int argc, char **argv, asz_cli_spec_options *options, typ
          "write the antennas' weighted sum; one weight, or one each"},
         {'S', "splitant", NULL, asz_cli_read_flag, &request->split, "with -i, write each antenna as well"},
         {'a', "ant", "K", asz_cli_read_integer, &typed->antenna, "write only this antenna, from 0 [all]"},
-        {'b', "batch", "K", asz_cli_read_count, &typed->batch, "no effect: batches follow from --memory"},
+        {'b', "batch", "K", asz_cli_read_integer, &typed->batch, "no effect: batches follow from --memory"},
         {'g', "gpu", "K", asz_cli_read_index, gpu, "the GPU to take, if one is taken [0]"},
         {0, "GPU", "K", asz_cli_read_index, gpu, NULL},
         {'j', "fbh5", NULL, asz_cli_read_flag, &files->hdf5, "write .h5 rather than .fil"},

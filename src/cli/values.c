@@ -118,12 +118,13 @@ const char *asz_cli_read_device(const char *text, void *target) {
     return NULL;
 }
 
-/* Returns the values, or null if `text` is not such a list. */
+/* Returns the values, or null if `text` is not such a list. One that a script's loop built may end with a
+ * comma. */
 static void *scan_list(const char *text, number_scanner *scan, size_t value_bytes, int *count) {
     char *values = calloc(strlen(text) + 1, value_bytes);
     for (*count = 0; values != NULL;) {
         text = scan(text, values + (size_t)(*count)++ * value_bytes);
-        if (text != NULL && *text == '\0')
+        if (text != NULL && (*text == '\0' || strcmp(text, ",") == 0))
             return values;
         if (text == NULL || *text++ != ',')
             break;

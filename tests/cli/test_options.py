@@ -32,7 +32,7 @@ class Options(CommandTest):
             ("--quiet=yes", "takes no value"),
             ("-f 16", "-t"),
             ("-f 16,8 -t 4", "2 and 1"),
-            ("-f 16, -t 4,", "'16,'"),
+            ("-f 16,,8 -t 4,,4", "'16,,8'"),
             ("-f 1k -t 4", "'1k'"),
             ("-f 0 -t 4", "-f"),
             (f"-f {2**28 + 1} -t 4", str(2**28)),
@@ -91,6 +91,7 @@ class Options(CommandTest):
         for arguments in [
             "scan -f 16 -t 4",
             "-f0x10 scan -t 04",
+            "-f 16, -t 4, -p 1, -b -1 scan",
             "--ffts=16 --ints 4 --pols 1 --schan 0 --nchan 0 --outidx 0 --ant -1 --batch 1 --splitant scan",
             f"{SMALL} -g 0 --gpu 0 --GPU 0 --memory 1.5GiB --threads 3 --quiet --no-sync -- scan",
             f"{SMALL} --memory 512m scan.0001.raw",
