@@ -61,7 +61,8 @@ asz_cli_reader asz_cli_read_reals;      /* asz_cli_reals */
 typedef struct {
     asz_context_options options;
     bool quiet;
-    bool verbose; /* the device is named even if it was asked for */
+    bool verbose;     /* the device is named even if it was asked for */
+    bool expects_gpu; /* so that taking one is no news */
     asz_context *context;
 } asz_cli_session;
 

@@ -26,12 +26,18 @@ static void handle_ending_signals(void (*handler)(int)) {
     }
 }
 
+static bool names_device(const asz_cli_session *session) {
+    const bool expected = session->options.device != ASZ_DEVICE_AUTO ||
+                          (session->expects_gpu && asz_context_device(session->context) == ASZ_DEVICE_GPU);
+    return session->verbose || (!expected && !session->quiet);
+}
+
 asz_status asz_cli_begin_job(asz_cli_session *session) {
     if (session->context == NULL) {
         const asz_status status = asz_context_open(&session->options, &session->context);
         if (status != ASZ_OK)
             return status;
-        if (session->verbose || (session->options.device == ASZ_DEVICE_AUTO && !session->quiet))
+        if (names_device(session))
             asz_cli_say("%s", asz_context_describe(session->context));
     }
     working_context = session->context;

@@ -108,7 +108,7 @@ static int run_command(int argc, char **argv, bool as_rawspec) {
     for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
         if (strcmp(argv[i], "--simulate") == 0)
             return asz_cli_spec_simulate(argc, argv);
-    spec_run run = {.options.as_rawspec = as_rawspec};
+    spec_run run = {.options = {.as_rawspec = as_rawspec, .session.expects_gpu = as_rawspec}};
     int status = ASZ_EXIT_OK;
     const bool goes_on = asz_cli_spec_parse(argc, argv, &run.options, &status);
     run.narrates = run.ledger.silent = as_rawspec && run.options.destination != ASZ_CLI_TO_STDOUT;

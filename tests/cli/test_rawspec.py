@@ -15,9 +15,9 @@ FORMAT = "writing output files in SIGPROC Filterbank format"
 ABSENT = "[No such file or directory]"
 
 
-def run(arguments):
+def run(arguments, **options):
     command = [PROGRAM.with_name("rawspec"), "--device", DEVICE, *shlex.split(arguments)]
-    return subprocess.run(command, capture_output=True, timeout=300, check=False)
+    return subprocess.run(command, capture_output=True, timeout=300, check=False, **options)
 
 
 class Rawspec(CommandTest):
@@ -49,6 +49,11 @@ class Rawspec(CommandTest):
         ]
         self.assertEqual(self.lines("-f 16,256 -t 4,2 -p 1,4,4 -o 5 scan './short one'"), (expected, ""))
         self.assert_small(GOOD.voltages(), "scan.rawspec.0005.fil")
+
+    def test_only_the_want_of_a_gpu_is_mentioned(self):
+        hidden = {"CUDA_VISIBLE_DEVICES": "-1"} if DEVICE == "cpu" else {}
+        errors = run(f"--device auto {SMALL} scan", env=os.environ | hidden).stderr
+        self.assertRegex(errors, b"^anysize: CPU" if hidden else b"^$")
 
     def test_other_names_of_recordings(self):
         save("late", GOOD.join(), first=13)
