@@ -49,6 +49,7 @@ asz_cli_reader asz_cli_read_count;      /* int64_t, from 0 */
 asz_cli_reader asz_cli_read_positive;   /* int64_t, from 1 */
 asz_cli_reader asz_cli_read_index;      /* int, from 0 */
 asz_cli_reader asz_cli_read_quantity;   /* int, from 1 */
+asz_cli_reader asz_cli_read_one_or_two; /* int */
 asz_cli_reader asz_cli_read_size;       /* int64_t, from 512M or 1.5G */
 asz_cli_reader asz_cli_read_nonzero;    /* double */
 asz_cli_reader asz_cli_read_from_zero;  /* double */
@@ -56,6 +57,9 @@ asz_cli_reader asz_cli_read_above_zero; /* double */
 asz_cli_reader asz_cli_read_device;     /* asz_context_options */
 asz_cli_reader asz_cli_read_integers;   /* asz_cli_integers */
 asz_cli_reader asz_cli_read_reals;      /* asz_cli_reals */
+
+/* Whether two names stand for one recording, as many of `*.raw` do. */
+bool asz_cli_same_stem(const char *a, const char *b);
 
 /* One run of a tool. Zeroed at first; the options that every tool takes fill in its first two fields. */
 typedef struct {

@@ -20,7 +20,12 @@ void asz_cli_line(asz_cli_sheet *sheet, const char *label, const char *format, .
     sheet->started = sheet->follows = true;
 }
 
-static int describe(const char *path, asz_cli_sheet *sheet) {
+typedef struct {
+    int polarisations;
+    const char *recording; /* the name of the latest */
+} info_run;
+
+static int describe(info_run *run, const char *path, asz_cli_sheet *sheet) {
     const asz_observer observer = asz_cli_observer(&(asz_cli_session){0});
     asz_file_format format = ASZ_FORMAT_UNKNOWN;
     if (asz_cli_report(asz_file_identify(path, &format)) != ASZ_EXIT_OK)
@@ -28,7 +33,10 @@ static int describe(const char *path, asz_cli_sheet *sheet) {
     sheet->started = false;
     switch (format) {
     case ASZ_FORMAT_GUPPI_RAW:
-        return asz_cli_report(asz_cli_describe_recording(path, &observer, sheet));
+        if (run->recording != NULL && asz_cli_same_stem(run->recording, path))
+            return ASZ_EXIT_OK;
+        run->recording = path;
+        return asz_cli_report(asz_cli_describe_recording(path, run->polarisations, &observer, sheet));
     case ASZ_FORMAT_SIGPROC:
     case ASZ_FORMAT_HDF5:
         return asz_cli_report(asz_cli_describe_spectra(path, &observer, sheet));
@@ -40,8 +48,12 @@ static int describe(const char *path, asz_cli_sheet *sheet) {
 
 int asz_cli_info(int argc, char **argv) {
     bool json = false;
+    info_run run = {0};
     const asz_cli_option options[] = {
-        {0, "json", NULL, asz_cli_read_flag, &json, "print a JSON object on one line for each file"}, {0}};
+        {0, "json", NULL, asz_cli_read_flag, &json, "print a JSON object on one line for each file"},
+        {0, "npol", "P", asz_cli_read_one_or_two, &run.polarisations,
+         "1 or 2 polarisations, whatever NPOL says"},
+        {0}};
     const asz_cli_syntax syntax = {
         "info", "FILE...", "Describes GUPPI RAW recordings (a file or a stem), .fil files and .h5 files.",
         options};
@@ -54,7 +66,7 @@ int asz_cli_info(int argc, char **argv) {
     for (int i = 1; i <= files; i++) {
         if (json && asz_cli_facts_begin(&sheet) != ASZ_EXIT_OK)
             return ASZ_EXIT_FAILURE;
-        if (describe(argv[i], &sheet) != ASZ_EXIT_OK)
+        if (describe(&run, argv[i], &sheet) != ASZ_EXIT_OK)
             status = ASZ_EXIT_FAILURE;
         if (json && asz_cli_facts_end(&sheet) != ASZ_EXIT_OK)
             return ASZ_EXIT_FAILURE;

@@ -26,7 +26,8 @@ int asz_cli_facts_begin(asz_cli_sheet *sheet);
 int asz_cli_facts_end(asz_cli_sheet *sheet);
 
 /* One for each format. A failure comes before anything is on the sheet. */
-asz_status asz_cli_describe_recording(const char *path, const asz_observer *observer, asz_cli_sheet *sheet);
+asz_status asz_cli_describe_recording(const char *path, int polarisations, const asz_observer *observer,
+                                      asz_cli_sheet *sheet);
 asz_status asz_cli_describe_spectra(const char *path, const asz_observer *observer, asz_cli_sheet *sheet);
 
 #endif

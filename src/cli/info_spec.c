@@ -102,9 +102,11 @@ static void describe_blocks(asz_cli_sheet *sheet, const asz_spec_info *info) {
                  COUNT(info->files, "file"));
 }
 
-asz_status asz_cli_describe_recording(const char *path, const asz_observer *observer, asz_cli_sheet *sheet) {
+asz_status asz_cli_describe_recording(const char *path, int polarisations, const asz_observer *observer,
+                                      asz_cli_sheet *sheet) {
     asz_spec_recording *recording = NULL;
-    const asz_status status = asz_spec_recording_open(path, observer, &recording);
+    const asz_status status = asz_spec_recording_open_with(
+        path, &(asz_spec_open_options){.polarisations = polarisations}, observer, &recording);
     if (status != ASZ_OK)
         return status;
     const asz_spec_info *info = asz_spec_recording_info(recording);

@@ -55,7 +55,7 @@ static int reduce(spec_run *run, const asz_spec_recording *recording) {
 static const char *name_to_open(char *const *names, int count, int index) {
     const size_t length = asz_spec_stem_length(names[index]);
     for (int i = 0; i < count; i++) {
-        if (strncmp(names[i], names[index], length) != 0 || asz_spec_stem_length(names[i]) != length)
+        if (!asz_cli_same_stem(names[index], names[i]))
             continue;
         if (i < index)
             return NULL;

@@ -40,10 +40,6 @@ static const char *read_voltage_bits(const char *text, void *target) {
                : "8, 16 or 32";
 }
 
-static const char *read_polarisations(const char *text, void *target) {
-    return asz_cli_read_quantity(text, target) == NULL && *(int *)target <= 2 ? NULL : "1 or 2";
-}
-
 static bool read_table(int argc, char **argv, asz_cli_spec_options *options, typed_options *typed,
                        int *exit_status) {
     asz_spec_request *request = &options->request;
@@ -85,7 +81,7 @@ static bool read_table(int argc, char **argv, asz_cli_spec_options *options, typ
         {0, "start", "SECONDS", asz_cli_read_from_zero, &input->start, "skip so much of each recording [0]"},
         {0, "duration", "SECONDS", asz_cli_read_above_zero, &input->duration,
          "reduce no more than this [all]"},
-        {0, "npol", "P", read_polarisations, &input->polarisations,
+        {0, "npol", "P", asz_cli_read_one_or_two, &input->polarisations,
          "1 or 2 polarisations, whatever NPOL says"},
         {0, "follow", NULL, asz_cli_read_flag, &typed->follow, "read on while the recording grows"},
         {0, "idle", "SECONDS", asz_cli_read_above_zero, &input->follow,
@@ -173,14 +169,10 @@ static asz_cli_spec_destination destination_named(const char *name) {
                                                                                 : ASZ_CLI_TO_FILES;
 }
 
-/* `*.raw` may name one recording many times. */
 static bool names_several_recordings(const asz_cli_spec_options *options) {
-    for (int i = 1; i < options->stem_count; i++) {
-        const size_t length = asz_spec_stem_length(options->stems[0]);
-        if (asz_spec_stem_length(options->stems[i]) != length ||
-            strncmp(options->stems[i], options->stems[0], length) != 0)
+    for (int i = 1; i < options->stem_count; i++)
+        if (!asz_cli_same_stem(options->stems[0], options->stems[i]))
             return true;
-    }
     return false;
 }
 

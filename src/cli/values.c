@@ -7,6 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "anysize/spec.h"
 #include "cli.h"
 
 /* Each returns the text after the number, or null if there is none. */
@@ -67,6 +68,10 @@ const char *asz_cli_read_index(const char *text, void *target) {
 
 const char *asz_cli_read_quantity(const char *text, void *target) {
     return is_int_from(text, 1, target) ? NULL : "a whole number from 1 to 2^31 - 1";
+}
+
+const char *asz_cli_read_one_or_two(const char *text, void *target) {
+    return is_int_from(text, 1, target) && *(int *)target <= 2 ? NULL : "1 or 2";
 }
 
 static bool is_real(const char *text, double *value) {
@@ -145,4 +150,9 @@ const char *asz_cli_read_reals(const char *text, void *target) {
     free(list->values);
     list->values = scan_list(text, scan_real, sizeof *list->values, &list->count);
     return list->values != NULL ? NULL : "numbers with commas between them";
+}
+
+bool asz_cli_same_stem(const char *a, const char *b) {
+    const size_t length = asz_spec_stem_length(a);
+    return strncmp(a, b, length) == 0 && asz_spec_stem_length(b) == length;
 }

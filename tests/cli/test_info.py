@@ -66,6 +66,19 @@ class InfoTest(CommandTest):
         self.assertEqual(lines["position"], "RA 04:37:15.90, Dec -47:15:09.1")
         self.assertEqual(lines["channels"], "3 of 2.5 MHz, descending")
 
+    def test_a_glob_describes_each_recording_once(self):
+        recording = Recording()
+        save("a", recording.join([0, 1]), recording.join([2, 3]))
+        save("ab", recording.join())
+        lines = self.succeeds(["info", *sorted(Path().glob("*.raw"))])
+        self.assertEqual([line[13:] for line in lines if line[:4] == "file"], ["a.0000.raw", "ab.0000.raw"])
+
+    def test_ambiguous_npol_can_be_overridden(self):
+        save("scan", Recording(polarisations=1).join(NPOL=2))
+        self.assertIn(
+            "1024 samples x 1 polarisation", "".join(self.succeeds(["info", "--npol", "1", "scan"]))
+        )
+
     def test_spectra_agree_with_their_recording(self):
         save("scan", Recording().join())
         raw, spectra = self.facts("scan", *self.succeeds(SMALL + " scan"))
