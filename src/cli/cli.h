@@ -65,8 +65,9 @@ bool asz_cli_same_stem(const char *a, const char *b);
 typedef struct {
     asz_context_options options;
     bool quiet;
-    bool verbose;     /* the device is named even if it was asked for */
-    bool expects_gpu; /* so that taking one is no news */
+    bool verbose;      /* the device is named even if it was asked for */
+    bool needs_no_gpu; /* so --device has no effect, and the help leaves it out */
+    bool expects_gpu;  /* so that taking one is no news */
     asz_context *context;
 } asz_cli_session;
 

@@ -34,7 +34,8 @@ static void add_options(parser *self, const asz_cli_option *table) {
 
 static void add_tool_options(parser *self, asz_cli_session *session) {
     const asz_cli_option options[] = {
-        {0, "device", "D", asz_cli_read_device, &session->options, "auto, cpu, gpu or gpu:N [auto]"},
+        {0, "device", "D", asz_cli_read_device, &session->options,
+         session->needs_no_gpu ? NULL : "auto, cpu, gpu or gpu:N [auto]"},
         {0, "threads", "N", asz_cli_read_quantity, &session->options.threads, "threads to use [one a core]"},
         {0, "memory", "SIZE", asz_cli_read_size, &session->options.memory,
          "memory to use, such as 512M or 8G [most of what is free]"},

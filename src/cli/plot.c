@@ -101,7 +101,7 @@ static int draw_beside_input(asz_cli_plot_request *request, picture output) {
 }
 
 int asz_cli_plot(int argc, char **argv) {
-    asz_cli_plot_request request = {0};
+    asz_cli_plot_request request = {.session.needs_no_gpu = true};
     picture output = {.width = 1280, .height = 800};
     const asz_cli_option options[] = {
         {'o', "output", "NAME", read_output, &output, "the picture, NAME.png or NAME.svg [beside the file]"},
@@ -125,7 +125,6 @@ int asz_cli_plot(int argc, char **argv) {
     if (files != 1)
         return ASZ_CLI_MISUSE("plot needs one file, and was given %d", files);
     request.path = argv[1];
-    request.session.options.device = ASZ_DEVICE_CPU;
     status = output.path != NULL ? draw(&request, &output) : draw_beside_input(&request, output);
     asz_context_close(request.session.context);
     return status;

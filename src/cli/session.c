@@ -34,6 +34,8 @@ static bool names_device(const asz_cli_session *session) {
 
 asz_status asz_cli_begin_job(asz_cli_session *session) {
     if (session->context == NULL) {
+        if (session->needs_no_gpu)
+            session->options.device = ASZ_DEVICE_CPU;
         const asz_status status = asz_context_open(&session->options, &session->context);
         if (status != ASZ_OK)
             return status;

@@ -33,7 +33,6 @@ static void print_file(void *user, const char *path) {
 }
 
 static int simulate(asz_cli_session *session, const char *stem, const asz_spec_simulation *simulation) {
-    session->options.device = ASZ_DEVICE_CPU;
     const asz_status status = asz_cli_begin_job(session);
     if (status != ASZ_OK)
         return asz_cli_report(status);
@@ -42,7 +41,7 @@ static int simulate(asz_cli_session *session, const char *stem, const asz_spec_s
 }
 
 int asz_cli_spec_simulate(int argc, char **argv) {
-    asz_cli_session session = {0};
+    asz_cli_session session = {.needs_no_gpu = true};
     asz_spec_simulation wanted = {.each_file = print_file};
     tone_list tones = {0};
     bool chosen = false;

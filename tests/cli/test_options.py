@@ -20,6 +20,7 @@ class Options(CommandTest):
         for flag in ["-f, --ffts", "--device", "--memory", "--simulate"]:
             self.assertIn(flag, "".join(self.succeeds("--help")))
         self.assertIn("--tone", "".join(self.succeeds("--simulate --help")))
+        self.assertNotIn("--device", "".join(self.succeeds("--simulate --help")))
 
     def test_misuse(self):
         self.fails([], "command", status=2)
