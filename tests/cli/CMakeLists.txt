@@ -29,6 +29,7 @@ asz_add_test(cli_ticks test_ticks.c ${PROJECT_SOURCE_DIR}/src/cli/plot/ticks.c)
 set(simulated ANYSIZE_TEST_DEVICE=gpu ANYSIZE_TEST_CASES=30 ${ASZ_SIMGPU_ENVIRONMENT})
 asz_add_command_test(random_sim COMMAND ${unittest} test_random ENVIRONMENT ${simulated})
 asz_add_command_test(conformance_sim COMMAND ${conformance} ENVIRONMENT ${simulated})
+asz_add_command_test(rawspec_sim COMMAND ${unittest} test_rawspec ENVIRONMENT ${simulated})
 
 set(real ANYSIZE_TEST_DEVICE=gpu ANYSIZE_TEST_CASES=30 ASAN_OPTIONS=protect_shadow_gap=0)
 asz_add_command_test(random_gpu COMMAND ${here}/with_gpu.sh ${unittest} test_random ENVIRONMENT ${real})
