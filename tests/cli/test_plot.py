@@ -5,7 +5,7 @@ import os
 import resource
 import shlex
 import subprocess
-import unittest
+import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -15,7 +15,9 @@ from guppi import Recording, save
 from picture import DARKEST, GREY, Picture, where
 from spectra import header, save_fil, save_h5, save_sparse
 
-LACKS_CAIRO = b"needs cairo" in subprocess.run([PROGRAM, "plot"], capture_output=True, check=False).stderr
+if b"needs cairo" in subprocess.run([PROGRAM, "plot"], capture_output=True, check=False).stderr:
+    print("skipped: this needs a build with cairo")
+    sys.exit(77)
 
 
 def noise(*shape, summed=20):
@@ -26,7 +28,6 @@ def plot(arguments):
     return ["plot", "--size", "640x400", *shlex.split(arguments)]
 
 
-@unittest.skipIf(LACKS_CAIRO, "built without cairo")
 class PlotTest(CommandTest):
     def draw(self, arguments="a.fil"):
         self.assertEqual(self.succeeds(plot(arguments)), ["a.png"])
