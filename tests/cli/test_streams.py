@@ -215,11 +215,57 @@ class Following(StreamTest):
         self.assert_ends_well(process)
         self.assert_small(GOOD.voltages())
 
+    def test_recorder_that_fills_its_file_later(self):
+        whole, block, header = GOOD.join(), len(GOOD.block(0)), len(GOOD.header(0))
+        for name, at_first in {
+            "sized at the start": bytes(9 * block),
+            "sized for each block": whole[: 5 * block + header].ljust(6 * block, b"\0"),
+            "header after the data": whole[: 5 * block] + bytes(header) + GOOD.data(5),
+        }.items():
+            with self.case(name):
+                with Path(PIPE).open("wb", buffering=0) as file:
+                    file.write(at_first)
+                    process = self.start(f"--follow --idle 0.1 {RUN}")
+                    self.assertIn(b"still open for writing", process.stderr.readline())
+                    os.pwrite(file.fileno(), whole, 0)
+                    file.truncate(len(whole))
+                self.assertEqual(process.wait(), 0)
+                self.assert_small(GOOD.voltages())
+
+    def test_next_file_that_is_sized_in_advance(self):
+        save("scan", b"", bytes(len(GOOD.join([3, 4, 5]))))
+        with Path(PIPE).open("wb", buffering=0) as file:
+            file.write(GOOD.join([0, 1]))
+            process = self.start(f"--follow --idle 0.1 {RUN}")
+            self.assertIn(b"still open for writing", process.stderr.readline())
+            file.write(GOOD.block(2))
+            save("scan", GOOD.join([3, 4, 5]), first=1)
+        self.assertEqual(process.wait(), 0)
+        self.assert_small(GOOD.voltages())
+
+    def test_file_that_loses_blocks_already_taken(self):
+        save("scan", GOOD.join([0, 1, 2]))
+        process = self.start(f"--follow --idle 100 -d - {RUN}")
+        self.await_rows(process, GOOD.voltages(blocks=2))
+        os.truncate(PIPE, len(GOOD.block(0)))
+        self.assertIn(b"cut short", process.stderr.read())
+        self.assertEqual(process.wait(), 1)
+
+    def test_file_that_is_written_in_place_without_being_followed(self):
+        save("scan", Recording(samples=2**15).join())
+        os.utime(PIPE, (0, 0))
+        process = self.start("-f 16 -t 1 -p 4 -d - scan")
+        process.stdout.read(1)  # The rest is more than the pipe holds.
+        with Path(PIPE).open("r+b") as file:
+            file.write(b"B")
+        self.assertIn(b"still being written", process.communicate()[1])
+        self.assertEqual(process.returncode, 1)
+
     def test_rows_go_out_while_it_waits(self):
-        save("scan", GOOD.join([0, 1]))
+        save("scan", GOOD.join([0, 1, 2]))
         process = self.start(f"--follow --idle 100 --duration {1024 * GOOD.keys['TBIN']} -d - {RUN}")
         self.await_rows(process, GOOD.voltages(blocks=2))
-        save("scan", GOOD.join([2, 3]), first=1)
+        save("scan", GOOD.join([3, 4]), first=1)
         self.assert_ends_well(process)
         rest = np.frombuffer(process.stdout.read(), "<f4")
         np.testing.assert_allclose(

@@ -26,8 +26,11 @@ asz_status asz_raw_file_look(const char *path, asz_raw_file *file) {
         return ASZ_FAIL(ASZ_BAD_INPUT, "%s is a pipe, which must be its recording's only file", path);
     if (!S_ISREG(status.st_mode))
         return ASZ_FAIL(ASZ_BAD_INPUT, "%s is a device or a socket; only files and pipes are read", path);
-    *file = (asz_raw_file){
-        .path = path, .bytes = status.st_size, .device = status.st_dev, .inode = status.st_ino};
+    *file = (asz_raw_file){.path = path,
+                           .bytes = status.st_size,
+                           .device = status.st_dev,
+                           .inode = status.st_ino,
+                           .modified = (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec};
     return ASZ_OK;
 }
 

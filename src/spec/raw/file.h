@@ -16,6 +16,8 @@ typedef struct asz_raw_file {
     int64_t bytes;
     dev_t device;
     ino_t inode;
+    double modified;  /* by its file system's clock */
+    int64_t scanned;  /* bytes whose blocks are in the index */
     bool complete;    /* `bytes` is final */
     int64_t number;   /* within the recording */
     int64_t position; /* of its first byte, if the recording's files followed each other on whole pages */

@@ -48,7 +48,7 @@ static asz_status read_cards(scanner *self, asz_cards *cards) {
         ASZ_TRY(reach(self, bytes + 1));
         const int64_t more =
             asz_min(bytes_left(self), bytes < USUAL_HEADER_BYTES ? USUAL_HEADER_BYTES : BUFFER_BYTES) - bytes;
-        if (more == 0)
+        if (more <= 0)
             return ASZ_FAIL(ASZ_BAD_INPUT, "the file ends before the header's END card");
         ASZ_TRY(asz_raw_file_read(self->file, self->descriptor, self->offset + bytes, self->buffer + bytes,
                                   more));
@@ -56,6 +56,11 @@ static asz_status read_cards(scanner *self, asz_cards *cards) {
         ASZ_TRY(asz_cards_count(self->buffer, bytes, &cards->count));
     }
     return ASZ_OK;
+}
+
+static asz_status read_header(scanner *self, asz_cards *cards, asz_raw_header *header) {
+    ASZ_TRY(read_cards(self, cards));
+    return asz_raw_header_parse(cards, self->recording->options.polarisations, header);
 }
 
 /* A block of another size is refused if it is whole, so a stream is only read far enough to tell. */
@@ -120,7 +125,7 @@ static asz_status take_block(scanner *self, const asz_cards *cards, const asz_ra
     warn_of_changes(self, header);
     memcpy(self->signature, cards->text, SIGNATURE_BYTES);
     self->previous = *header;
-    self->offset += header->stride;
+    self->file->scanned = self->offset += header->stride;
     advise_headers(self);
     return ASZ_OK;
 }
@@ -180,12 +185,29 @@ static asz_status judge_damage(scanner *self, const asz_raw_header *header) {
     return ASZ_OK;
 }
 
+/* A recorder may size its file before it fills it, or write a header after its data. So until a followed file
+ * is complete, only the next header shows that a block is whole, and nothing counts as damage. */
+static asz_status await_next_header(scanner *self) {
+    asz_raw_supply *supply = &self->recording->supply;
+    while (supply->watch != NULL && !self->file->complete) {
+        asz_cards cards;
+        asz_raw_header header;
+        char next = 0;
+        asz_status status = read_header(self, &cards, &header);
+        if (status == ASZ_OK && bytes_left(self) > header.stride)
+            status = asz_raw_file_read(self->file, self->descriptor, self->offset + header.stride, &next, 1);
+        if (next != 0 || status == ASZ_INTERRUPTED)
+            return status;
+        if (!self->file->complete)
+            ASZ_TRY(asz_raw_supply_nap(supply, self->file, self->wait));
+    }
+    return ASZ_OK;
+}
+
 static asz_status scan_block(scanner *self) {
     asz_cards cards;
     asz_raw_header header;
-    asz_status status = read_cards(self, &cards);
-    if (status == ASZ_OK)
-        status = asz_raw_header_parse(&cards, self->recording->options.polarisations, &header);
+    asz_status status = read_header(self, &cards, &header);
     if (status != ASZ_OK)
         return status == ASZ_BAD_INPUT ? judge_damage(self, NULL) : status;
     ASZ_TRY(await_data(self, &header));
@@ -208,6 +230,7 @@ static asz_status enter(scanner *self, asz_raw_file *file) {
 
 asz_status asz_raw_scan_step(asz_raw_scanner *self, asz_raw_wait *wait) {
     self->wait = wait;
+    ASZ_TRY(await_next_header(self));
     ASZ_TRY(reach(self, 1));
     if (bytes_left(self) > 0)
         return scan_block(self);

@@ -1,5 +1,6 @@
 #include "spec/raw/supply.h"
 
+#include <fcntl.h>
 #include <linux/magic.h>
 #include <poll.h>
 #include <stdlib.h>
@@ -123,16 +124,23 @@ void asz_raw_supply_close(asz_raw_supply *supply) {
     asz_raw_sequence_free(&supply->sequence);
 }
 
+/* A file that was sized beforehand is written without growing. */
+static bool was_written(const asz_raw_file *before, const asz_raw_file *now) {
+    return now->bytes > before->bytes || now->modified > before->modified;
+}
+
+/* A recorder may give back room that it has not filled. */
 static asz_status measure(asz_raw_supply *self, asz_raw_file *file) {
     asz_raw_file now;
     ASZ_TRY(asz_raw_file_look(file->path, &now));
-    if (now.inode != file->inode || now.bytes < file->bytes)
+    if (now.inode != file->inode || now.bytes < file->scanned)
         return ASZ_FAIL(ASZ_IO_ERROR, "%s was replaced or cut short while it was being followed", file->path);
-    if (now.bytes > file->bytes) {
+    if (was_written(file, &now)) {
         self->last_growth = asz_clock_seconds();
         self->warned_of_pause = false;
     }
     file->bytes = now.bytes;
+    file->modified = now.modified;
     return ASZ_OK;
 }
 
@@ -150,19 +158,37 @@ static bool has_stopped(asz_raw_supply *self, const char *next, const asz_observ
     return false;
 }
 
+/* No header starts with a zero. */
+static bool has_begun(const char *path) {
+    char first = 0;
+    const int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    const bool begun = descriptor >= 0 && pread(descriptor, &first, 1, 0) == 1 && first != 0;
+    asz_raw_file_close(descriptor);
+    return begun;
+}
+
 /* The file is measured last, so that it has all that was written before the recorder left it. */
 static asz_status look_again(asz_raw_supply *self, asz_raw_file *file, const asz_observer *observer) {
     const asz_raw_sequence *sequence = &self->sequence;
     const char *next = file->number + 1 < sequence->files.count ? sequence->files.paths[file->number + 1]
                                                                 : sequence->next_file;
-    struct stat status;
-    const bool has_next = next != NULL && stat(next, &status) == 0, moved_on = has_next && status.st_size > 0;
-    const int64_t before = file->bytes;
+    const bool has_next = next != NULL && access(next, F_OK) == 0, moved_on = has_next && has_begun(next);
+    const asz_raw_file before = *file;
     ASZ_TRY(measure(self, file));
     const bool stopped = !moved_on && has_stopped(self, has_next ? next : NULL, observer);
     ASZ_TRY(measure(self, file));
-    file->complete = moved_on || (stopped && file->bytes == before);
+    file->complete = moved_on || (stopped && !was_written(&before, file));
     return file->complete && has_next ? add_file(self, false) : ASZ_OK;
+}
+
+asz_status asz_raw_supply_nap(asz_raw_supply *supply, asz_raw_file *file, asz_raw_wait *wait) {
+    const int64_t before = file->bytes;
+    ASZ_TRY(look_again(supply, file, wait->observer));
+    if (file->complete || file->bytes > before)
+        return ASZ_OK;
+    ASZ_TRY(asz_raw_wait_check(wait));
+    nap();
+    return ASZ_OK;
 }
 
 asz_status asz_raw_supply_reach(asz_raw_supply *supply, asz_raw_file *file, int64_t bytes,
@@ -170,11 +196,7 @@ asz_status asz_raw_supply_reach(asz_raw_supply *supply, asz_raw_file *file, int6
     while (!file->complete && file->bytes < bytes) {
         if (supply->pipe != NULL)
             return asz_raw_pipe_reach(supply->pipe, bytes, wait);
-        ASZ_TRY(look_again(supply, file, wait->observer));
-        if (!file->complete && file->bytes < bytes) {
-            ASZ_TRY(asz_raw_wait_check(wait));
-            nap();
-        }
+        ASZ_TRY(asz_raw_supply_nap(supply, file, wait));
     }
     return ASZ_OK;
 }
@@ -187,7 +209,7 @@ asz_status asz_raw_supply_check_growth(const asz_raw_supply *supply) {
         sequence->next_file != NULL && access(sequence->next_file, F_OK) == 0 ? sequence->next_file : NULL;
     for (const asz_raw_file *file = supply->first; file != NULL; file = file->next) {
         asz_raw_file now;
-        if (asz_raw_file_look(file->path, &now) == ASZ_OK && now.bytes > file->bytes)
+        if (asz_raw_file_look(file->path, &now) == ASZ_OK && was_written(file, &now))
             changed = file->path;
     }
     if (changed != NULL)

@@ -30,7 +30,10 @@ static inline bool asz_raw_supply_is_stream(const asz_raw_supply *supply) {
 asz_status asz_raw_supply_reach(asz_raw_supply *supply, asz_raw_file *file, int64_t bytes,
                                 asz_raw_wait *wait);
 
-/* Fails if there is more than was taken for the whole, as there is while files are recorded or copied. */
+/* Measures a followed file again, and naps unless it has grown or is complete. */
+asz_status asz_raw_supply_nap(asz_raw_supply *supply, asz_raw_file *file, asz_raw_wait *wait);
+
+/* Fails if anything was written after it was taken for the whole, as while files are recorded or copied. */
 asz_status asz_raw_supply_check_growth(const asz_raw_supply *supply);
 
 #endif
