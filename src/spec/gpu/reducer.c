@@ -186,7 +186,8 @@ asz_status asz_spec_reducer_run(const asz_spec_reducer *reducer, const asz_spec_
     const asz_spec_share share = asz_spec_share_of(plan, chunk, reducer->product);
     const int64_t row_frames = asz_min(product->summed, share.frames.count);
     const int together = asz_gpu_fft_together(reducer->fft);
-    const int64_t parts = asz_min(reducer->parts, asz_round_up(row_frames, together));
+    /* No fewer in a short chunk: a pipe's last is longer than the same file's, and must be summed alike. */
+    const int64_t parts = reducer->parts;
     const int64_t row_values =
         asz_spec_planes(&plan->input, product) * chunk->group.channels.count * product->length;
     const bool sums_are_rows = parts == 1 && !share.continues && share.finished_rows == share.rows.count;
