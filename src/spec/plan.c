@@ -195,9 +195,11 @@ static int64_t chunk_near(const asz_spec_plan *plan, int64_t wanted) {
     return asz_max(unit, wanted - wanted % unit);
 }
 
+/* The input's length moves no boundary between chunks, so that a pipe is summed as the same file is. */
 static void set_chunk(asz_spec_plan *plan, int64_t wanted) {
-    const int64_t chunk =
-        plan->fixed_chunk != 0 ? plan->fixed_chunk : chunk_near(plan, asz_min(wanted, plan->samples));
+    int64_t chunk = plan->fixed_chunk != 0 ? plan->fixed_chunk : chunk_near(plan, wanted);
+    if (chunk > plan->samples)
+        chunk = asz_round_up(plan->samples, least_chunk(plan));
     int64_t kept = 0;
     for (const asz_spec_product *product = plan->products; product < plan->products + plan->product_count;
          product++) {

@@ -125,6 +125,17 @@ class Pipes(StreamTest):
             with self.case(flags):
                 self.assertEqual(self.assert_like_a_file(GOOD.join(), f"{flags} scan"), status)
 
+    def test_long_pipe_of_which_little_is_selected(self):
+        recording = Recording(channels=64, samples=4000, blocks=1)
+        data = recording.data(0)
+        Path("input").write_bytes(b"".join(recording.header(i) + data for i in range(75)))
+        flags = "-f 1024 -t 51 -n 1 -"
+        with Path("input").open("rb") as file:
+            (name,) = self.succeeds(flags, stdin=file)
+        expected = Path(name).read_bytes()
+        self.succeeds(flags, stdin=self.pipe_of("input"))
+        self.assertEqual(Path(name).read_bytes(), expected)
+
     def test_step_that_proves_wrong(self):
         with named_pipe(b"".join(GOOD.block(0, PKTIDX=at, PIPERBLK=None) for at in [0, 32, 64, 96, 112])):
             self.fails(RUN, PIPE, "96 to 112", "first blocks")
