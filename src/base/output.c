@@ -106,14 +106,14 @@ asz_status asz_outputs_open(char *const *paths, int64_t count, bool durable, con
     return ASZ_OK;
 }
 
-asz_status asz_outputs_borrow(int descriptor, const asz_pool *pool, asz_outputs **outputs) {
+asz_status asz_outputs_borrow(int descriptor, bool durable, const asz_pool *pool, asz_outputs **outputs) {
     asz_pipe borrowed;
     *outputs = NULL;
     ASZ_TRY(asz_pipe_take(descriptor, &borrowed));
     *outputs = malloc(sizeof **outputs + sizeof(output));
     if (*outputs == NULL)
         return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for the list of outputs");
-    **outputs = (asz_outputs){.pool = pool, .borrowed = borrowed, .count = 1};
+    **outputs = (asz_outputs){.pool = pool, .durable = durable, .borrowed = borrowed, .count = 1};
     (*outputs)->files[0] = (output){.path = borrowed.name, .descriptor = -1};
     return ASZ_OK;
 }
@@ -175,14 +175,17 @@ const char *asz_outputs_path(const asz_outputs *outputs, int64_t file) {
 }
 
 /* Network file systems report a full disk when a descriptor is closed. Closing a copy keeps the lock. */
+static asz_status flush(int descriptor, const char *path, bool durable) {
+    if (durable && fsync(descriptor) != 0 && errno != EINVAL)
+        return fail_to_write(path);
+    const int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+    return copy >= 0 && close(copy) == 0 ? ASZ_OK : fail_to_write(path);
+}
+
 static asz_status finish(output *file, bool durable) {
     if (file->dropped)
         return ASZ_OK;
-    if (durable && fsync(file->descriptor) != 0 && errno != EINVAL)
-        return fail_to_write(file->path);
-    const int copy = fcntl(file->descriptor, F_DUPFD_CLOEXEC, 0);
-    if (copy < 0 || close(copy) != 0)
-        return fail_to_write(file->path);
+    ASZ_TRY(flush(file->descriptor, file->path, durable));
     if (!holds_partial_name(file, file->descriptor))
         return ASZ_FAIL(ASZ_IO_ERROR, "%s: removed or replaced while it was being written",
                         file->partial_path);
@@ -222,6 +225,8 @@ static asz_status take_names(asz_outputs *self) {
 }
 
 asz_status asz_outputs_commit(asz_outputs *outputs) {
+    if (outputs->borrowed.name != NULL)
+        return flush(outputs->borrowed.descriptor, outputs->borrowed.name, outputs->durable);
     for (int64_t i = 0; i < outputs->count && outputs->durable; i++)
         start_write_back(&outputs->files[i]);
     for (int64_t i = 0; i < outputs->count; i++) {

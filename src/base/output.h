@@ -16,9 +16,9 @@ asz_status asz_output_check(const char *path);
 asz_status asz_outputs_open(char *const *paths, int64_t count, bool durable, const asz_pool *pool,
                             asz_outputs **outputs);
 
-/* Stands an open descriptor in for one file, which one thread must write from start to end. It is not to be
- * committed, and closing leaves it open. A terminal is refused. */
-asz_status asz_outputs_borrow(int descriptor, const asz_pool *pool, asz_outputs **outputs);
+/* Stands an open descriptor in for one file, which one thread must write from start to end. Committing
+ * only flushes it, and closing leaves it open. A terminal is refused. */
+asz_status asz_outputs_borrow(int descriptor, bool durable, const asz_pool *pool, asz_outputs **outputs);
 
 /* Safe from several threads at once. */
 asz_status asz_outputs_write(asz_outputs *outputs, int64_t file, int64_t offset, const void *data,

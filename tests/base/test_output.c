@@ -85,6 +85,21 @@ static void assert_holds(const char *path, const char *text) {
     assert_string_equal(found, text);
 }
 
+static void a_borrowed_file_that_fails_late_is_a_failure(void **state) {
+    (void)state;
+    const char *calls[] = {"fsync", "close"};
+    FILE *file = tmpfile();
+    assert_non_null(file);
+    for (int i = 0; i < 2; i++) {
+        asz_outputs *outputs = NULL;
+        assert_int_equal(asz_outputs_borrow(fileno(file), true, pool, &outputs), ASZ_OK);
+        plan_failure(calls[i], 0, EDQUOT);
+        assert_int_equal(asz_outputs_commit(outputs), ASZ_IO_ERROR);
+        asz_outputs_close(outputs);
+    }
+    assert_int_equal(fclose(file), 0);
+}
+
 static void short_and_interrupted_writes_are_finished(void **state) {
     (void)state;
     plan_failure("pwrite", 1, EINTR);
@@ -159,6 +174,7 @@ static void an_interrupt_before_the_commit_leaves_nothing(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(short_and_interrupted_writes_are_finished),
+        SCRATCH_TEST(a_borrowed_file_that_fails_late_is_a_failure),
         SCRATCH_TEST(files_reach_the_disk_before_any_is_named),
         SCRATCH_TEST(a_failure_of_the_second_file_spares_both_earlier_ones),
         SCRATCH_TEST(a_failed_rename_takes_back_the_new_names),

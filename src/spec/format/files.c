@@ -161,10 +161,9 @@ static asz_status run(file_job *job, asz_context *context, const asz_observer *o
                                      .observer = observer};
     ASZ_TRY(asz_raw_reduce(context, job->recording, job->request, &hooks, &job->samples));
     ASZ_TRY(finish_products(job, observer));
-    if (!job->sequential) {
-        ASZ_TRY(asz_outputs_commit(job->outputs));
+    ASZ_TRY(asz_outputs_commit(job->outputs));
+    if (!job->sequential)
         announce(job);
-    }
     for (int i = 0; i < job->request->product_count && job->options.rows != NULL; i++)
         job->options.rows[i] = asz_spec_rows_in(&job->request->products[i], job->samples);
     return asz_raw_check_lengths(job->info->stem, job->samples, job->request);
@@ -218,7 +217,8 @@ asz_status asz_spec_write_descriptor(asz_context *context, const asz_spec_record
     file_job job = job_for(recording, request, options);
     asz_status status = prepare_only_file(&job);
     if (status == ASZ_OK)
-        status = asz_outputs_borrow(descriptor, asz_context_pool(context), &job.outputs);
+        status =
+            asz_outputs_borrow(descriptor, !job.options.skip_sync, asz_context_pool(context), &job.outputs);
     if (status == ASZ_OK)
         status = run(&job, context, observer);
     free_job(&job);
