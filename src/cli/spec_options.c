@@ -6,7 +6,8 @@
 #include <strings.h>
 #include <unistd.h>
 
-#define USUAL_IDLE_SECONDS 30
+/* NFS may hide a new file for 60 s, and stall for 90 s after its server restarts. */
+#define USUAL_IDLE_SECONDS 300
 
 /* What needs more work than one option's reader can do. */
 typedef struct {
@@ -85,7 +86,7 @@ static bool read_table(int argc, char **argv, asz_cli_spec_options *options, typ
          "1 or 2 polarisations, whatever NPOL says"},
         {0, "follow", NULL, asz_cli_read_flag, &typed->follow, "read on while the recording grows"},
         {0, "idle", "SECONDS", asz_cli_read_above_zero, &input->follow,
-         "with --follow, end after so long without growth [30]"},
+         "with --follow, end after so long without growth [300]"},
         {0, "name", "STEM", asz_cli_read_text, &input->stem, "the stem of the outputs' names [the input's]"},
         {0, "direct", NULL, asz_cli_read_flag, &typed->direct,
          "read past the page cache [where that is too small or too slow]"},
