@@ -230,7 +230,6 @@ class Following(StreamTest):
         whole, block, header = GOOD.join(), len(GOOD.block(0)), len(GOOD.header(0))
         for name, at_first in {
             "sized at the start": bytes(9 * block),
-            "sized for each block": whole[: 5 * block + header].ljust(6 * block, b"\0"),
             "header after the data": whole[: 5 * block] + bytes(header) + GOOD.data(5),
         }.items():
             with self.case(name):
@@ -242,6 +241,16 @@ class Following(StreamTest):
                     file.truncate(len(whole))
                 self.assertEqual(process.wait(), 0)
                 self.assert_small(GOOD.voltages())
+
+    def test_block_is_not_reduced_before_it_is_filled(self):
+        with Path(PIPE).open("wb", buffering=0) as file:
+            file.write(GOOD.join(range(5)) + GOOD.header(5))
+            file.truncate(len(GOOD.join()))
+            process = self.start(f"--follow --idle 0.1 -d - {RUN}")
+            self.await_rows(process, GOOD.voltages(blocks=5))
+            file.write(GOOD.data(5))
+        Path("live.fil").write_bytes(Path("live.fil").read_bytes() + process.stdout.read())
+        self.assert_small(GOOD.voltages(), "live.fil")
 
     def test_next_file_that_is_sized_in_advance(self):
         save("scan", b"", bytes(len(GOOD.join([3, 4, 5]))))
