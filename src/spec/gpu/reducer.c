@@ -25,7 +25,7 @@ enum {
 static int most_together(const asz_spec_product *product) {
     int together = product->taps > 1 ? MOST_TOGETHER : 1;
     while (together > 1 &&
-           ((product->summed > 1 && product->summed < 4 * together && product->summed % together != 0) ||
+           ((product->summed > 1 && product->summed / 4 < together && product->summed % together != 0) ||
             together * product->length > MOST_POINTS_TOGETHER))
         together /= 2;
     return together;
