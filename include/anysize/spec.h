@@ -160,7 +160,8 @@ typedef struct {
     int polarisations;      /* 1 or 2, whatever NPOL says */
     double follow;          /* reads on while the recording grows, until it has not for so many seconds */
     asz_spec_reading reading;
-    const char *stem; /* for the names of outputs; by default the recording's, or "stdin" */
+    const char *stem;  /* for the names of outputs; by default the recording's, or "stdin" */
+    bool may_be_empty; /* a file that ends in its first block's data opens with no samples, to be described */
 } asz_spec_open_options;
 
 /* Here `name` may also be a named pipe, or "-" for standard input. Those, and a recording that is followed,

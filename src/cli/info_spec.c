@@ -97,7 +97,7 @@ static void describe_blocks(asz_cli_sheet *sheet, const asz_spec_info *info) {
                  info->blocks, size_in_words(block_bytes, &words), COUNT(input->block_samples, "sample"),
                  input->overlap);
     asz_cli_line(sheet, "missing", COUNTED " (%.3g%%)", COUNT(info->lost_blocks, "block"),
-                 100 * (double)info->lost_blocks / (double)info->blocks);
+                 info->blocks > 0 ? 100 * (double)info->lost_blocks / (double)info->blocks : 0);
     asz_cli_line(sheet, "size", "%s of samples in " COUNTED, size_in_words(data_bytes, &words),
                  COUNT(info->files, "file"));
 }
@@ -106,7 +106,8 @@ asz_status asz_cli_describe_recording(const char *path, int polarisations, const
                                       asz_cli_sheet *sheet) {
     asz_spec_recording *recording = NULL;
     const asz_status status = asz_spec_recording_open_with(
-        path, &(asz_spec_open_options){.polarisations = polarisations}, observer, &recording);
+        path, &(asz_spec_open_options){.polarisations = polarisations, .may_be_empty = true}, observer,
+        &recording);
     if (status != ASZ_OK)
         return status;
     const asz_spec_info *info = asz_spec_recording_info(recording);

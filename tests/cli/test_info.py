@@ -66,6 +66,14 @@ class InfoTest(CommandTest):
         self.assertEqual(lines["position"], "RA 04:37:15.90, Dec -47:15:09.1")
         self.assertEqual(lines["channels"], "3 of 2.5 MHz, descending")
 
+    def test_recording_that_ends_in_its_first_block(self):
+        cut = Recording(channels=5).block(0)[:-1]
+        save("scan", cut)
+        self.assert_facts(self.facts("scan", warning=["cut short"]), channels=5, block_samples=256, samples=0)
+        self.fails(f"{SMALL} scan", "first block is not whole")
+        save("scan", cut, Recording(channels=5).block(1))
+        self.fails(["info", "scan"], "more data follow")
+
     def test_a_glob_describes_each_recording_once(self):
         recording = Recording()
         save("a", recording.join([0, 1]), recording.join([2, 3]))

@@ -87,6 +87,8 @@ int64_t asz_raw_samples_before(const asz_spec_recording *recording, int64_t bloc
 
 static asz_status finish_scan(asz_spec_recording *self, const asz_observer *observer) {
     self->scanned = true;
+    if (self->index.whole_blocks == 0)
+        return ASZ_OK;
     self->cut_off = !asz_raw_scan_has_ended(self->scanner);
     ASZ_TRY(self->cut_off ? asz_raw_scan_stop(self->scanner) : ASZ_OK);
     ASZ_TRY(asz_raw_index_finish(&self->index, &self->first, observer));
@@ -118,7 +120,9 @@ static void count_range(asz_spec_recording *self) {
     info->samples = asz_raw_samples_before(self, self->index.blocks);
     const asz_range blocks = asz_raw_blocks_of(self, (asz_range){0, info->samples});
     info->blocks = info->lost_blocks = blocks.count;
-    info->files = 0;
+    info->files = self->index.whole_blocks == 0;
+    if (self->index.whole_blocks == 0)
+        return;
     const asz_raw_file *file = NULL;
     for (asz_raw_block block = asz_raw_index_from(&self->index, blocks.first);
          block.number < blocks.first + blocks.count;

@@ -113,13 +113,15 @@ static void warn_of_changes(scanner *self, const asz_raw_header *header) {
     self->warned_of_change = true;
 }
 
+static void take_first_header(scanner *self, const asz_cards *cards, const asz_raw_header *header) {
+    asz_spec_recording *recording = self->recording;
+    recording->first = *header;
+    memcpy(recording->first_cards, cards->text, (size_t)header->header_bytes);
+    asz_raw_labels_parse(cards, self->file->path, self->wait->observer, &recording->labels);
+}
+
 static asz_status take_block(scanner *self, const asz_cards *cards, const asz_raw_header *header) {
     asz_spec_recording *recording = self->recording;
-    if (recording->index.whole_blocks == 0) {
-        recording->first = *header;
-        memcpy(recording->first_cards, cards->text, (size_t)header->header_bytes);
-        asz_raw_labels_parse(cards, self->file->path, self->wait->observer, &recording->labels);
-    }
     ASZ_TRY(asz_raw_header_match(&recording->first, header));
     ASZ_TRY(asz_raw_index_add(&recording->index, self->file, self->offset, header));
     warn_of_changes(self, header);
@@ -169,11 +171,12 @@ static asz_status judge_damage(scanner *self, const asz_raw_header *header) {
     asz_failure damage = {0};
     asz_failure_keep(&damage, ASZ_BAD_INPUT);
     const char *path = self->file->path;
-    if (self->recording->index.whole_blocks == 0)
+    const bool is_first = self->recording->index.whole_blocks == 0;
+    if (is_first && (header == NULL || !self->recording->options.may_be_empty))
         return header == NULL
                    ? ASZ_FAIL(ASZ_BAD_INPUT, "%s: %s", path, damage.message)
                    : ASZ_FAIL(ASZ_BAD_INPUT, "%s: its first block is not whole: %s", path, damage.message);
-    const bool only_cut = header != NULL && header->data_bytes == self->previous.data_bytes;
+    const bool only_cut = header != NULL && (is_first || header->data_bytes == self->previous.data_bytes);
     ASZ_TRY(reach(self, self->previous.stride + 1));
     if (header == NULL && self->offset > 0)
         ASZ_TRY(check_previous_block(self));
@@ -210,6 +213,8 @@ static asz_status scan_block(scanner *self) {
     asz_status status = read_header(self, &cards, &header);
     if (status != ASZ_OK)
         return status == ASZ_BAD_INPUT ? judge_damage(self, NULL) : status;
+    if (self->recording->index.whole_blocks == 0)
+        take_first_header(self, &cards, &header);
     ASZ_TRY(await_data(self, &header));
     /* What is left of a header still parses if the block before took whole cards of it. */
     if (self->offset > 0 && memcmp(cards.text, self->signature, SIGNATURE_BYTES) != 0)
