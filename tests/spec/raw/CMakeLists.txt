@@ -10,7 +10,7 @@ file(WRITE ${locales}/comma.source
      "LC_NUMERIC\ndecimal_point \"<U002C>\"\nthousands_sep \"\"\ngrouping -1\nEND LC_NUMERIC\n")
 execute_process(COMMAND localedef --force -f comma.charmap -i comma.source ./comma
                 WORKING_DIRECTORY ${locales} OUTPUT_QUIET ERROR_QUIET)
-set_property(TEST spec_recording APPEND PROPERTY ENVIRONMENT LOCPATH=${locales})
+target_compile_definitions(test_spec_recording PRIVATE LOCALES="${locales}")
 
 asz_add_test(spec_ways_of_reading test_ways_of_reading.c)
 target_link_options(test_spec_ways_of_reading PRIVATE LINKER:--wrap=pread64,--wrap=posix_fadvise64,--wrap=preadv64v2)

@@ -46,6 +46,8 @@ static void a_recording_tells_its_shape(void **state) {
 static void the_programs_locale_changes_nothing(void **state) {
     asz_spec_recording *recording = NULL;
     assert_int_equal(asz_spec_simulate(context, "before", &simulation, NULL), ASZ_OK);
+    /* Only now, since glibc leaks this path when one of HDF5's libraries makes a locale as it loads. */
+    assert_int_equal(setenv("LOCPATH", LOCALES, 1), 0);
     if (setlocale(LC_NUMERIC, "comma") == NULL)
         skip(); /* the build makes this locale where it has localedef */
     assert_string_equal(localeconv()->decimal_point, ",");
