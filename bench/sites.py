@@ -124,9 +124,8 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", help="the sites that have one of these as name or FFT length")
     parser.add_argument("--modes", nargs="+", default=["1", "-4"], help="values of -p")
     options = parser.parse_args()
-    print(
-        "| Site | Products | To | In, GB | Out, GB | anysize, s | rawspec, s | Ratio | Plain writes, s | Share |"
-    )
+    print("| Site | Products | To | In, GB | Out, GB | anysize, s ", end="")
+    print("| rawspec, s | Ratio | Plain writes, s | Share |")
     print("|---" * 10 + "|")
     for site in SITES:
         if options.only is None or {site.name, site.products.split()[1]} & set(options.only):
