@@ -46,7 +46,7 @@ typedef struct {
                         asz_spec_view *view);
 
     /* Likewise, but puts the lines `pitch` values apart in memory of the caller's. */
-    asz_status (*fetch_to)(void *driver, int product, int slot, int courier, asz_spec_patch patch, float *to,
+    asz_status (*fetch_to)(void *driver, int product, int slot, int courier, asz_spec_patch patch, void *to,
                            int64_t pitch);
 } asz_spec_driver;
 

@@ -55,7 +55,7 @@ static inline int asz_padded_axis(const asz_tile *tile) {
 }
 
 static inline int asz_slices(asz_stage stage) {
-    return stage.pairs > 0 ? (int)asz_ceil_div(stage.radix / 2, stage.pairs) : 1;
+    return stage.pairs > 0 ? 1 + (stage.radix / 2 - 1) / stage.pairs : 1;
 }
 
 static inline int asz_points(asz_stage stage) {

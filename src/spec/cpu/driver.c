@@ -132,12 +132,13 @@ static asz_status fetch(void *state, int product, int slot, int courier, asz_spe
     return ASZ_OK;
 }
 
-static asz_status fetch_to(void *state, int product, int slot, int courier, asz_spec_patch patch, float *to,
+static asz_status fetch_to(void *state, int product, int slot, int courier, asz_spec_patch patch, void *to,
                            int64_t pitch) {
     asz_spec_view view;
     ASZ_TRY(fetch(state, product, slot, courier, patch, &view));
     for (int64_t line = 0; line < patch.lines; line++)
-        memcpy(to + line * pitch, view.values + line * view.pitch, (size_t)patch.width * sizeof *to);
+        memcpy((float *)to + line * pitch, view.values + line * view.pitch,
+               (size_t)patch.width * sizeof(float));
     return ASZ_OK;
 }
 

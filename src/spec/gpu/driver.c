@@ -134,7 +134,7 @@ static asz_status reduce(void *driver, const asz_spec_chunk *chunk, int product,
     return asz_event_record(out->slot_filled[slot], self->kernels);
 }
 
-static asz_status fetch_to(void *driver, int product, int slot, int courier, asz_spec_patch patch, float *to,
+static asz_status fetch_to(void *driver, int product, int slot, int courier, asz_spec_patch patch, void *to,
                            int64_t pitch) {
     gpu_driver *self = driver;
     output *out = &self->outputs[product];
