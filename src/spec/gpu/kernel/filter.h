@@ -68,7 +68,7 @@ ASZ_INLINE void add_products(const asz_spectra_args *args, column at, const taps
 
 ASZ_INLINE void add_taps(const asz_spectra_args *args, column at, taps some, filter_sum *sums) {
     asz_word_span filter = args->filter;
-    ASZ_ADVANCE(filter, const uint32_t, (int64_t)at.index *ASZ_FILTER_WORDS(TAPS) + some.first / 2,
+    ASZ_ADVANCE(filter, const uint32_t, ASZ_FILTER_WORDS(TAPS) * (int64_t)at.index + some.first / 2,
                 TAPS > 4 ? 16 : 4 * ASZ_FILTER_WORDS(TAPS));
     ASZ_UNROLL
     for (int pair = 0; pair < TAPS_AT_ONCE / 2; pair++)
