@@ -43,6 +43,11 @@ static double packed_angle(double angle) {
     return copysign(10000 * floor(minutes / 60) + 100 * fmod(minutes, 60) + (seconds - 60 * minutes), angle);
 }
 
+double asz_filterbank_unpack_angle(double packed) {
+    const double size = fabs(packed);
+    return copysign(floor(size / 10000) + fmod(floor(size / 100), 100) / 60 + fmod(size, 100) / 3600, packed);
+}
+
 static void put(asz_filterbank *self, const void *data, size_t bytes) {
     memcpy(self->header + self->header_bytes, data, bytes);
     self->header_bytes += (int64_t)bytes;

@@ -12,6 +12,9 @@ asz_status asz_filterbank_describe(const asz_spec_info *info, const asz_spec_pro
 /* SIGPROC's number for a value of TELESCOP, or -1. */
 int asz_filterbank_telescope(const char *name);
 
+/* SIGPROC's 123000.0 becomes 12.5. */
+double asz_filterbank_unpack_angle(double packed);
+
 /* Makes a text one that every reader takes. */
 void asz_filterbank_take_text(const char *text, char to[ASZ_FILTERBANK_TEXT_BYTES]);
 

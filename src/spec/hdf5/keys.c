@@ -7,6 +7,7 @@
 
 #include "anysize/spec.h"
 #include "base/sizes.h"
+#include "spec/format/filterbank.h"
 #include "spec/hdf5/attributes.h"
 
 typedef struct {
@@ -78,10 +79,6 @@ asz_status asz_fbh5_check_class(hid_t file) {
     return ASZ_OK;
 }
 
-static double sexagesimal(double sign, double whole, double minutes, double seconds) {
-    return copysign(fabs(whole) + minutes / 60 + seconds / 3600, sign);
-}
-
 /* Such as -0:10:58.8 or 17h10m03.98s, read alike in every locale. */
 static bool parse_angle(const char *text, double *angle) {
     double parts[3] = {0};
@@ -97,7 +94,7 @@ static bool parse_angle(const char *text, double *angle) {
         }
         parts[count] /= divisor;
     }
-    *angle = sexagesimal(*text == '-' ? -1 : 1, parts[0], parts[1], parts[2]);
+    *angle = (*text == '-' ? -1 : 1) * (parts[0] + parts[1] / 60 + parts[2] / 3600);
     return count > 0 && *at == '\0';
 }
 
@@ -130,19 +127,14 @@ static asz_status get_key(hid_t dataset, const key *self, void *field) {
     return ASZ_FAIL(ASZ_BAD_INPUT, "%s is not one %s", self->name, self->type == TEXT ? "text" : "number");
 }
 
-static double from_packed(double packed) {
-    const double size = fabs(packed);
-    return sexagesimal(packed, floor(size / 10000), fmod(floor(size / 100), 100), fmod(size, 100));
-}
-
 asz_status asz_fbh5_get_keys(hid_t dataset, asz_filterbank_header *header) {
     for (int i = 0; i < ASZ_COUNT_OF(keys); i++)
         ASZ_TRY(get_key(dataset, &keys[i], (char *)header + keys[i].offset));
     /* Some converters copy SIGPROC's 123000.0 for 12.5, which shows in a position that no decimal one can be.
      */
     if (fabs(header->right_ascension) > 360 || fabs(header->declination) > 90) {
-        header->right_ascension = from_packed(header->right_ascension);
-        header->declination = from_packed(header->declination);
+        header->right_ascension = asz_filterbank_unpack_angle(header->right_ascension);
+        header->declination = asz_filterbank_unpack_angle(header->declination);
     }
     return ASZ_OK;
 }

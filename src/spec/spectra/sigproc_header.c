@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/sizes.h"
+#include "spec/format/filterbank.h"
 #include "spec/spectra/sigproc.h"
 
 enum {
@@ -160,12 +161,6 @@ static asz_status check_shape(parser *self) {
     return ASZ_OK;
 }
 
-/* 123000.0 becomes 12.5. */
-static double unpacked_angle(double packed) {
-    const double size = fabs(packed);
-    return copysign(floor(size / 10000) + fmod(floor(size / 100), 100) / 60 + fmod(size, 100) / 3600, packed);
-}
-
 asz_status asz_sigproc_parse(FILE *stream, asz_filterbank_header *header, asz_sigproc *sigproc) {
     *header = (asz_filterbank_header){.machine = -1,
                                       .telescope = -1,
@@ -192,8 +187,8 @@ asz_status asz_sigproc_parse(FILE *stream, asz_filterbank_header *header, asz_si
     ASZ_TRY(check_shape(&self));
     header->channels = self.channels;
     header->length = asz_max(self.length, 0);
-    header->right_ascension = unpacked_angle(header->right_ascension);
-    header->declination = unpacked_angle(header->declination);
+    header->right_ascension = asz_filterbank_unpack_angle(header->right_ascension);
+    header->declination = asz_filterbank_unpack_angle(header->declination);
     sigproc->header_bytes = self.offset;
     sigproc->channels = header->channels;
     sigproc->planes = header->planes;
