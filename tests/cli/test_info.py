@@ -109,6 +109,9 @@ class InfoTest(CommandTest):
         self.assert_facts(
             self.facts("scan.fil"), format="h5", rows=6, planes=2, fine_per_coarse=5, ra_hours=17.5
         )
+        with importlib.import_module("h5py").File("scan.fil", "r+") as file:
+            del file["data"].attrs["tstart"], file["data"].attrs["src_raj"]
+        self.assert_facts(self.facts("scan.fil"), start_mjd=None, start_utc=None, ra_hours=None)
         importlib.import_module("h5py").File("other.h5", "w").close()
         self.fails(["info", "other.h5"], "other.h5", "CLASS")
 

@@ -48,6 +48,24 @@ double asz_filterbank_unpack_angle(double packed) {
     return copysign(floor(size / 10000) + fmod(floor(size / 100), 100) / 60 + fmod(size, 100) / 3600, packed);
 }
 
+asz_filterbank_header asz_filterbank_unknown(void) {
+    return (asz_filterbank_header){.machine = -1,
+                                   .telescope = -1,
+                                   .data_type = FILTERBANK_DATA,
+                                   .beams = 1,
+                                   .beam = -1,
+                                   .reference_beam = -1,
+                                   .planes = 1,
+                                   .right_ascension = NAN,
+                                   .declination = NAN,
+                                   .azimuth = NAN,
+                                   .zenith_angle = NAN,
+                                   .first_frequency = NAN,
+                                   .channel_width = NAN,
+                                   .start_mjd = NAN,
+                                   .row_time = NAN};
+}
+
 static void put(asz_filterbank *self, const void *data, size_t bytes) {
     memcpy(self->header + self->header_bytes, data, bytes);
     self->header_bytes += (int64_t)bytes;

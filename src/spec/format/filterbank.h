@@ -12,6 +12,9 @@ asz_status asz_filterbank_describe(const asz_spec_info *info, const asz_spec_pro
 /* SIGPROC's number for a value of TELESCOP, or -1. */
 int asz_filterbank_telescope(const char *name);
 
+/* What a reader gives for the keys that a file lacks. Real numbers are NaN. */
+asz_filterbank_header asz_filterbank_unknown(void);
+
 /* SIGPROC's 123000.0 becomes 12.5. */
 double asz_filterbank_unpack_angle(double packed);
 

@@ -5,6 +5,7 @@
 
 #include "base/sizes.h"
 #include "spec/format/fbh5.h"
+#include "spec/format/filterbank.h"
 #include "spec/hdf5/attributes.h"
 #include "spec/hdf5/chunks.h"
 #include "spec/hdf5/keys.h"
@@ -98,8 +99,7 @@ static asz_status read_header(asz_fbh5_reader *self, asz_filterbank_header *head
     ASZ_TRY(open_dataset(self));
     ASZ_TRY(read_extent(self));
     ASZ_TRY(read_layout(self));
-    *header = (asz_filterbank_header){
-        .machine = -1, .telescope = -1, .data_type = 1, .beams = 1, .beam = -1, .reference_beam = -1};
+    *header = asz_filterbank_unknown();
     ASZ_TRY(asz_fbh5_get_keys(self->dataset, header));
     header->bits = 8 * self->format.element_bytes;
     header->planes = (int)self->extent[ASZ_HDF5_PLANE];

@@ -162,22 +162,8 @@ static asz_status check_shape(parser *self) {
 }
 
 asz_status asz_sigproc_parse(FILE *stream, asz_filterbank_header *header, asz_sigproc *sigproc) {
-    *header = (asz_filterbank_header){.machine = -1,
-                                      .telescope = -1,
-                                      .data_type = 1,
-                                      .beams = 1,
-                                      .beam = -1,
-                                      .reference_beam = -1,
-                                      .bits = ABSENT,
-                                      .planes = 1,
-                                      .right_ascension = NAN,
-                                      .declination = NAN,
-                                      .azimuth = NAN,
-                                      .zenith_angle = NAN,
-                                      .first_frequency = NAN,
-                                      .channel_width = NAN,
-                                      .start_mjd = NAN,
-                                      .row_time = NAN};
+    *header = asz_filterbank_unknown();
+    header->bits = ABSENT;
     parser self = {.stream = stream,
                    .header = header,
                    .channels = ABSENT,
