@@ -10,14 +10,20 @@ function(asz_add_command_test name)
                PYTHONDONTWRITEBYTECODE=1 OPENBLAS_NUM_THREADS=1 ${ASZ_TEST_ENVIRONMENT} ${arg_ENVIRONMENT})
 endfunction()
 
-foreach(name bad_input metadata options random safety simulate)
+# NAME_gpu runs on a real GPU, which it has to itself, and is skipped without one.
+function(asz_add_gpu_command_test name)
+  cmake_parse_arguments(arg "" "" "COMMAND;ENVIRONMENT" ${ARGN})
+  asz_add_command_test(${name}_gpu COMMAND ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/with_gpu.sh ${arg_COMMAND}
+                       ENVIRONMENT ANYSIZE_TEST_DEVICE=gpu ANYSIZE_TEST_CASES=30
+                                   ASAN_OPTIONS=protect_shadow_gap=0 ${arg_ENVIRONMENT})
+  set_tests_properties(cli_${name}_gpu PROPERTIES RESOURCE_LOCK gpu)
+endfunction()
+
+foreach(name bad_input complex dialects metadata options outputs polyphase random rawspec safety simulate streams
+             udp)
   asz_add_command_test(${name} COMMAND ${unittest} test_${name})
 endforeach()
-asz_add_command_test(dialects COMMAND ${unittest} test_dialects)
-asz_add_command_test(streams COMMAND ${unittest} test_streams)
 asz_add_command_test(conformance COMMAND ${conformance})
-asz_add_command_test(udp COMMAND ${unittest} test_udp)
-asz_add_command_test(rawspec COMMAND ${unittest} test_rawspec)
 set(draws LSAN_OPTIONS=suppressions=${here}/leaks.supp:print_suppressions=0)
 asz_add_command_test(examples COMMAND ${here}/examples.sh ${PROJECT_BINARY_DIR} ENVIRONMENT ${draws})
 
@@ -31,27 +37,19 @@ asz_add_command_test(random_sim COMMAND ${unittest} test_random ENVIRONMENT ${si
 asz_add_command_test(conformance_sim COMMAND ${conformance} ENVIRONMENT ${simulated})
 asz_add_command_test(rawspec_sim COMMAND ${unittest} test_rawspec ENVIRONMENT ${simulated})
 
-set(real ANYSIZE_TEST_DEVICE=gpu ANYSIZE_TEST_CASES=30 ASAN_OPTIONS=protect_shadow_gap=0)
-asz_add_command_test(random_gpu COMMAND ${here}/with_gpu.sh ${unittest} test_random ENVIRONMENT ${real})
-asz_add_command_test(conformance_gpu COMMAND ${here}/with_gpu.sh ${conformance} ENVIRONMENT ${real})
-set_tests_properties(cli_random_gpu cli_conformance_gpu PROPERTIES RESOURCE_LOCK gpu)
+asz_add_gpu_command_test(random COMMAND ${unittest} test_random)
+asz_add_gpu_command_test(conformance COMMAND ${conformance})
 
 set(tiled test_outputs.Tiles test_complex.Samples.test_floats)
-asz_add_command_test(outputs COMMAND ${unittest} test_outputs)
-asz_add_command_test(complex COMMAND ${unittest} test_complex)
 asz_add_command_test(h5_outputs COMMAND ${ASZ_H5PY_PYTHON} -m unittest test_h5_outputs
                      ENVIRONMENT ANYSIZE_TEST_HDF5=${ASZ_HDF5})
 asz_add_command_test(tiles_sim COMMAND ${unittest} ${tiled} ENVIRONMENT ${simulated})
-asz_add_command_test(tiles_gpu COMMAND ${here}/with_gpu.sh ${unittest} ${tiled} ENVIRONMENT ${real})
-set_tests_properties(cli_tiles_gpu PROPERTIES RESOURCE_LOCK gpu)
+asz_add_gpu_command_test(tiles COMMAND ${unittest} ${tiled})
 
-asz_add_command_test(polyphase COMMAND ${unittest} test_polyphase)
 asz_add_command_test(polyphase_sim COMMAND ${unittest} test_polyphase ENVIRONMENT ${simulated})
-asz_add_command_test(polyphase_gpu COMMAND ${here}/with_gpu.sh ${unittest} test_polyphase ENVIRONMENT ${real})
-set_tests_properties(cli_polyphase_gpu PROPERTIES RESOURCE_LOCK gpu)
+asz_add_gpu_command_test(polyphase COMMAND ${unittest} test_polyphase)
 
 set(reports ${ASZ_H5PY_PYTHON} -m unittest test_reports)
 asz_add_command_test(reports COMMAND ${reports} ENVIRONMENT ANYSIZE_TEST_HDF5=${ASZ_HDF5})
-asz_add_command_test(reports_gpu COMMAND ${here}/with_gpu.sh ${reports}
-                     ENVIRONMENT ${real} ANYSIZE_TEST_HDF5=${ASZ_HDF5} ANYSIZE_TEST_CHANNELS=6144)
-set_tests_properties(cli_reports_gpu PROPERTIES RESOURCE_LOCK gpu)
+asz_add_gpu_command_test(reports COMMAND ${reports}
+                         ENVIRONMENT ANYSIZE_TEST_HDF5=${ASZ_HDF5} ANYSIZE_TEST_CHANNELS=6144)

@@ -20,14 +20,11 @@ target_link_options(test_udp_path PRIVATE LINKER:--wrap=getsockopt,--wrap=sendmm
 
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(unittest ${Python3_EXECUTABLE} -m unittest)
-set(with_gpu ${here}/../cli/with_gpu.sh)
 set(common PYTHONPATH=${here}/../cli ANYSIZE_RECORDER=$<TARGET_FILE:test_recorder>)
 asz_add_command_test(recorder COMMAND ${unittest} test_recorder ENVIRONMENT ${common} ${no_gpu})
 asz_add_command_test(recorder_sim COMMAND ${unittest} test_recorder
                      ENVIRONMENT ${common} ANYSIZE_TEST_DEVICE=gpu ${ASZ_SIMGPU_ENVIRONMENT})
-asz_add_command_test(recorder_gpu COMMAND ${with_gpu} ${unittest} test_recorder
-                     ENVIRONMENT ${common} ANYSIZE_TEST_DEVICE=gpu ASAN_OPTIONS=protect_shadow_gap=0)
-set_tests_properties(cli_recorder_gpu PROPERTIES RESOURCE_LOCK gpu)
+asz_add_gpu_command_test(recorder COMMAND ${unittest} test_recorder ENVIRONMENT ${common})
 asz_add_command_test(install COMMAND ${unittest} test_install
                      ENVIRONMENT ${common} ${no_gpu} CMAKE=${CMAKE_COMMAND} ANYSIZE_BUILD=${PROJECT_BINARY_DIR}
                                  "CC=${CMAKE_C_COMPILER} ${CMAKE_C_FLAGS}")
