@@ -99,7 +99,7 @@ asz_status cufft_baseline_plan(cufft_baseline *baseline, int64_t length, int64_t
     baseline->samples = length * summed * rows;
     ASZ_TRY(checked(cufft.plan_1d(&baseline->plan, (int)length, CUFFT_C2C, (int)(2 * summed * rows))));
     baseline->has_plan = true;
-    return checked(cufft.set_stream(baseline->plan, asz_stream_handle(baseline->stream)));
+    return checked(cufft.set_stream(baseline->plan, baseline->stream->handle));
 }
 
 asz_status cufft_baseline_run(const cufft_baseline *baseline, const asz_memory *samples,

@@ -54,6 +54,15 @@ const char *asz_context_describe(const asz_context *context);
 /* Makes the context's running and later jobs end promptly with ASZ_INTERRUPTED. Safe in a signal handler. */
 void asz_context_interrupt(asz_context *context);
 
+/* Device memory from a pool of the caller's. The memory is first used, and was last used, by work on
+ * `stream`. `allocate` returns null if it has none. Both must work until the plans that use them have left
+ * the cache. */
+typedef struct {
+    void *(*allocate)(void *user, int64_t bytes, void *stream);
+    void (*release)(void *user, void *data, int64_t bytes, void *stream);
+    void *user;
+} asz_allocator;
+
 enum { ASZ_DEVICE_NAME_BYTES = 256, ASZ_PATH_BYTES = 4096 };
 
 typedef struct {

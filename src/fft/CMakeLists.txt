@@ -1,3 +1,3 @@
-target_sources(fft_objects PRIVATE numbers.c)
+target_sources(fft_objects PRIVATE numbers.c sweeps.c)
 add_subdirectory(cpu)
 add_subdirectory(gpu)

@@ -4,8 +4,6 @@
 
 #include "anysize/anysize.h"
 
-#define ASZ_FFT_MAX_LENGTH (INT64_C(1) << 28)
-
 /* fft/math/butterflies.h has every length up to this. */
 enum { ASZ_LARGEST_BUTTERFLY = 32 };
 
@@ -18,8 +16,8 @@ typedef struct {
     bool inverse;
 } asz_transform;
 
-/* ASZ_BAD_ARGUMENT unless it is from 1 to ASZ_FFT_MAX_LENGTH. */
-asz_status asz_check_fft_length(int64_t length);
+/* ASZ_BAD_ARGUMENT unless it is from 1 to `longest`. */
+asz_status asz_check_fft_length(int64_t length, int64_t longest);
 
 /* Where a batch of complex arrays lies, in elements. */
 typedef struct {

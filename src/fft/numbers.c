@@ -4,10 +4,10 @@
 #include "base/error.h"
 #include "fft/fft.h"
 
-asz_status asz_check_fft_length(int64_t length) {
-    if (length < 1 || length > ASZ_FFT_MAX_LENGTH)
+asz_status asz_check_fft_length(int64_t length, int64_t longest) {
+    if (length < 1 || length > longest)
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "an FFT length of %" PRId64 " is outside 1 to %" PRId64, length,
-                        ASZ_FFT_MAX_LENGTH);
+                        longest);
     return ASZ_OK;
 }
 

@@ -133,14 +133,14 @@ void asz_gpu_note_launch(const asz_stream *stream, const char *kernel) {
     pthread_mutex_lock(&gpu->lock);
     asz_flight *chosen = gpu->flights;
     for (asz_flight *flight = gpu->flights; flight < gpu->flights + ASZ_FLIGHTS; flight++) {
-        if (flight->stream == stream && strcmp(flight->kernel, kernel) == 0) {
+        if (flight->stream == stream->handle && strcmp(flight->kernel, kernel) == 0) {
             chosen = flight;
             break;
         }
         if (flight->launch < chosen->launch)
             chosen = flight;
     }
-    chosen->stream = stream;
+    chosen->stream = stream->handle;
     chosen->launch = atomic_fetch_add(&gpu->launches, 1) + 1;
     memcpy(chosen->kernel, kernel, strlen(kernel) + 1);
     pthread_mutex_unlock(&gpu->lock);
@@ -150,7 +150,7 @@ void asz_gpu_note_landing(const asz_stream *stream, int64_t launches) {
     asz_gpu *gpu = stream->gpu;
     pthread_mutex_lock(&gpu->lock);
     for (asz_flight *flight = gpu->flights; flight < gpu->flights + ASZ_FLIGHTS; flight++)
-        if (flight->stream == stream && flight->launch <= launches)
+        if (flight->stream == stream->handle && flight->launch <= launches)
             flight->launch = 0;
     pthread_mutex_unlock(&gpu->lock);
 }

@@ -14,7 +14,7 @@ enum { ASZ_FLIGHTS = 16 };
 
 /* A kernel that was launched on a stream, which has not been waited for since. */
 typedef struct {
-    const asz_stream *stream;
+    void *stream;   /* its handle */
     int64_t launch; /* the count of launches at its latest; 0 in a free entry */
     char kernel[ASZ_NAME_BYTES];
 } asz_flight;
@@ -35,11 +35,6 @@ struct asz_gpu {
     pthread_mutex_t lock; /* for what follows */
     asz_failure failure;
     asz_flight flights[ASZ_FLIGHTS];
-};
-
-struct asz_stream {
-    asz_gpu *gpu;
-    asz_cu_stream handle;
 };
 
 /* Fills in all that needs no context: the name, the limits and the compiler, in that order. */

@@ -39,10 +39,6 @@ asz_status asz_stream_wait(asz_stream *stream) {
     return ASZ_OK;
 }
 
-void *asz_stream_handle(const asz_stream *stream) {
-    return stream->handle;
-}
-
 asz_status asz_event_open(asz_gpu *gpu, asz_event **event) {
     *event = NULL;
     asz_cu_event handle = NULL;

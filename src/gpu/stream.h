@@ -4,15 +4,18 @@
 
 #include "gpu/device.h"
 
-typedef struct asz_stream asz_stream;
+/* A caller's stream is borrowed by filling this in, and is not closed. */
+typedef struct asz_stream {
+    asz_gpu *gpu;
+    void *handle; /* a CUstream */
+} asz_stream;
+
 typedef struct asz_event asz_event;
 
 asz_status asz_stream_open(asz_gpu *gpu, asz_stream **stream);
 /* Waits for the stream's work first. Null is allowed. */
 void asz_stream_close(asz_stream *stream);
 asz_status asz_stream_wait(asz_stream *stream);
-/* The CUstream, for mixing with other CUDA code. */
-void *asz_stream_handle(const asz_stream *stream);
 
 /* An event that was never recorded counts as reached. */
 asz_status asz_event_open(asz_gpu *gpu, asz_event **event);

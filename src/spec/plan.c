@@ -62,7 +62,7 @@ static asz_status check_filter(const asz_spec_product *product) {
 }
 
 static asz_status check_product(const asz_spec_product *product, const asz_spec_input *input) {
-    ASZ_TRY(asz_check_fft_length(product->length));
+    ASZ_TRY(asz_check_fft_length(product->length, ASZ_SPEC_LONGEST));
     if (product->summed < 1)
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "a row cannot sum %" PRId64 " spectra", product->summed);
     ASZ_TRY(check_filter(product));

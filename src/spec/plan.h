@@ -9,6 +9,9 @@
 
 #include "anysize/spec.h"
 
+/* Steps and sums index a spectrum in 32 bits. */
+#define ASZ_SPEC_LONGEST (INT64_C(1) << 28)
+
 enum {
     ASZ_SPEC_WINDOW_ALIGNMENT = 128, /* samples; a window's start and pitch are multiples of it */
     ASZ_SPEC_SLOTS = 2,              /* buffers of finished rows for each product */

@@ -177,7 +177,7 @@ static asz_status try_to_open(int64_t length, asz_cpu_method method, int64_t lim
 static void refuses_what_it_cannot_do_and_keeps_no_memory(void **state) {
     (void)state;
     assert_int_equal(try_to_open(0, ASZ_CPU_FASTEST, ASZ_GIB), ASZ_BAD_ARGUMENT);
-    assert_int_equal(try_to_open(ASZ_FFT_MAX_LENGTH + 1, ASZ_CPU_FASTEST, ASZ_GIB), ASZ_BAD_ARGUMENT);
+    assert_int_equal(try_to_open(ASZ_CPU_LONGEST + 1, ASZ_CPU_FASTEST, ASZ_GIB), ASZ_BAD_ARGUMENT);
     assert_int_equal(try_to_open(1000003, ASZ_CPU_SPLIT, ASZ_GIB), ASZ_BAD_ARGUMENT);
     assert_int_equal(try_to_open(268435399, ASZ_CPU_FASTEST, ASZ_GIB), ASZ_NO_MEMORY);
     for (int method = ASZ_CPU_BATCHED; method <= ASZ_CPU_BLUESTEIN; method++) {
@@ -190,7 +190,7 @@ static void refuses_what_it_cannot_do_and_keeps_no_memory(void **state) {
 
 static void the_longest_length_has_small_tables(void **state) {
     (void)state;
-    assert_int_equal(try_to_open(ASZ_FFT_MAX_LENGTH, ASZ_CPU_FASTEST, 8 * ASZ_MIB), ASZ_OK);
+    assert_int_equal(try_to_open(ASZ_CPU_LONGEST, ASZ_CPU_FASTEST, 8 * ASZ_MIB), ASZ_OK);
 }
 
 int main(void) {

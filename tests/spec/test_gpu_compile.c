@@ -71,12 +71,12 @@ static void compiles_every_variant_for_an_older_card(void **state) {
 static void plans_every_length_for_every_card(void **state) {
     (void)state;
     static const asz_gpu_limits maxwell = {52, 24, 1024, 2048, 32, 65536, 49152, 98304, 3 << 20};
-    static const int64_t edges[] = {1, 31, 961, 257, 66049, 16777259, 268435399, ASZ_FFT_MAX_LENGTH};
+    static const int64_t edges[] = {1, 31, 961, 257, 66049, 16777259, 268435399, ASZ_SPEC_LONGEST};
     const asz_gpu_limits *cards[] = {&hopper, &turing, &maxwell};
     uint64_t dice = 1;
     for (int i = 0; i < 3 * ASZ_COUNT_OF(edges) + 60; i++) {
         const int64_t length =
-            i / 3 < ASZ_COUNT_OF(edges) ? edges[i / 3] : random_length(&dice, 1, ASZ_FFT_MAX_LENGTH);
+            i / 3 < ASZ_COUNT_OF(edges) ? edges[i / 3] : random_length(&dice, 1, ASZ_SPEC_LONGEST);
         const asz_spec_product product = asz_spec_settled((asz_spec_product){
             length, 1 + i % 5, i % 2 == 0 ? ASZ_SPEC_STOKES : ASZ_SPEC_POWER, i % 7 < 2 ? 8 : 1});
         char text[ASZ_SPEC_STEPS_BYTES];

@@ -105,7 +105,7 @@ static asz_status make(asz_cpu_fft *fft, asz_chooser *chooser) {
 
 asz_status asz_cpu_fft_open(const asz_cpu_fft_request *request, asz_budget *budget, asz_cpu_fft **fft) {
     *fft = NULL;
-    ASZ_TRY(asz_check_fft_length(request->transform.length));
+    ASZ_TRY(asz_check_fft_length(request->transform.length, ASZ_CPU_LONGEST));
     if (request->streams < 1 || request->kernels->precision != request->transform.precision)
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "an FFT needs a stream, and kernels of its own precision");
     asz_tables tables = {.kernels = request->kernels, .budget = budget};

@@ -150,7 +150,7 @@ static asz_status prepare(opening *state, int threads) {
 asz_status asz_gpu_fft_open(asz_context *context, asz_budget *budget, asz_transform transform,
                             const asz_gpu_steps *steps, asz_recipe_bias bias, asz_gpu_fft **plan) {
     *plan = NULL;
-    ASZ_TRY(asz_check_fft_length(transform.length));
+    ASZ_TRY(asz_check_fft_length(transform.length, ASZ_GPU_LONGEST));
     opening state = {.gpu = asz_context_gpu(context), .budget = budget};
     asz_status status = lay_out(&state, 0, transform, steps, bias);
     if (status == ASZ_OK)

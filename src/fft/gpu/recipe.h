@@ -6,6 +6,8 @@
 #include "fft/fft.h"
 #include "gpu/device.h"
 
+#define ASZ_GPU_LONGEST (INT64_C(1) << 28)
+
 enum { ASZ_MOST_STAGES = 6, ASZ_MOST_LEVELS = 3, ASZ_MOST_PASSES = 2 * ASZ_MOST_LEVELS - 1 };
 
 /* What the planner needs to know of the steps. Only `streams` and `ignores_phase` bear on the result. */
