@@ -12,7 +12,7 @@
 
 extern const asz_header asz_dialect_headers[];
 
-enum { MOST_OPTIONS = 12, MOST_HEADERS = 128, FIRST_VERSION_WITH_CACHE = 12090 };
+enum { MOST_OPTIONS = 12, MOST_HEADERS = 128, FIRST_VERSION_WITH_CACHE = 12090, NVRTC_ERROR_COMPILATION = 6 };
 
 /* All that NVRTC is given besides the text. */
 typedef struct {
@@ -86,28 +86,28 @@ static bool fetch(asz_nvrtc_program program, asz_cu_result (*measure)(asz_nvrtc_
     return bytes->data != NULL && read(program, bytes->data) == 0;
 }
 
-static asz_status explain_failure(const char *name, asz_cu_result result, const char *log) {
-    const char *line = strstr(log, "error");
-    if (line == NULL)
-        line = log;
-    while (line > log && line[-1] != '\n')
-        line--;
-    return ASZ_FAIL(ASZ_DEVICE_ERROR, "kernel %s does not compile (NVRTC error %u): %.*s", name, result,
-                    (int)strcspn(line, "\n"), line);
+static asz_status explain_failure(const asz_kernel_source *source, asz_cu_result result, const char *log) {
+    asz_compile_explain(log);
+    if (result != NVRTC_ERROR_COMPILATION)
+        return ASZ_FAIL(ASZ_DEVICE_ERROR, "kernel %s does not compile (NVRTC error %u): %s", source->name,
+                        result, asz_error_message());
+    return ASZ_FAIL(source->from_caller ? ASZ_BAD_ARGUMENT : ASZ_DEVICE_ERROR,
+                    "kernel %s does not compile: %s", source->name, asz_error_message());
 }
 
-static asz_status build(const asz_compiler *compiler, asz_nvrtc_program program, const char *name,
-                        const recipe *plan, asz_bytes *image, asz_bytes *log) {
+static asz_status build(const asz_compiler *compiler, asz_nvrtc_program program,
+                        const asz_kernel_source *source, const recipe *plan, asz_bytes *image,
+                        asz_bytes *log) {
     const asz_nvrtc_functions *nvrtc = &compiler->nvrtc;
     const asz_cu_result result = nvrtc->nvrtcCompileProgram(program, plan->option_count, plan->options);
     if (!fetch(program, nvrtc->nvrtcGetProgramLogSize, nvrtc->nvrtcGetProgramLog, log))
-        return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for the log of kernel %s", name);
+        return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for the log of kernel %s", source->name);
     if (result != 0)
-        return explain_failure(name, result, log->data);
+        return explain_failure(source, result, log->data);
     const bool fetched = compiler->writes_ptx
                              ? fetch(program, nvrtc->nvrtcGetPTXSize, nvrtc->nvrtcGetPTX, image)
                              : fetch(program, nvrtc->nvrtcGetCUBINSize, nvrtc->nvrtcGetCUBIN, image);
-    return fetched ? ASZ_OK : ASZ_FAIL(ASZ_NO_MEMORY, "no memory for the code of kernel %s", name);
+    return fetched ? ASZ_OK : ASZ_FAIL(ASZ_NO_MEMORY, "no memory for the code of kernel %s", source->name);
 }
 
 asz_status asz_compile(const asz_compiler *compiler, const asz_kernel_source *source, bool checked,
@@ -122,8 +122,8 @@ asz_status asz_compile(const asz_compiler *compiler, const asz_kernel_source *so
     const asz_cu_result result = compiler->nvrtc.nvrtcCreateProgram(
         &program, source->text, source->name, plan.header_count, plan.header_texts, plan.header_names);
     if (result != 0)
-        return explain_failure(source->name, result, "its source was refused");
-    const asz_status status = build(compiler, program, source->name, &plan, image, log);
+        return explain_failure(source, result, "its source was refused");
+    const asz_status status = build(compiler, program, source, &plan, image, log);
     (void)compiler->nvrtc.nvrtcDestroyProgram(&program);
     free(unwanted_log.data);
     return status;

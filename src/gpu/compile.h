@@ -29,6 +29,9 @@ typedef struct {
 asz_status asz_compile(const asz_compiler *compiler, const asz_kernel_source *source, bool checked,
                        asz_bytes *image, asz_bytes *log);
 
+/* Sets the thread's message to the log's first error: its file and line, its cause and the source line. */
+void asz_compile_explain(const char *log);
+
 /* Everything that the image depends on, as a key for the cache. The caller frees it, whatever the status. */
 asz_status asz_compile_key(const asz_compiler *compiler, const asz_kernel_source *source, bool checked,
                            asz_bytes *key);

@@ -20,6 +20,7 @@ typedef struct {
     int threads;                                 /* in a block */
     int resident_blocks; /* that a multiprocessor should hold, which caps the registers; 0 is 1 */
     int shared_bytes;
+    bool from_caller; /* some of the text is, so a compile error is ASZ_BAD_ARGUMENT */
 } asz_kernel_source;
 
 typedef struct asz_kernel asz_kernel;

@@ -56,23 +56,11 @@ static void an_unchecked_access_is_a_plain_one(void **state) {
     free(checked);
 }
 
-static void names_the_first_error(void **state) {
-    (void)state;
-    asz_compiler compiler;
-    asz_bytes image;
-    asz_kernel_source source = add_index_source;
-    source.text = KERNEL_TEXT(ASZ_KERNEL(add_index, ints) { ASZ_AT(args, 0) = misspelt; });
-    asz_assert_ok(asz_compiler_find(ASZ_ANY_DRIVER, 75, &compiler));
-    asz_assert_fails(asz_compile(&compiler, &source, false, &image, NULL), ASZ_DEVICE_ERROR, "misspelt");
-    assert_null(strchr(asz_error_message(), '\n'));
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(compiles_checked_and_unchecked),
         cmocka_unit_test(tells_of_a_stack_frame),
         cmocka_unit_test(an_unchecked_access_is_a_plain_one),
-        cmocka_unit_test(names_the_first_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

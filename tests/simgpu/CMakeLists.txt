@@ -1,7 +1,7 @@
 # Stand-ins for libcuda.so.1 and libnvrtc.so.13, which a test finds through LD_LIBRARY_PATH.
 add_library(simgpu_driver SHARED blocks.c builtins.c calls.c copies.c device.c fences.c fiber.c memory.c
                                  modules.c streams.c)
-add_library(simgpu_nvrtc SHARED nvrtc.c)
+add_library(simgpu_nvrtc SHARED nvrtc.c nvrtc_log.c)
 set_target_properties(simgpu_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 set_target_properties(simgpu_nvrtc PROPERTIES OUTPUT_NAME nvrtc SOVERSION 13)
 foreach(target simgpu_driver simgpu_nvrtc)
@@ -30,6 +30,10 @@ set(command ${CMAKE_C_COMPILER} -std=c17 -O1 -pipe -fPIC -shared -nostdlib -fno-
             -fno-semantic-interposition -Wl,-Bsymbolic -Werror=implicit-function-declaration
             -Werror=incompatible-pointer-types -Werror=vla ${sanitizers}
             -include ${CMAKE_CURRENT_SOURCE_DIR}/builtins.h)
+# Like NVRTC and Clang, blame the line that uses a macro.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+  list(APPEND command -ftrack-macro-expansion=0)
+endif()
 list(JOIN command "\", \"" command)
 file(CONFIGURE OUTPUT host_compiler.h
      CONTENT "#define SIMGPU_COMMAND \"${command}\"\n#define SIMGPU_SCRATCH \"${CMAKE_CURRENT_BINARY_DIR}\"\n")

@@ -18,6 +18,7 @@
 #include "gpu/nvidia.h"
 #include "host_compiler.h"
 #include "image.h"
+#include "nvrtc_log.h"
 
 #define DECLARE(name, ...) asz_cu_result name(__VA_ARGS__);
 ASZ_NVRTC_FUNCTIONS(DECLARE)
@@ -27,7 +28,7 @@ enum { PROGRAM_CREATION_FAILURE = 2, INVALID_OPTION = 5, COMPILATION_ERROR = 6 }
 static const int known_architectures[] = {52, 60, 61, 70, 75, 80, 86, 89, 90};
 
 struct _nvrtcProgram { // NOLINT(bugprone-reserved-identifier): NVIDIA's name
-    char folder[PATH_MAX / 2];
+    char folder[PATH_MAX / 2], name[NAME_MAX];
     simgpu_image head;
 };
 
@@ -97,10 +98,10 @@ asz_cu_result nvrtcDestroyProgram(asz_nvrtc_program *program) {
 asz_cu_result nvrtcCreateProgram(asz_nvrtc_program *program, const char *text, const char *name,
                                  int header_count, const char *const *header_texts,
                                  const char *const *header_names) {
-    (void)name;
     asz_nvrtc_program made = calloc(1, sizeof *made);
     if (made == NULL)
         return PROGRAM_CREATION_FAILURE;
+    (void)snprintf(made->name, sizeof made->name, "%s", name);
     const char *keep = getenv("SIMGPU_KEEP");
     (void)snprintf(made->folder, sizeof made->folder, "%s/kernel-XXXXXX",
                    keep != NULL ? keep : SIMGPU_SCRATCH);
@@ -163,8 +164,10 @@ asz_cu_result nvrtcCompileProgram(asz_nvrtc_program program, int option_count, c
                                "-o",           "kernel.so", fma_option(), NULL};
     if (!take_options(program, option_count, options))
         return INVALID_OPTION;
-    if (!run_in_folder(program, arguments))
+    if (!run_in_folder(program, arguments)) {
+        simgpu_rewrite_log(program->folder, program->name);
         return COMPILATION_ERROR;
+    }
     program->head.magic = SIMGPU_MAGIC;
     program->head.library_bytes = size_of_file(program, "kernel.so");
     return 0;
