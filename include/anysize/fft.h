@@ -34,7 +34,8 @@ typedef struct {
     int rank;
     const int64_t *shape; /* for a real transform, of the real side */
     int axis_count;
-    const int *axes; /* those to transform, negative ones counting from the end; by default all */
+    const int *axes; /* those to transform, negative ones counting from the end; by default the last
+                        axis_count, or all */
 
     /* In each side's own elements, and of any sign. By default row-major, with the real rows of a transform
      * in place padded to hold their spectra. */

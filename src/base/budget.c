@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/sizes.h"
 
-enum { CACHE_LINE_BYTES = 64 };
+enum { ALIGNMENT = 256 };
 
 static double mebibytes(int64_t bytes) {
     return (double)bytes / (double)ASZ_MIB;
@@ -36,8 +36,7 @@ asz_status asz_host_alloc(asz_budget *budget, int64_t bytes, asz_memory *memory)
     ASZ_TRY(asz_budget_charge(budget, bytes));
     const bool huge = bytes >= ASZ_HUGE_PAGE_BYTES;
     void *data = NULL;
-    if (posix_memalign(&data, huge ? ASZ_HUGE_PAGE_BYTES : CACHE_LINE_BYTES, (size_t)asz_max(bytes, 1)) !=
-        0) {
+    if (posix_memalign(&data, huge ? ASZ_HUGE_PAGE_BYTES : ALIGNMENT, (size_t)asz_max(bytes, 1)) != 0) {
         asz_budget_refund(budget, bytes);
         return ASZ_FAIL(ASZ_NO_MEMORY, "the host cannot give %.1f MiB of memory", mebibytes(bytes));
     }

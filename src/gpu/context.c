@@ -12,6 +12,7 @@ enum { MOST_THREADS = 4096 };
 struct asz_context {
     asz_pool *pool;
     asz_gpu *gpu;
+    bool insists_on_gpu;
     int64_t memory;
     char description[ASZ_MESSAGE_BYTES];
 };
@@ -57,6 +58,7 @@ asz_status asz_context_open(const asz_context_options *options, asz_context **co
     asz_context *opened = calloc(1, sizeof *opened);
     if (opened == NULL)
         return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for a context");
+    opened->insists_on_gpu = options->device == ASZ_DEVICE_GPU;
     opened->memory = options->memory;
     asz_status status =
         asz_pool_open(options->threads > 0 ? options->threads : asz_usable_cores(), &opened->pool);
@@ -95,6 +97,10 @@ asz_pool *asz_context_pool(const asz_context *context) {
 
 asz_gpu *asz_context_gpu(const asz_context *context) {
     return context->gpu;
+}
+
+bool asz_context_insists_on_gpu(const asz_context *context) {
+    return context->insists_on_gpu;
 }
 
 /* The margin is for other programs, and for what the driver and the C library take on our behalf. */

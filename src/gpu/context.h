@@ -11,6 +11,9 @@ asz_pool *asz_context_pool(const asz_context *context);
 /* Null on a CPU context. */
 asz_gpu *asz_context_gpu(const asz_context *context);
 
+/* Whether it was opened with ASZ_DEVICE_GPU. */
+bool asz_context_insists_on_gpu(const asz_context *context);
+
 typedef struct {
     asz_budget host, device;
 } asz_budgets;
