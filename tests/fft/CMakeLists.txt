@@ -1,3 +1,11 @@
+add_library(fft_reference STATIC cases.c reference.c trial.c)
+# Its one shared thing is FFTW's planner, and it is most of these tests' arithmetic.
+set_source_files_properties(reference.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
+target_link_libraries(fft_reference PUBLIC test_support anysize_fft fftw3 fftw3l)
+
+asz_add_test(fft_reference test_reference.c)
+target_link_libraries(test_fft_reference PRIVATE fft_reference)
+
 asz_add_gpu_test(fft_gpu_engine test_gpu_engine.c)
 target_link_libraries(test_fft_gpu_engine PRIVATE fftw3)
 
