@@ -35,6 +35,7 @@ typedef struct {
     int threads;    /* by default, one for each core that the process may use */
     int64_t memory; /* bytes that a job may use on the host, and as many on the device; by default most of
                        what is free */
+    bool check;     /* every access of its kernels, as ANYSIZE_CHECK=1 does; see kernel.h */
 } asz_context_options;
 
 typedef struct asz_context asz_context;

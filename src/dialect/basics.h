@@ -31,7 +31,8 @@ typedef unsigned long long uint64_t;
 
 #define ASZ_ALIGNED(bytes) __attribute__((aligned(bytes)))
 
-/* A buffer with its length, as kernels take it. Give the type a name: typedef ASZ_SPAN(float) float_span. */
+/* A buffer with its length, as kernels take it and anysize/kernel.h repeats it. Give the type a name:
+ * typedef ASZ_SPAN(float) float_span. */
 #define ASZ_SPAN(type)                                                                                       \
     struct {                                                                                                 \
         type *data;                                                                                          \

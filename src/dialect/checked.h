@@ -89,12 +89,13 @@ ASZ_INLINE int64_t asz_checked_shared_count(int64_t offset, int64_t length, int6
 }
 
 #define ASZ_KERNEL(name, args_type)                                                                          \
-    ASZ_INLINE void asz_body_of_##name(int64_t asz_first_block, args_type args);                             \
+    ASZ_INLINE void asz_body_of_##name(int64_t asz_first_block, args_type args, int64_t asz_item_count);     \
     ASZ_ENTRY(name, args_type) {                                                                             \
-        asz_body_of_##name(asz_first_block, args);                                                           \
+        asz_body_of_##name(asz_first_block, args, asz_item_count);                                           \
         asz_sign_report(asz_block());                                                                        \
     }                                                                                                        \
-    ASZ_INLINE void asz_body_of_##name(const int64_t asz_first_block, const args_type args)
+    ASZ_INLINE void asz_body_of_##name(const int64_t asz_first_block, const args_type args,                  \
+                                       const int64_t asz_item_count)
 
 /* An element that would not fit the sink does not compile. */
 #define ASZ_ELEMENT_BYTES(span)                                                                              \

@@ -16,10 +16,23 @@
 #define ASZ_ENTRY(name, args_type)                                                                           \
     typedef args_type asz_args_of_##name;                                                                    \
     ASZ_C_LINKAGE __global__ void __launch_bounds__(ASZ_THREADS, ASZ_RESIDENT_BLOCKS)                        \
-        name(const int64_t asz_first_block, const asz_args_of_##name args)
+        name(const int64_t asz_first_block, const asz_args_of_##name args, const int64_t asz_item_count)
 
-/* In a kernel's own body: this block's number in the whole amount of work. */
+/* In a kernel's own body: this block's number in the whole amount of work, this thread's, and how many
+ * threads were asked for. */
 #define asz_block() (asz_first_block + (int64_t)blockIdx.x)
+#define asz_item() (asz_block() * ASZ_THREADS + asz_thread())
+#define asz_items() (+asz_item_count)
+
+/* Like ASZ_KERNEL, for a body that sees its `item`. The threads that pad the last block skip it, so a
+ * parameter hides the barrier, which they would never reach. */
+#define ASZ_EACH(name, args_type)                                                                            \
+    ASZ_INLINE void asz_each_of_##name(int64_t item, args_type args, int asz_barrier);                       \
+    ASZ_KERNEL(name, args_type) {                                                                            \
+        if (asz_item() < asz_items())                                                                        \
+            asz_each_of_##name(asz_item(), args, 0);                                                         \
+    }                                                                                                        \
+    ASZ_INLINE void asz_each_of_##name(const int64_t item, const args_type args, int asz_barrier)
 
 ASZ_INLINE int asz_thread(void) {
     return (int)threadIdx.x;

@@ -3,4 +3,4 @@ target_sources(core_objects PRIVATE cache.c compile.c compiler.c context.c copy.
 asz_embed(core_objects asz_dialect_headers dialect/basics.h dialect/checked.h dialect/kernel.h dialect/real.h dialect/streaming.h
           dialect/bytes.h dialect/report.h)
 target_sources(core_objects PRIVATE save.c)
-target_sources(core_objects PRIVATE compile_log.c)
+target_sources(core_objects PRIVATE compile_log.c own_kernel.c own_memory.c own_stream.c)

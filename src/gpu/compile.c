@@ -1,5 +1,6 @@
 #include "gpu/compile.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -50,16 +51,18 @@ static asz_status add_headers(recipe *plan, const asz_header *list) {
     return ASZ_OK;
 }
 
-static bool is_kernel_name(const char *name) {
+asz_status asz_compile_check_name(const char *kind, const char *name) {
     const size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
-    return length > 0 && length < ASZ_NAME_BYTES && name[length] == '\0';
+    if (length > 0 && length < ASZ_NAME_BYTES && name[length] == '\0' && !isdigit((unsigned char)name[0]))
+        return ASZ_OK;
+    return ASZ_FAIL(ASZ_BAD_ARGUMENT,
+                    "a %s's name must be an identifier of under %d characters, not \"%.*s\"", kind,
+                    ASZ_NAME_BYTES, (int)strcspn(name, "\n"), name);
 }
 
 static asz_status write_recipe(const asz_compiler *compiler, const asz_kernel_source *source, bool checked,
                                recipe *plan) {
-    if (!is_kernel_name(source->name))
-        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "a kernel's name must be an identifier of under %d characters",
-                        ASZ_NAME_BYTES);
+    ASZ_TRY(asz_compile_check_name("kernel", source->name));
     plan->option_count = plan->header_count = 0;
     add_option(plan, "--gpu-architecture=%s_%d", compiler->writes_ptx ? "compute" : "sm", compiler->target);
     add_option(plan, "-default-device");

@@ -29,6 +29,9 @@ typedef struct {
 asz_status asz_compile(const asz_compiler *compiler, const asz_kernel_source *source, bool checked,
                        asz_bytes *image, asz_bytes *log);
 
+/* Of a kernel or a constant, which is what `kind` says. */
+asz_status asz_compile_check_name(const char *kind, const char *name);
+
 /* Sets the thread's message to the log's first error: its file and line, its cause and the source line. */
 void asz_compile_explain(const char *log);
 

@@ -14,6 +14,7 @@ struct asz_context {
     asz_gpu *gpu;
     bool insists_on_gpu;
     int64_t memory;
+    asz_budget buffers;
     char description[ASZ_MESSAGE_BYTES];
 };
 
@@ -36,6 +37,8 @@ static asz_status choose_device(const asz_context_options *options, asz_context 
     const asz_status status = wants_gpu ? asz_gpu_open(options->gpu_index, &context->gpu) : ASZ_OK;
     if (options->device == ASZ_DEVICE_GPU)
         ASZ_TRY(status);
+    if (context->gpu != NULL && options->check)
+        ASZ_TRY(asz_gpu_check_accesses(context->gpu));
     const int threads = asz_pool_threads(context->pool);
     if (context->gpu != NULL)
         (void)snprintf(context->description, sizeof context->description, "GPU %d (%s, sm_%d), %s",
@@ -60,6 +63,8 @@ asz_status asz_context_open(const asz_context_options *options, asz_context **co
         return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for a context");
     opened->insists_on_gpu = options->device == ASZ_DEVICE_GPU;
     opened->memory = options->memory;
+    opened->buffers =
+        (asz_budget){.place = "device", .limit = options->memory > 0 ? options->memory : ASZ_TOO_LARGE};
     asz_status status =
         asz_pool_open(options->threads > 0 ? options->threads : asz_usable_cores(), &opened->pool);
     if (status == ASZ_OK)
@@ -103,6 +108,19 @@ bool asz_context_insists_on_gpu(const asz_context *context) {
     return context->insists_on_gpu;
 }
 
+asz_status asz_context_need_gpu(const asz_context *context, asz_gpu **gpu) {
+    if (context == NULL)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "the context is null");
+    *gpu = context->gpu;
+    return *gpu != NULL ? ASZ_OK
+                        : ASZ_FAIL(ASZ_NO_DEVICE, "this needs a GPU, and the context has the %s",
+                                   context->description);
+}
+
+asz_budget *asz_context_buffer_budget(asz_context *context) {
+    return &context->buffers;
+}
+
 /* The margin is for other programs, and for what the driver and the C library take on our behalf. */
 static int64_t budget_within(const asz_context *context, int64_t free_bytes) {
     return context->memory > 0 ? asz_min(context->memory, free_bytes) : free_bytes - free_bytes / 8;
@@ -112,6 +130,7 @@ asz_status asz_context_budgets(const asz_context *context, asz_budgets *budgets)
     int64_t device_bytes = 0;
     if (context->gpu != NULL)
         ASZ_TRY(asz_gpu_free_memory(context->gpu, &device_bytes));
+    device_bytes = asz_min(device_bytes, context->buffers.limit - atomic_load(&context->buffers.used));
     *budgets =
         (asz_budgets){.host = {.place = "host", .limit = budget_within(context, asz_free_host_memory(""))},
                       .device = {.place = "device", .limit = budget_within(context, device_bytes)}};

@@ -14,6 +14,12 @@ asz_gpu *asz_context_gpu(const asz_context *context);
 /* Whether it was opened with ASZ_DEVICE_GPU. */
 bool asz_context_insists_on_gpu(const asz_context *context);
 
+/* For a public call, whose context may be null or have no GPU. */
+asz_status asz_context_need_gpu(const asz_context *context, asz_gpu **gpu);
+
+/* What the caller's own buffers are charged to. A new job's device budget leaves them out. */
+asz_budget *asz_context_buffer_budget(asz_context *context);
+
 typedef struct {
     asz_budget host, device;
 } asz_budgets;

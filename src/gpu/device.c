@@ -61,15 +61,21 @@ asz_status asz_gpu_identify(int index, asz_gpu *gpu) {
     return asz_compiler_find(asz_driver_version(), gpu->limits.architecture, &gpu->compiler);
 }
 
+asz_status asz_gpu_check_accesses(asz_gpu *gpu) {
+    if (gpu->report != NULL)
+        return ASZ_OK;
+    ASZ_TRY(ASZ_GPU_CALL(gpu, cuMemAllocHost_v2, (void **)&gpu->report, sizeof *gpu->report));
+    *gpu->report = (asz_report){0};
+    return ASZ_OK;
+}
+
 static asz_status start(int index, asz_gpu *gpu) {
     ASZ_TRY(asz_gpu_identify(index, gpu));
     ASZ_TRY(judge(index, asz_cuda.cuDevicePrimaryCtxRetain(&gpu->context, gpu->device)));
     const char *check = getenv("ANYSIZE_CHECK");
     if (check == NULL || check[0] == '\0' || strcmp(check, "0") == 0)
         return ASZ_OK;
-    ASZ_TRY(ASZ_GPU_CALL(gpu, cuMemAllocHost_v2, (void **)&gpu->report, sizeof *gpu->report));
-    *gpu->report = (asz_report){0};
-    return ASZ_OK;
+    return asz_gpu_check_accesses(gpu);
 }
 
 asz_status asz_gpu_open(int index, asz_gpu **gpu) {

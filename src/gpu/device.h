@@ -18,6 +18,10 @@ typedef struct {
 
 asz_status asz_gpu_open(int index, asz_gpu **gpu);
 void asz_gpu_close(asz_gpu *gpu);
+
+/* Does what ANYSIZE_CHECK=1 does. Call it before any kernel is opened. */
+asz_status asz_gpu_check_accesses(asz_gpu *gpu);
+
 const asz_gpu_limits *asz_gpu_limits_of(const asz_gpu *gpu);
 const char *asz_gpu_name(const asz_gpu *gpu);
 

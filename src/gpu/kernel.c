@@ -125,8 +125,8 @@ asz_kernel_usage asz_kernel_usage_of(const asz_kernel *kernel) {
 }
 
 static asz_status launch_grid(const asz_kernel *kernel, const asz_stream *stream, int64_t first_block,
-                              int64_t blocks, const void *args) {
-    void *parameters[] = {&first_block, (void *)args};
+                              int64_t blocks, int64_t items, const void *args) {
+    void *parameters[] = {&first_block, (void *)args, &items};
     const asz_status status = ASZ_GPU_CALL(kernel->gpu, cuLaunchKernel, kernel->function, (unsigned)blocks, 1,
                                            1, (unsigned)kernel->threads, 1, 1, (unsigned)kernel->shared_bytes,
                                            stream->handle, parameters, NULL);
@@ -137,18 +137,34 @@ static asz_status launch_grid(const asz_kernel *kernel, const asz_stream *stream
                     asz_error_message());
 }
 
-asz_status asz_launch(asz_kernel *kernel, asz_stream *stream, int64_t blocks, const void *args, size_t size) {
+static asz_status launch(asz_kernel *kernel, asz_stream *stream, int64_t blocks, int64_t items,
+                         const void *args, size_t size) {
     ASZ_TRY(asz_gpu_refusal(kernel->gpu));
-    if (blocks < 0 || blocks == ASZ_TOO_LARGE)
-        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "kernel %s cannot run %" PRId64 " blocks", kernel->name, blocks);
     if (kernel->args_bytes != 0 && size != kernel->args_bytes)
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "kernel %s takes %zu bytes of arguments, and was given %zu",
                         kernel->name, kernel->args_bytes, size);
     for (int64_t first = 0; first < blocks;) {
         const int64_t grid = asz_min(blocks - first, kernel->gpu->blocks_per_grid);
         asz_gpu_note_launch(stream, kernel->name);
-        ASZ_TRY(launch_grid(kernel, stream, first, grid, args));
+        ASZ_TRY(launch_grid(kernel, stream, first, grid, items, args));
         first += grid;
     }
     return ASZ_OK;
+}
+
+asz_status asz_launch(asz_kernel *kernel, asz_stream *stream, int64_t blocks, const void *args, size_t size) {
+    if (blocks < 0 || blocks == ASZ_TOO_LARGE)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "kernel %s cannot run %" PRId64 " blocks", kernel->name, blocks);
+    return launch(kernel, stream, blocks, asz_size_mul(blocks, kernel->threads), args, size);
+}
+
+asz_status asz_kernel_run(asz_kernel *kernel, void *stream, int64_t items, const void *args, size_t bytes) {
+    if (kernel == NULL)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "the kernel to run is null");
+    if (args == NULL)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "the arguments of kernel %s are null", kernel->name);
+    if (items < 0 || asz_round_up(items, kernel->threads) == ASZ_TOO_LARGE)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "kernel %s cannot run %" PRId64 " items", kernel->name, items);
+    return launch(kernel, &(asz_stream){kernel->gpu, stream}, asz_ceil_div(items, kernel->threads), items,
+                  args, bytes);
 }

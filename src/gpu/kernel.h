@@ -2,34 +2,23 @@
 #ifndef ASZ_GPU_KERNEL_H
 #define ASZ_GPU_KERNEL_H
 
-#include <stddef.h>
-
+#include "anysize/kernel.h"
 #include "gpu/stream.h"
-
-/* A file that a kernel may include. A list of them ends with a null name; see cmake/Embed.cmake. */
-typedef struct {
-    const char *name, *text;
-} asz_header;
 
 enum { ASZ_HEADER_LISTS = 4 };
 
 typedef struct {
     const char *name; /* as given to ASZ_KERNEL */
     const char *text;
-    const asz_header *headers[ASZ_HEADER_LISTS]; /* besides dialect/, which is always there */
+    const asz_header *headers[ASZ_HEADER_LISTS]; /* from cmake/Embed.cmake; dialect/ is always there */
     int threads;                                 /* in a block */
     int resident_blocks; /* that a multiprocessor should hold, which caps the registers; 0 is 1 */
     int shared_bytes;
     bool from_caller; /* some of the text is, so a compile error is ASZ_BAD_ARGUMENT */
 } asz_kernel_source;
 
-typedef struct asz_kernel asz_kernel;
-
 /* Takes the kernel from the disk cache, or compiles it. Several threads may compile at once. */
 asz_status asz_kernel_open(asz_gpu *gpu, const asz_kernel_source *source, asz_kernel **kernel);
-
-/* The code is unloaded only after the launches that use it. Null is allowed. */
-void asz_kernel_close(asz_kernel *kernel);
 
 typedef struct {
     int registers, stack_bytes; /* of one thread */

@@ -27,7 +27,7 @@ struct asz_gpu {
     int device;
     asz_cu_context context;
     asz_compiler compiler;
-    asz_report *report; /* in pinned memory under ANYSIZE_CHECK=1, and otherwise null */
+    asz_report *report; /* in pinned memory if accesses are checked, and otherwise null */
 
     atomic_bool stopped; /* by a fault or a bad access, which `failure` then holds for good */
     atomic_bool lost;    /* by a fault: the driver has nothing left to free */
@@ -64,6 +64,10 @@ asz_status asz_gpu_refusal(asz_gpu *gpu);
 
 /* Waits for every stream, before something that their work may use is freed. */
 void asz_gpu_finish_all(asz_gpu *gpu);
+
+/* Make and destroy the handle of a stream whose `gpu` is set. */
+asz_status asz_stream_start(asz_stream *stream);
+void asz_stream_end(const asz_stream *stream);
 
 void asz_gpu_note_launch(const asz_stream *stream, const char *kernel);
 

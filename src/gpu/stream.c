@@ -9,26 +9,36 @@ struct asz_event {
     asz_cu_event handle;
 };
 
-asz_status asz_stream_open(asz_gpu *gpu, asz_stream **stream) {
-    *stream = NULL;
+asz_status asz_stream_start(asz_stream *stream) {
     asz_cu_stream handle = NULL;
-    ASZ_TRY(ASZ_GPU_CALL(gpu, cuStreamCreate, &handle, ASZ_CU_STREAM_NON_BLOCKING));
-    *stream = malloc(sizeof **stream);
-    if (*stream == NULL) {
-        ASZ_GPU_TIDY(gpu, cuStreamDestroy_v2, handle);
-        return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for a stream");
-    }
-    **stream = (asz_stream){gpu, handle};
+    ASZ_TRY(ASZ_GPU_CALL(stream->gpu, cuStreamCreate, &handle, ASZ_CU_STREAM_NON_BLOCKING));
+    stream->handle = handle;
     return ASZ_OK;
 }
 
-void asz_stream_close(asz_stream *stream) {
-    if (stream == NULL)
-        return;
+void asz_stream_end(const asz_stream *stream) {
     ASZ_GPU_TIDY(stream->gpu, cuStreamSynchronize, stream->handle);
     ASZ_GPU_TIDY(stream->gpu, cuStreamDestroy_v2, stream->handle);
     if (asz_driver_reach_now() == ASZ_DRIVER_IN_REACH)
         asz_gpu_note_landing(stream, INT64_MAX);
+}
+
+asz_status asz_stream_open(asz_gpu *gpu, asz_stream **stream) {
+    *stream = NULL;
+    asz_stream made = {.gpu = gpu};
+    ASZ_TRY(asz_stream_start(&made));
+    *stream = malloc(sizeof **stream);
+    if (*stream == NULL) {
+        asz_stream_end(&made);
+        return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for a stream");
+    }
+    **stream = made;
+    return ASZ_OK;
+}
+
+void asz_stream_close(asz_stream *stream) {
+    if (stream != NULL)
+        asz_stream_end(stream);
     free(stream);
 }
 

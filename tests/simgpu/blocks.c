@@ -64,7 +64,7 @@ void simgpu_barrier(void) {
 static void run_thread_of_every_block(void) {
     ring *self = running;
     for (;;) {
-        self->grid->entry(self->grid->first_block, self->grid->args);
+        self->grid->entry(self->grid->first_block, self->grid->args, self->grid->items);
         self->threads_ended++;
         simgpu_barrier();
     }

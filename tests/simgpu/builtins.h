@@ -29,8 +29,8 @@
 #define SIMGPU_EXPORT(name) SIMGPU_EXPORT_EXPANDED(name)
 #define SIMGPU_EXPORT_EXPANDED(name)                                                                         \
     const size_t simgpu_args_bytes = sizeof(asz_args_of_##name);                                             \
-    void simgpu_entry(int64_t first_block, const void *args) {                                               \
-        name(first_block, *(const asz_args_of_##name *)args);                                                \
+    void simgpu_entry(int64_t first_block, const void *args, int64_t items) {                                \
+        name(first_block, *(const asz_args_of_##name *)args, items);                                         \
     }
 
 #endif

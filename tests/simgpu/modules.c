@@ -14,7 +14,7 @@
 enum { ARGS_ALIGNMENT = 64, PRETENDED_REGISTERS = 32 };
 
 struct CUfunc_st {
-    void (*entry)(int64_t first_block, const void *args);
+    void (*entry)(int64_t first_block, const void *args, int64_t items);
     size_t args_bytes;
     int most_shared_bytes;
     int queued_launches;
@@ -169,6 +169,7 @@ asz_cu_result cuLaunchKernel(asz_cu_function function, unsigned grid_x, unsigned
         .kernel = function,
         .grid = {.entry = function->entry,
                  .first_block = *(const int64_t *)parameters[0],
+                 .items = *(const int64_t *)parameters[2],
                  .blocks = grid_x,
                  .threads = block_x,
                  .shared_bytes = shared_bytes,

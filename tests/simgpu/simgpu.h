@@ -110,8 +110,8 @@ int simgpu_drop_memory(void);
 /* blocks.c */
 
 typedef struct {
-    void (*entry)(int64_t first_block, const void *args);
-    int64_t first_block;
+    void (*entry)(int64_t first_block, const void *args, int64_t items);
+    int64_t first_block, items;
     void *args;
     unsigned blocks, threads, shared_bytes;
     unsigned blocks_to_run; /* the last ones */
