@@ -1,17 +1,16 @@
 /* The search for an NVRTC. */
 #include <dlfcn.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 #include "base/error.h"
-#include "base/sizes.h"
 #include "gpu/compile.h"
+#include "gpu/toolkit.h"
 
-enum { OLDEST_MAJOR = 11, NEWEST_KNOWN_MAJOR = 13, MOST_ARCHITECTURES = 256 };
+enum { NEWEST_KNOWN_MAJOR = 13, MOST_ARCHITECTURES = 256 };
 
 typedef struct {
     int newest_major, architecture;
     int too_new_major; /* of an NVRTC that was found, but has dropped the architecture */
+    asz_compiler *found;
 } search;
 
 /* The newest architecture that NVRTC knows, up to the one wanted; 0 if there is none. */
@@ -28,17 +27,9 @@ static int best_target(const asz_nvrtc_functions *nvrtc, int architecture) {
     return best;
 }
 
-/* `folder` is empty, for the loader's path, or ends with a slash. */
-static void *open_library(const char *folder, const char *name, int major, int minor) {
-    char path[ASZ_PATH_BYTES];
-    const int length = minor < 0 ? snprintf(path, sizeof path, "%s%s.so.%d", folder, name, major)
-                                 : snprintf(path, sizeof path, "%s%s.so.%d.%d", folder, name, major, minor);
-    return length < (int)sizeof path ? dlopen(path, RTLD_LAZY | RTLD_LOCAL) : NULL;
-}
-
 static bool try_library(search *wanted, const char *folder, int major, asz_compiler *compiler) {
     /* Every NVRTC from 11.2 to 11.8 goes by the first of those numbers. */
-    void *library = open_library(folder, "libnvrtc", major, major == OLDEST_MAJOR ? 2 : -1);
+    void *library = asz_toolkit_open(folder, "libnvrtc", major, major == ASZ_OLDEST_TOOLKIT ? 2 : -1);
     int minor = 0;
     Dl_info file;
     if (library == NULL || asz_nvrtc_bind(library, &compiler->nvrtc) != NULL ||
@@ -55,38 +46,25 @@ static bool try_library(search *wanted, const char *folder, int major, asz_compi
     compiler->writes_ptx = compiler->target != wanted->architecture;
     /* NVRTC opens this by its bare name, which the loader cannot find in a folder off its path. */
     if (folder[0] != '\0')
-        (void)open_library(folder, "libnvrtc-builtins", major, minor);
+        (void)asz_toolkit_open(folder, "libnvrtc-builtins", major, minor);
     return true;
 }
 
-static bool try_folder(search *wanted, const char *folder, asz_compiler *compiler) {
-    for (int major = wanted->newest_major; major >= OLDEST_MAJOR; major--)
-        if (try_library(wanted, folder, major, compiler))
+static bool try_folder(void *user, const char *folder) {
+    search *wanted = user;
+    for (int major = wanted->newest_major; major >= ASZ_OLDEST_TOOLKIT; major--)
+        if (try_library(wanted, folder, major, wanted->found))
             return true;
-    return false;
-}
-
-static bool try_toolkit(search *wanted, const char *root, asz_compiler *compiler) {
-    static const char *const subfolders[] = {"lib64", "lib"};
-    if (root == NULL || root[0] == '\0')
-        return false;
-    for (int i = 0; i < ASZ_COUNT_OF(subfolders); i++) {
-        char folder[ASZ_PATH_BYTES];
-        if (snprintf(folder, sizeof folder, "%s/%s/", root, subfolders[i]) < (int)sizeof folder &&
-            try_folder(wanted, folder, compiler))
-            return true;
-    }
     return false;
 }
 
 asz_status asz_compiler_find(int driver_version, int architecture, asz_compiler *compiler) {
     search wanted = {.newest_major =
                          driver_version == ASZ_ANY_DRIVER ? NEWEST_KNOWN_MAJOR : driver_version / 1000,
-                     .architecture = architecture};
+                     .architecture = architecture,
+                     .found = compiler};
     *compiler = (asz_compiler){0};
-    if (try_folder(&wanted, "", compiler) || try_toolkit(&wanted, getenv("CUDA_HOME"), compiler) ||
-        try_toolkit(&wanted, getenv("CUDA_PATH"), compiler) ||
-        try_toolkit(&wanted, "/usr/local/cuda", compiler))
+    if (asz_toolkit_search(try_folder, &wanted))
         return ASZ_OK;
     if (wanted.too_new_major != 0)
         return ASZ_FAIL(
