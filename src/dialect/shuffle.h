@@ -44,6 +44,10 @@ enum { ASZ_GROUP = 16 / sizeof(asz_scalar) };
 #define ASZ_PICK_UNZIP(lane, half) (2 * (lane) + (half))
 #define ASZ_PICK_ZIP_IN_GROUPS(lane, half)                                                                   \
     ((lane) % 2 * ASZ_LANES + (lane) / ASZ_GROUP * ASZ_GROUP + (half)*ASZ_GROUP / 2 + (lane) % ASZ_GROUP / 2)
+#define ASZ_PICK_UNZIP_IN_GROUPS(lane, half)                                                                 \
+    ((lane) % ASZ_GROUP / (ASZ_GROUP / 2) * ASZ_LANES + (lane) / ASZ_GROUP * ASZ_GROUP +                     \
+     (lane) % (ASZ_GROUP / 2) * 2 + (half))
+#define ASZ_PICK_REVERSE(lane, half) (((half) + 1) * ASZ_LANES - 1 - (lane))
 #define ASZ_PICK_UNZIP_GROUPS(lane, half)                                                                    \
     ((2 * ((lane) / ASZ_GROUP) + (half)) * ASZ_GROUP + (lane) % ASZ_GROUP)
 
@@ -51,17 +55,27 @@ enum { ASZ_GROUP = 16 / sizeof(asz_scalar) };
 ASZ_DEFINE_SHUFFLE(asz_zip, ASZ_PICK_ZIP)
 ASZ_DEFINE_SHUFFLE(asz_unzip, ASZ_PICK_UNZIP)
 ASZ_DEFINE_SHUFFLE(asz_zip_in_groups, ASZ_PICK_ZIP_IN_GROUPS)
+ASZ_DEFINE_SHUFFLE(asz_unzip_in_groups, ASZ_PICK_UNZIP_IN_GROUPS)
 ASZ_DEFINE_SHUFFLE(asz_unzip_groups, ASZ_PICK_UNZIP_GROUPS)
 
-/* Transposes ASZ_LANES vectors. Each round trades one bit of the row's number for one of the lane's. */
-ASZ_INLINE void asz_transpose(asz_real *rows) {
+/* Each of the two, back to front. */
+ASZ_DEFINE_SHUFFLE(asz_reverse, ASZ_PICK_REVERSE)
+
+/* Transposes the squares of a group's side. Each round trades one bit of the row's number for one of the
+ * lane's. */
+ASZ_INLINE void asz_transpose_groups(asz_real *rows, int count) {
     ASZ_UNROLL
     for (int bit = 1; bit >= 0; bit--) {
         ASZ_UNROLL
-        for (int row = 0; row < ASZ_LANES; row++)
+        for (int row = 0; row < count; row++)
             if (1 << bit < ASZ_GROUP && (row >> bit & 1) == 0)
                 asz_zip_in_groups(&rows[row], &rows[row + (1 << bit)]);
     }
+}
+
+/* Transposes ASZ_LANES vectors. */
+ASZ_INLINE void asz_transpose(asz_real *rows) {
+    asz_transpose_groups(rows, ASZ_LANES);
     ASZ_UNROLL
     for (int groups = 1; groups <= 2; groups++) {
         const int distance = groups * ASZ_GROUP;

@@ -13,11 +13,11 @@
 #include <string.h>
 
 #include "base/sizes.h"
-#include "fft/cpu/engine.h"
+#include "fft/cpu/tables.h"
 #include "support/gpu.h"
 #include "support/random.h"
 
-enum { UNTOUCHED = 0x55 };
+enum { SHARED_LENGTH = 1 << 15 };
 
 static asz_isa isa;
 static asz_pool *pool;
@@ -27,8 +27,6 @@ typedef struct {
     asz_transform transform;
     asz_cpu_method method;
     int64_t batch;
-    asz_strides from, to; /* by default packed */
-    bool in_place;
 } trial;
 
 static asz_cpu_fft_request request_for(const trial *run) {
@@ -36,77 +34,105 @@ static asz_cpu_fft_request request_for(const trial *run) {
                                  run->batch, run->method};
 }
 
-static void run_engine(const trial *run, const void *from, void *to) {
+/* Packed transforms, of which the steps work on those from `first` on. */
+typedef struct {
+    const trial *run;
+    const asz_cpu_fft_shape *shape;
+    fftw_complex *input, *output;
+    int64_t first;
+} arrays;
+
+/* Where a lane of a tile's point is in the arrays, or -1. */
+static int64_t element_at(const arrays *work, const asz_cpu_tile *tile, int64_t point, int lane) {
+    const int64_t length = work->run->transform.length;
+    if (work->shape->method == ASZ_CPU_BATCHED) {
+        const int64_t line = work->first + point / length * work->shape->lanes + lane;
+        return line < work->run->batch ? line * length + point % length : -1;
+    }
+    const int64_t index = tile->first + point * tile->step + lane;
+    return tile->first + lane < tile->step && index < length ? work->first * length + index : -1;
+}
+
+static asz_points points_of(const arrays *work, const asz_cpu_tile *tile) {
+    return (asz_points){tile->points, work->shape->lanes, work->run->transform.precision};
+}
+
+static void load(const void *self, const asz_cpu_tile *tile) {
+    const arrays *work = self;
+    for (int64_t point = 0; point < tile->count; point++)
+        for (int lane = 0; lane < work->shape->lanes; lane++) {
+            const int64_t at = element_at(work, tile, point, lane);
+            asz_points_set(points_of(work, tile), point, lane,
+                           at < 0 ? (asz_root){0, 0} : (asz_root){work->input[at][0], work->input[at][1]});
+        }
+}
+
+static void store(const void *self, const asz_cpu_tile *tile) {
+    const arrays *work = self;
+    for (int64_t point = 0; point < tile->count; point++) {
+        const int64_t row = point % work->shape->rows, place = point - row + work->shape->place[row];
+        for (int lane = 0; lane < work->shape->lanes; lane++) {
+            const int64_t at = element_at(work, tile, point, lane);
+            const asz_root bin = asz_points_get(points_of(work, tile), place, lane);
+            if (at >= 0)
+                memcpy(work->output[at], &bin, sizeof bin);
+        }
+    }
+}
+
+static void run_engine(const trial *run, fftw_complex *input, fftw_complex *output) {
     asz_budget budget = {"host", ASZ_GIB};
     const asz_cpu_fft_request request = request_for(run);
     asz_cpu_fft *fft = NULL;
     assert_int_equal(asz_cpu_fft_open(&request, &budget, &fft), ASZ_OK);
-    assert_true(run->method == ASZ_CPU_FASTEST || run->method == asz_cpu_fft_shape_of(fft)->method);
+    const asz_cpu_fft_shape *shape = asz_cpu_fft_shape_of(fft);
+    assert_true(run->method == ASZ_CPU_FASTEST || run->method == shape->method);
+    asz_cpu_crew crew = {pool, run->transform.length < SHARED_LENGTH ? 1 : asz_pool_threads(pool)};
     asz_memory scratch;
-    assert_int_equal(asz_host_alloc(&budget, asz_cpu_fft_scratch_bytes(fft, 1), &scratch), ASZ_OK);
-    assert_int_equal(asz_cpu_fft_prepare(fft, &(asz_cpu_crew){NULL, 1, scratch.data}), ASZ_OK);
+    assert_int_equal(asz_host_alloc(&budget, asz_cpu_fft_scratch_bytes(fft, crew.workers), &scratch), ASZ_OK);
+    crew.scratch = scratch.data;
+    assert_int_equal(asz_cpu_fft_prepare(fft, &crew), ASZ_OK);
+    arrays work = {run, shape, input, output, 0};
+    const asz_cpu_steps steps = {load, store, &work};
+    const bool batched = shape->method == ASZ_CPU_BATCHED;
+    for (; work.first < run->batch; work.first += batched ? shape->depth * shape->lanes : 1)
+        if (batched)
+            asz_cpu_fft_run_batch(fft, &steps, asz_min(shape->depth, asz_ceil_div(run->batch - work.first, shape->lanes)), scratch.data);
+        else
+            assert_int_equal(asz_cpu_fft_run_one(fft, &steps, &crew), ASZ_OK);
     asz_host_free(&scratch);
-    assert_int_equal(asz_cpu_fft_run_plain(fft, &(asz_cpu_arrays){from, to, run->from, run->to, run->batch},
-                                           pool, &budget),
-                     ASZ_OK);
     asz_cpu_fft_close(fft);
     assert_int_equal(budget.used, 0);
 }
 
-static int64_t extent(const trial *run, asz_strides strides) {
-    return (run->batch - 1) * strides.batch + (run->transform.length - 1) * strides.element + 1;
-}
-
-static double number_at(const trial *run, const void *array, int64_t index) {
-    return run->transform.precision == ASZ_DOUBLE_PRECISION ? ((const double *)array)[index]
-                                                            : ((const float *)array)[index];
-}
-
-/* The root mean square of the error over that of the result. It wipes the bins that it has compared. */
-static double error_of(const trial *run, fftw_complex *input, char *output) {
-    const int length = (int)run->transform.length, bytes = asz_complex_bytes(run->transform.precision);
-    fftw_complex *exact = fftw_alloc_complex((size_t)(length * run->batch));
-    fftw_plan plan = fftw_plan_many_dft(1, &length, (int)run->batch, input, NULL, (int)run->from.element,
-                                        (int)run->from.batch, exact, NULL, 1, length,
+/* The root mean square of the error over that of the result. It transforms the input in place. */
+static double error_of(const trial *run, fftw_complex *input, fftw_complex *output) {
+    const int length = (int)run->transform.length;
+    fftw_plan plan = fftw_plan_many_dft(1, &length, (int)run->batch, input, NULL, 1, length, input, NULL, 1, length,
                                         run->transform.inverse ? FFTW_BACKWARD : FFTW_FORWARD, FFTW_ESTIMATE);
     fftw_execute(plan);
     fftw_destroy_plan(plan);
     double error = 0, power = 0;
-    for (int64_t i = 0; i < length * run->batch; i++) {
-        const int64_t at = i / length * run->to.batch + i % length * run->to.element;
+    for (int64_t i = 0; i < length * run->batch; i++)
         for (int part = 0; part < 2; part++) {
-            error += pow(number_at(run, output, 2 * at + part) - exact[i][part], 2);
-            power += pow(exact[i][part], 2);
+            error += pow(output[i][part] - input[i][part], 2);
+            power += pow(input[i][part], 2);
         }
-        memset(output + at * bytes, UNTOUCHED, (size_t)bytes);
-    }
-    fftw_free(exact);
     return sqrt(error / power);
 }
 
 static void check(trial run) {
-    const asz_strides packed = {1, run.transform.length};
-    run.from = run.from.element == 0 ? packed : run.from;
-    run.to = run.to.element == 0 ? packed : run.to;
     const bool single = run.transform.precision == ASZ_SINGLE_PRECISION;
-    const size_t count = (size_t)extent(&run, run.from),
-                 bytes = (size_t)asz_complex_bytes(run.transform.precision);
-    const size_t output_bytes = (size_t)extent(&run, run.to) * bytes;
-    double *input = test_malloc(2 * count * sizeof *input);
-    float *narrow = test_malloc(2 * count * sizeof *narrow);
-    char *output = memset(test_malloc(output_bytes), UNTOUCHED, output_bytes);
+    const size_t count = (size_t)(run.transform.length * run.batch);
+    fftw_complex *input = test_malloc(count * sizeof *input), *output = test_calloc(count, sizeof *output);
     for (size_t i = 0; i < 2 * count; i++)
-        input[i] = narrow[i] = (float)(random_fraction(&seed) - 0.4);
-    const void *from = single ? (void *)narrow : (void *)input;
-    run_engine(&run, run.in_place ? memcpy(output, from, output_bytes) : from, output);
-
-    const double error = error_of(&run, (fftw_complex *)input, output) / (single ? FLT_EPSILON : DBL_EPSILON);
+        input[i / 2][i % 2] = (float)(random_fraction(&seed) - 0.4);
+    run_engine(&run, input, output);
+    const double error = error_of(&run, input, output) / (single ? FLT_EPSILON : DBL_EPSILON);
     if (!(error < 4 + log2((double)run.transform.length) / 2))
         fail_msg("length %" PRId64 ", method %d, precision %d, inverse %d: an error of %g epsilons",
                  run.transform.length, run.method, run.transform.precision, run.transform.inverse, error);
-    assert_true(output[0] == UNTOUCHED && memcmp(output, output + 1, output_bytes - 1) == 0);
     test_free(input);
-    test_free(narrow);
     test_free(output);
 }
 
@@ -142,25 +168,6 @@ static void transforms_long_lengths(void **state) {
     check((trial){any_kind(32749), ASZ_CPU_BATCHED, 1});
     for (int i = 0; i < 10; i++)
         check((trial){any_kind(random_length(&seed, 2000, 400000)), ASZ_CPU_FASTEST, 1});
-}
-
-static asz_strides any_strides(int64_t length, int64_t batch) {
-    const int64_t inner = random_between(&seed, 1, 3), gap = random_between(&seed, 0, 5);
-    return random_between(&seed, 0, 1) ? (asz_strides){inner, inner * length + gap}
-                                       : (asz_strides){inner * batch + gap, inner};
-}
-
-static void follows_strides_and_works_in_place(void **state) {
-    (void)state;
-    for (int i = 0; i < 120; i++) {
-        const int64_t length = random_length(&seed, 1, 600), batch = random_length(&seed, 1, 70);
-        trial run = {any_kind(length), (asz_cpu_method)(1 + i % 3), batch, .in_place = i % 4 == 0};
-        if (!run.in_place) {
-            run.from = any_strides(length, batch);
-            run.to = any_strides(length, batch);
-        }
-        check(run);
-    }
 }
 
 static asz_status try_to_open(int64_t length, asz_cpu_method method, int64_t limit) {
@@ -204,7 +211,6 @@ int main(void) {
         cmocka_unit_test(transforms_every_length_to_2000),
         cmocka_unit_test(each_method_takes_both_precisions_and_directions),
         cmocka_unit_test(transforms_long_lengths),
-        cmocka_unit_test(follows_strides_and_works_in_place),
         cmocka_unit_test(refuses_what_it_cannot_do_and_keeps_no_memory),
         cmocka_unit_test(the_longest_length_has_small_tables),
     };

@@ -20,6 +20,7 @@ enum {
 static const double PASS_COST = 3, TWIDDLE_COST = 4, COPY_COST = 4, TURN_COST = 14, SPILL_COST = 4.5,
                     CALL_COST = 60;
 static const double SECOND_CACHE_COST = 3, THIRD_CACHE_COST = 8, CONFLICT_COST = 10, STEPS_COST = 16;
+static const double SCATTER_COST = 12; /* for each element */
 
 typedef struct {
     float cost;
@@ -175,7 +176,9 @@ static void consider(asz_chooser *chooser, asz_layout layout, candidate *best) {
     const int64_t scratch =
         (chooser->request->streams + 4) * longest * asz_point_bytes(chooser->request->kernels);
     const double squeeze = fmax(1, 4 * (double)scratch / (double)chooser->choices.budget->limit);
-    const double cost = layout_cost(chooser, layout) * squeeze;
+    const int scattered = layout.method == ASZ_CPU_BATCHED ? 0 : chooser->request->scattered_sides;
+    const double scatter = SCATTER_COST * scattered * (double)chooser->request->transform.length;
+    const double cost = (layout_cost(chooser, layout) + scatter) * squeeze;
     if (cost < best->cost)
         *best = (candidate){layout, cost};
 }

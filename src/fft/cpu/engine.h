@@ -34,6 +34,11 @@ typedef struct {
     int streams;                    /* transforms that the steps load and store together */
     int64_t batch;                  /* about how many the caller has at a time; it guides the choice */
     asz_cpu_method method;          /* ASZ_BAD_ARGUMENT if it cannot do the length */
+
+    /* For one stream: the most neighbouring tiles that the steps take together; 0 means 1. */
+    int width;
+    bool plain;          /* the steps only move packed lines, which costs least in a matrix */
+    int scattered_sides; /* how many of the two read or write a cache line for each element of a matrix */
 } asz_cpu_fft_request;
 
 /* What steps and their callers need to know of a plan. Bin `column + row * columns` comes out in point
@@ -56,6 +61,9 @@ typedef struct {
     int64_t pitch; /* points from one stream to the next */
     int64_t count, first, step;
     int64_t spacing; /* only with `loads_rows`: point j lies at j x spacing */
+    int64_t width,
+        width_pitch; /* unless batched: how many neighbouring tiles there are, and points between them */
+    int worker;
 } asz_cpu_tile;
 
 /* With several workers, a step is called for different tiles at once. */
@@ -76,6 +84,9 @@ typedef struct {
     void *scratch; /* aligned to 64 bytes */
 } asz_cpu_crew;
 
+/* The parallel loop, for a crew. */
+asz_status asz_cpu_crew_for(const asz_cpu_crew *crew, int64_t items, asz_loop_body body, void *shared);
+
 /* Takes all of the plan's memory, which is quick at any length. `budget` outlives the plan. */
 asz_status asz_cpu_fft_open(const asz_cpu_fft_request *request, asz_budget *budget, asz_cpu_fft **fft);
 void asz_cpu_fft_close(asz_cpu_fft *fft);
@@ -94,17 +105,5 @@ void asz_cpu_fft_run_batch(const asz_cpu_fft *fft, const asz_cpu_steps *steps, i
 
 /* Any other plan: one transform in each stream. Every load comes before any store. */
 asz_status asz_cpu_fft_run_one(const asz_cpu_fft *fft, const asz_cpu_steps *steps, const asz_cpu_crew *crew);
-
-/* Arrays of interleaved complex numbers. The two sides are either the same or apart. */
-typedef struct {
-    const void *from;
-    void *to;
-    asz_strides from_strides, to_strides;
-    int64_t batch;
-} asz_cpu_arrays;
-
-/* Runs a plan of one stream on plain arrays. Its scratch is charged to `budget` during the call. */
-asz_status asz_cpu_fft_run_plain(const asz_cpu_fft *fft, const asz_cpu_arrays *arrays, asz_pool *pool,
-                                 asz_budget *budget);
 
 #endif

@@ -1,6 +1,7 @@
 /* Compiled once for each instruction set and precision. */
+#include "fft/cpu/mirror.h"
+#include "fft/cpu/moves.h"
 #include "fft/cpu/passes.h"
-#include "fft/cpu/plain_steps.h"
 
 enum { BLOCKS_AHEAD = 2 };
 
@@ -70,6 +71,14 @@ static void filter(void *to, const void *from, const int32_t *place, const void 
         put(&target[j], asz_mul(asz_conj(values[place[j]]), by[j]));
 }
 
+static void halve_reals(void *point, int lanes) {
+    asz_complex *z = point;
+    for (int lane = 0; lane < lanes; lane++) {
+        z->re[lane] /= 2;
+        z->im[lane] = 0;
+    }
+}
+
 const asz_cpu_kernels ASZ_VARIANT_NAME(asz_cpu_kernels) = {
     .precision = sizeof(asz_scalar) == sizeof(double) ? ASZ_DOUBLE_PRECISION : ASZ_SINGLE_PRECISION,
     .lanes = ASZ_LANES,
@@ -78,8 +87,9 @@ const asz_cpu_kernels ASZ_VARIANT_NAME(asz_cpu_kernels) = {
     .gather = gather,
     .multiply = multiply,
     .filter = filter,
-    .load_batch = load_batch,
-    .store_batch = store_batch,
-    .load_columns = load_columns,
-    .store_columns = store_columns,
+    .read = read_block,
+    .write = write_block,
+    .mirror_tiles = mirror_tiles,
+    .mirror_line = mirror_line,
+    .halve_reals = halve_reals,
 };

@@ -18,6 +18,7 @@ enum {
     ASZ_MOST_PASSES = 17,
     ASZ_FIRST_CACHE_BYTES = 16 << 10, /* the part of any first-level cache that a tile may count on */
     ASZ_ROOT_SPLIT = 1024,
+    ASZ_MIRROR_RUN = 1024,
 };
 
 typedef struct asz_lane_plan asz_lane_plan;
@@ -68,12 +69,39 @@ typedef struct {
     asz_root_table corners; /* w^(a t W W) at [a t] */
 } asz_turn;
 
-/* What the plain steps work on: transforms from `first` on. */
+/* What an array's elements are to a point: all of it, its real part, or half of it. The other half is then in
+ * the next row, or in the next lane, which a block describes as complex elements. */
+typedef enum { ASZ_COMPLEX_ELEMENTS, ASZ_REAL_ELEMENTS, ASZ_PAIRED_ROWS, ASZ_PAIRED_LANES } asz_format;
+
+/* A rectangle of an array, with lanes for any number of tiles. It is packed along each lane, and has no use
+ * for `row_bytes`, or else along each row. */
 typedef struct {
-    asz_cpu_arrays arrays;
-    const asz_cpu_fft_shape *shape;
-    int64_t length, first;
-} asz_plain_work;
+    char *data;
+    int64_t rows, lanes, row_bytes, lane_bytes;
+    int64_t ahead; /* bytes on from the block to what will be wanted soon */
+    asz_format format;
+    bool along;
+} asz_block;
+
+/* Rows are read into points in order. Row k is written from point place[k], and scaled. */
+typedef struct {
+    void *points;
+    int64_t pitch;
+    const int32_t *place;
+    double scale;
+} asz_tiles;
+
+/* Joins bins k and half - k of a transform of pairs into those of the real line, doubled; or parts them. */
+typedef struct {
+    int64_t half;
+    bool to_real;
+    const void *fine;   /* twiddles from k = 1 on: scalar pairs for tiles, and one run's points for a line */
+    const void *coarse; /* scalar pairs: what each run of a line multiplies those by */
+} asz_mirror;
+
+static inline int64_t asz_mirror_runs(const asz_mirror *mirror) {
+    return mirror->half < 2 ? 1 : (mirror->half / 2 + ASZ_MIRROR_RUN - 1) / ASZ_MIRROR_RUN;
+}
 
 struct asz_cpu_kernels {
     asz_precision precision;
@@ -95,8 +123,18 @@ struct asz_cpu_kernels {
     /* to[j] = conj(from[place[j]]) factors[j]. Between two forward transforms, that makes a convolution. */
     void (*filter)(void *to, const void *from, const int32_t *place, const void *factors, int64_t count);
 
-    /* Their `self` is an asz_plain_work. */
-    asz_cpu_step load_batch, store_batch, load_columns, store_columns;
+    /* Reading leaves the last tile's spare lanes finite if the block is. */
+    void (*read)(const asz_block *block, const asz_tiles *tiles);
+    void (*write)(const asz_block *block, const asz_tiles *tiles);
+
+    /* In place, with bin k at place[k]. */
+    void (*mirror_tiles)(const asz_mirror *mirror, const asz_tiles *tiles, int64_t count);
+
+    /* One run of a packed line, in place or not. */
+    void (*mirror_line)(const asz_mirror *mirror, int64_t run, const void *from, void *to);
+
+    /* In the first lanes of a point, halves the real part and clears the imaginary. */
+    void (*halve_reals)(void *point, int lanes);
 };
 
 static inline int64_t asz_point_bytes(const asz_cpu_kernels *kernels) {

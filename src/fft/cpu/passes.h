@@ -6,8 +6,12 @@
 #include "fft/cpu/kernels.h"
 #include "fft/math/butterflies.h"
 
+ASZ_INLINE asz_complex splat_pair(const asz_scalar *pairs, int64_t index) {
+    return asz_make(asz_splat(pairs[2 * index]), asz_splat(pairs[2 * index + 1]));
+}
+
 ASZ_INLINE asz_complex times_pair(asz_complex z, const asz_scalar *pairs, int64_t index) {
-    return asz_mul(z, asz_make(asz_splat(pairs[2 * index]), asz_splat(pairs[2 * index + 1])));
+    return asz_mul(z, splat_pair(pairs, index));
 }
 
 typedef void (*pass_kernel)(const asz_lane_pass *pass, asz_complex *points, int64_t blocks);

@@ -59,7 +59,7 @@ static asz_status make_batched(asz_cpu_fft *fft, asz_chooser *chooser) {
     return ASZ_OK;
 }
 
-/* A worker has a tile for each stream and, for Bluestein's method, a spare one. */
+/* A worker has `width` tiles for each stream and, for Bluestein's method, a spare one. */
 static asz_status make_sweeps(asz_cpu_fft *fft, asz_chooser *chooser, asz_layout layout) {
     const bool split = layout.method == ASZ_CPU_SPLIT, inverse = split && fft->transform.inverse;
     ASZ_TRY(asz_lane_plan_make(&fft->tables, chooser, layout.rows, inverse, &fft->down));
@@ -70,7 +70,8 @@ static asz_status make_sweeps(asz_cpu_fft *fft, asz_chooser *chooser, asz_layout
     const int64_t point_bytes = asz_point_bytes(fft->kernels);
     const int64_t work_points = asz_max(fft->down->work_points, fft->along->work_points);
     fft->shape.shared_bytes = fft->streams * fft->strips * fft->strip_pitch * point_bytes;
-    fft->shape.worker_bytes = ((fft->streams + !split) * fft->tile_pitch + work_points) * point_bytes;
+    fft->shape.worker_bytes =
+        ((fft->streams * fft->width + !split) * fft->tile_pitch + work_points) * point_bytes;
     set_output(fft, fft->along, layout.rows);
     return make_turn(fft, fft->down, layout.columns, inverse, &fft->turn);
 }
@@ -115,7 +116,8 @@ asz_status asz_cpu_fft_open(const asz_cpu_fft_request *request, asz_budget *budg
     *made = (asz_cpu_fft){.tables = tables,
                           .kernels = request->kernels,
                           .transform = request->transform,
-                          .streams = request->streams};
+                          .streams = request->streams,
+                          .width = (int)asz_max(request->width, 1)};
     asz_chooser chooser;
     asz_status status = asz_chooser_open(request, budget, &chooser);
     if (status == ASZ_OK)

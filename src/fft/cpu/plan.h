@@ -10,7 +10,7 @@ struct asz_cpu_fft {
     asz_tables tables;
     const asz_cpu_kernels *kernels;
     asz_transform transform;
-    int streams;
+    int streams, width;
     asz_cpu_fft_shape shape;
 
     const asz_lane_plan *down, *along; /* the transforms of a column and of a row; batched, only the first */

@@ -15,8 +15,14 @@ static const double SHARING_SLOWDOWN = 1.25;
 
 typedef struct sweep sweep;
 
-/* `own` is the worker's scratch. */
-typedef void (*tile_body)(const sweep *run, int64_t tile, char *own);
+/* Neighbouring tiles, as many as the plan's width unless they are the last. */
+typedef struct {
+    int64_t first, count;
+    char *own; /* the worker's scratch */
+    int worker;
+} tile_group;
+
+typedef void (*tile_body)(const sweep *run, const tile_group *group);
 
 struct sweep {
     const asz_cpu_fft *fft;
@@ -34,14 +40,33 @@ static char *strip_at(const sweep *run, int stream, int64_t strip) {
     return (char *)run->crew->scratch + (stream * fft->strips + strip) * fft->strip_pitch * run->point_bytes;
 }
 
-/* The one after the last stream's is Bluestein's spare. */
-static char *tile_at(const sweep *run, char *own, int stream) {
-    return own + stream * run->fft->tile_pitch * run->point_bytes;
+static char *tile_at(const sweep *run, const tile_group *group, int64_t slot) {
+    return group->own + slot * run->fft->tile_pitch * run->point_bytes;
 }
 
-static void transform_tile(const sweep *run, const asz_lane_plan *plan, char *points, char *own) {
+/* For Bluestein's method. */
+static char *spare_tile(const sweep *run, const tile_group *group) {
+    return tile_at(run, group, (int64_t)run->fft->streams * run->fft->width);
+}
+
+static void transform_tile(const sweep *run, const asz_lane_plan *plan, char *points,
+                           const tile_group *group) {
     const asz_cpu_fft *fft = run->fft;
-    fft->kernels->transform(plan, points, 1, tile_at(run, own, fft->streams + (fft->chirp != NULL)));
+    fft->kernels->transform(plan, points, 1,
+                            tile_at(run, group, fft->streams * fft->width + (fft->chirp != NULL)));
+}
+
+/* A group has several streams or several tiles, never both. */
+static int64_t slots_of(const sweep *run, const tile_group *group) {
+    return run->streams * group->count;
+}
+
+static int stream_in(const sweep *run, int64_t slot) {
+    return run->streams > 1 ? (int)slot : 0;
+}
+
+static int64_t tile_in(const sweep *run, const tile_group *group, int64_t slot) {
+    return group->first + (run->streams > 1 ? 0 : slot);
 }
 
 static char *chirp_at(const sweep *run, int64_t tile) {
@@ -68,26 +93,29 @@ static void gather_blocks(const sweep *run, int stream, int64_t tile, int64_t ro
 }
 
 /* A column tile waits in the very blocks that its transform will go to. */
-// NOLINTNEXTLINE(readability-non-const-parameter): a tile_body
-static void load_rows(const sweep *run, int64_t strip, char *own) {
-    (void)own;
+static void load_rows(const sweep *run, const tile_group *group) {
     const asz_cpu_fft *fft = run->fft;
-    const int64_t lanes = fft->shape.lanes;
-    for (int64_t row = strip * lanes; row < asz_min(loaded_rows(run), (strip + 1) * lanes); row++)
+    const int64_t lanes = fft->shape.lanes,
+                  end = asz_min(loaded_rows(run), (group->first + group->count) * lanes);
+    for (int64_t row = group->first * lanes; row < end; row++)
         run->steps->load(run->steps->self,
-                         &(asz_cpu_tile){strip_at(run, 0, strip) + row % lanes * run->point_bytes,
+                         &(asz_cpu_tile){strip_at(run, 0, row / lanes) + row % lanes * run->point_bytes,
                                          fft->strips * fft->strip_pitch, column_tiles(run),
                                          row * fft->along->length, lanes, lanes});
 }
 
-static void load_and_transform_columns(const sweep *run, int64_t tile, char *own) {
+static void load_and_transform_columns(const sweep *run, const tile_group *group) {
     const asz_cpu_fft *fft = run->fft;
-    const int64_t column = tile * fft->shape.lanes, rows = loaded_rows(run);
+    const int64_t lanes = fft->shape.lanes, rows = loaded_rows(run);
     if (!run->steps->loads_rows)
         run->steps->load(run->steps->self,
-                         &(asz_cpu_tile){own, fft->tile_pitch, rows, column, fft->along->length});
-    for (int stream = 0; stream < run->streams; stream++) {
-        char *points = tile_at(run, own, stream);
+                         &(asz_cpu_tile){group->own, fft->tile_pitch, rows, group->first * lanes,
+                                         fft->along->length, .width = group->count,
+                                         .width_pitch = fft->tile_pitch, .worker = group->worker});
+    for (int64_t slot = 0; slot < slots_of(run, group); slot++) {
+        const int stream = stream_in(run, slot);
+        const int64_t tile = tile_in(run, group, slot);
+        char *points = tile_at(run, group, slot);
         if (run->steps->loads_rows)
             gather_blocks(run, stream, tile, rows, points);
         if (run->chirped) {
@@ -95,52 +123,66 @@ static void load_and_transform_columns(const sweep *run, int64_t tile, char *own
             memset(points + rows * run->point_bytes, 0,
                    (size_t)((fft->down->length - rows) * run->point_bytes));
         }
-        transform_tile(run, fft->down, points, own);
-        fft->kernels->turn(&fft->turn, tile, points, strip_at(run, stream, 0) + column * run->point_bytes,
-                           fft->strip_pitch);
+        transform_tile(run, fft->down, points, group);
+        fft->kernels->turn(&fft->turn, tile, points,
+                           strip_at(run, stream, 0) + tile * lanes * run->point_bytes, fft->strip_pitch);
     }
 }
 
-static void store_tile(const sweep *run, void *points, int64_t pitch, int64_t tile) {
+static void store_group(const sweep *run, const tile_group *group, void *points, int64_t pitch,
+                        int64_t width_pitch) {
     const asz_cpu_fft_shape *shape = &run->fft->shape;
     run->steps->store(run->steps->self,
-                      &(asz_cpu_tile){points, pitch, shape->rows, tile * shape->lanes, shape->columns});
+                      &(asz_cpu_tile){points, pitch, shape->rows, group->first * shape->lanes, shape->columns,
+                                      .width = group->count, .width_pitch = width_pitch,
+                                      .worker = group->worker});
 }
 
-static void transform_and_store_rows(const sweep *run, int64_t strip, char *own) {
-    for (int stream = 0; stream < run->streams; stream++)
-        transform_tile(run, run->fft->along, strip_at(run, stream, strip), own);
-    store_tile(run, strip_at(run, 0, strip), run->fft->strips * run->fft->strip_pitch, strip);
+static char *strip_in(const sweep *run, const tile_group *group, int64_t slot) {
+    return strip_at(run, stream_in(run, slot), tile_in(run, group, slot));
+}
+
+static void transform_and_store_rows(const sweep *run, const tile_group *group) {
+    const asz_cpu_fft *fft = run->fft;
+    for (int64_t slot = 0; slot < slots_of(run, group); slot++)
+        transform_tile(run, fft->along, strip_in(run, group, slot), group);
+    store_group(run, group, strip_in(run, group, 0), fft->strips * fft->strip_pitch, fft->strip_pitch);
 }
 
 /* Ends the convolution's first transform and starts its second. A strip keeps its own transposed blocks. */
-static void filter_rows(const sweep *run, int64_t strip, char *own) {
+static void filter_rows(const sweep *run, const tile_group *group) {
     const asz_cpu_fft *fft = run->fft;
-    for (int stream = 0; stream < run->streams; stream++) {
-        char *points = strip_at(run, stream, strip);
-        transform_tile(run, fft->along, points, own);
-        fft->kernels->filter(own, points, fft->along->place, filter_at(run, strip), fft->along->length);
-        transform_tile(run, fft->along, own, own);
-        fft->kernels->turn(&fft->turn_back, strip, own, points, fft->shape.lanes);
+    for (int64_t slot = 0; slot < slots_of(run, group); slot++) {
+        const int64_t strip = tile_in(run, group, slot);
+        char *points = strip_in(run, group, slot);
+        transform_tile(run, fft->along, points, group);
+        fft->kernels->filter(group->own, points, fft->along->place, filter_at(run, strip),
+                             fft->along->length);
+        transform_tile(run, fft->along, group->own, group);
+        fft->kernels->turn(&fft->turn_back, strip, group->own, points, fft->shape.lanes);
     }
 }
 
-static void transform_and_store_columns(const sweep *run, int64_t tile, char *own) {
+static void transform_and_store_columns(const sweep *run, const tile_group *group) {
     const asz_cpu_fft *fft = run->fft;
-    char *spare = tile_at(run, own, fft->streams);
-    for (int stream = 0; stream < run->streams; stream++) {
-        gather_blocks(run, stream, tile, fft->down->length, spare);
-        transform_tile(run, fft->down, spare, own);
-        fft->kernels->filter(tile_at(run, own, stream), spare, fft->down->place, chirp_at(run, tile),
+    char *spare = spare_tile(run, group);
+    for (int64_t slot = 0; slot < slots_of(run, group); slot++) {
+        const int64_t tile = tile_in(run, group, slot);
+        gather_blocks(run, stream_in(run, slot), tile, fft->down->length, spare);
+        transform_tile(run, fft->down, spare, group);
+        fft->kernels->filter(tile_at(run, group, slot), spare, fft->down->place, chirp_at(run, tile),
                              fft->shape.rows);
     }
-    store_tile(run, own, fft->tile_pitch, tile);
+    store_group(run, group, group->own, fft->tile_pitch, fft->tile_pitch);
 }
 
 static void run_tiles(const sweep *run, int64_t first, int64_t end, int worker) {
-    char *own = (char *)run->crew->scratch + asz_cpu_fft_scratch_bytes(run->fft, worker);
-    for (int64_t tile = first; tile < end; tile++)
-        run->body(run, tile, own);
+    tile_group group = {first, 0, (char *)run->crew->scratch + asz_cpu_fft_scratch_bytes(run->fft, worker),
+                        worker};
+    for (; group.first < end; group.first += group.count) {
+        group.count = asz_min(run->fft->width, end - group.first);
+        run->body(run, &group);
+    }
 }
 
 static asz_status run_item(void *shared, int64_t item, int worker) {
@@ -152,11 +194,20 @@ static asz_status run_item(void *shared, int64_t item, int worker) {
 static asz_status run_sweep(sweep *run, tile_body body, int64_t tiles) {
     run->body = body;
     run->tiles = tiles;
-    run->item_tiles = asz_clamp(tiles / run->crew->workers / 2, 1, MOST_TILES_AT_A_TIME);
-    if (run->crew->pool != NULL)
-        return asz_parallel_for(run->crew->pool, asz_ceil_div(tiles, run->item_tiles), run->crew->workers,
-                                run_item, run);
-    run_tiles(run, 0, tiles, 0);
+    if (run->crew->pool == NULL) {
+        run_tiles(run, 0, tiles, 0);
+        return ASZ_OK;
+    }
+    run->item_tiles =
+        asz_clamp(tiles / run->crew->workers / 2, 1, asz_max(MOST_TILES_AT_A_TIME, run->fft->width));
+    return asz_cpu_crew_for(run->crew, asz_ceil_div(tiles, run->item_tiles), run_item, run);
+}
+
+asz_status asz_cpu_crew_for(const asz_cpu_crew *crew, int64_t items, asz_loop_body body, void *shared) {
+    if (crew->pool != NULL)
+        return asz_parallel_for(crew->pool, items, crew->workers, body, shared);
+    for (int64_t item = 0; item < items; item++)
+        ASZ_TRY(body(shared, item, 0));
     return ASZ_OK;
 }
 
@@ -192,8 +243,7 @@ void asz_cpu_fft_run_batch(const asz_cpu_fft *fft, const asz_cpu_steps *steps, i
 }
 
 /* The convolution's other side: the conjugate chirp at lags of both signs. It fills the chirp on its way. */
-static void load_chirp(const void *self, const asz_cpu_tile *tile) {
-    const asz_cpu_fft *fft = self;
+static void load_chirp_tile(const asz_cpu_fft *fft, const asz_cpu_tile *tile) {
     const int64_t padded = tile->count * tile->step,
                   chirp_start = tile->first / fft->shape.lanes * fft->shape.rows;
     const asz_points points = asz_points_at(fft->kernels, tile->points);
@@ -210,16 +260,30 @@ static void load_chirp(const void *self, const asz_cpu_tile *tile) {
         }
 }
 
-static void keep_filter(const sweep *run, int64_t strip, char *own) {
+static void load_chirp(const void *self, const asz_cpu_tile *tiles) {
+    const asz_cpu_fft *fft = self;
+    asz_cpu_tile tile = *tiles;
+    for (int64_t i = 0; i < tiles->width; i++, tile.first += fft->shape.lanes) {
+        tile.points = (char *)tiles->points + i * tiles->width_pitch * asz_point_bytes(fft->kernels);
+        load_chirp_tile(fft, &tile);
+    }
+}
+
+static void keep_filter_strip(const sweep *run, int64_t strip, const tile_group *group) {
     const asz_cpu_fft *fft = run->fft;
     const asz_points spectrum = asz_points_at(fft->kernels, strip_at(run, 0, strip));
     const asz_points filter = asz_points_at(fft->kernels, filter_at(run, strip));
-    transform_tile(run, fft->along, spectrum.data, own);
+    transform_tile(run, fft->along, spectrum.data, group);
     for (int64_t k = 0; k < fft->along->length; k++)
         for (int lane = 0; lane < fft->shape.lanes; lane++) {
             const asz_root bin = asz_points_get(spectrum, fft->along->place[k], lane);
             asz_points_set(filter, k, lane, (asz_root){bin.re, -bin.im});
         }
+}
+
+static void keep_filter(const sweep *run, const tile_group *group) {
+    for (int64_t i = 0; i < group->count; i++)
+        keep_filter_strip(run, group->first + i, group);
 }
 
 asz_status asz_cpu_fft_prepare(asz_cpu_fft *fft, const asz_cpu_crew *crew) {

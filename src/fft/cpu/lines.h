@@ -1,0 +1,63 @@
+/* One sweep on the CPU: the engine's plan for its length, and how its lines get into tiles.
+ *
+ * A real line of even length is transformed as a complex one of half the length, and then mirrored. One of
+ * odd length is transformed as it is. No two lines ever share a transform, so a NaN stays in its own. */
+#ifndef ASZ_FFT_CPU_LINES_H
+#define ASZ_FFT_CPU_LINES_H
+
+#include "fft/cpu/patches.h"
+#include "fft/cpu/plan.h"
+#include "fft/sweeps.h"
+
+enum { ASZ_READING, ASZ_WRITING };
+
+typedef struct {
+    asz_port port;   /* without its data and args */
+    int64_t count;   /* elements in a line */
+    asz_spot axis;   /* to the next of them */
+    asz_spot lane;   /* to the next line of the first loop */
+    bool contiguous; /* the array is there, and each line is packed */
+} asz_line_side;
+
+typedef struct {
+    asz_sweep sweep;
+    asz_line_side sides[2];
+    asz_tables tables;
+    asz_cpu_fft *fft;
+    asz_mirror mirror; /* its `half` is 0 if there is none */
+    double scale;
+    const int32_t *in_order, *place; /* of short lines' points, the mirror's last included */
+
+    int64_t group;  /* lines that are loaded and stored together */
+    bool flattened; /* a group runs on through the outer loops, since the first is too short to fill it */
+    int64_t pitch;  /* points from one tile of a group to the next */
+    int64_t stage_bytes;  /* for each worker */
+    int64_t buffer_bytes; /* for the spectrum of a long real line, where the caller's arrays cannot hold it */
+    int64_t tile_bytes;   /* for each worker on short lines */
+} asz_lines;
+
+/* What the lines of one run share. */
+typedef struct {
+    const asz_lines *lines;
+    asz_port ports[2];
+} asz_lines_run;
+
+/* `threads` guides the choice of method. asz_lines_close follows even a failure. */
+asz_status asz_lines_open(asz_lines *lines, const asz_cpu_kernels *kernels, int threads, asz_budget *budget);
+void asz_lines_close(asz_lines *lines);
+
+static inline bool asz_lines_are_short(const asz_lines *lines) {
+    return lines->fft->shape.method == ASZ_CPU_BATCHED;
+}
+
+/* For a crew on one line at a time. Short lines have a crew of one. */
+int64_t asz_lines_scratch_bytes(const asz_lines *lines, int workers);
+
+/* Where a line starts on each side. Returns how many lines of the first loop are left, this one included. */
+int64_t asz_lines_locate(const asz_lines *lines, int64_t line, asz_spot starts[2]);
+
+/* Lines `first` to `end` - 1. */
+void asz_run_short_lines(const asz_lines_run *run, int64_t first, int64_t end, char *scratch);
+asz_status asz_run_long_lines(const asz_lines_run *run, int64_t first, int64_t end, const asz_cpu_crew *crew);
+
+#endif
