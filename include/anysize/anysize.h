@@ -55,6 +55,16 @@ const char *asz_context_describe(const asz_context *context);
 /* Makes the context's running and later jobs end promptly with ASZ_INTERRUPTED. Safe in a signal handler. */
 void asz_context_interrupt(asz_context *context);
 
+typedef struct {
+    bool (*wants_stop)(void *user);
+    void *user;
+} asz_stopper;
+
+/* Ends one thread's calls and spares the rest of the context. Until the thread sets another stopper, or null,
+ * its long calls ask this one about 20 times a second, and after a yes they end with ASZ_INTERRUPTED. Returns
+ * the one that it replaces. */
+const asz_stopper *asz_thread_set_stopper(const asz_stopper *stopper);
+
 /* Device memory from a pool of the caller's. The memory is first used, and was last used, by work on
  * `stream`. `allocate` returns null if it has none. Both must work until the plans that use them have left
  * the cache. */
