@@ -6,8 +6,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/sizes.h"
+
+#define STOPPER_PERIOD 0.05 /* seconds */
 
 typedef struct {
     const asz_pool *pool;
@@ -37,6 +40,35 @@ struct asz_pool {
     crew *_Atomic crew;
 };
 
+/* What ends this thread's work, besides its pool's interrupt. */
+static _Thread_local struct {
+    const asz_stopper *stopper;
+    double next_question; /* 0 until the first check, so that short calls ask nothing */
+    bool stopped;
+    const loop *helping;
+} own;
+
+const asz_stopper *asz_thread_set_stopper(const asz_stopper *stopper) {
+    const asz_stopper *before = own.stopper;
+    own.stopper = stopper;
+    own.next_question = 0;
+    own.stopped = false;
+    return before;
+}
+
+static bool thread_is_stopped(void) {
+    if (own.helping != NULL)
+        return atomic_load(&own.helping->failed);
+    if (own.stopper == NULL || own.stopped)
+        return own.stopped;
+    const double now = asz_clock_seconds();
+    if (now < own.next_question)
+        return false;
+    own.stopped = own.next_question != 0 && own.stopper->wants_stop(own.stopper->user);
+    own.next_question = now + STOPPER_PERIOD;
+    return own.stopped;
+}
+
 asz_status asz_thread_start(pthread_t *thread, void *(*run)(void *), void *argument) {
     sigset_t blocked, before;
     sigfillset(&blocked);
@@ -48,6 +80,11 @@ asz_status asz_thread_start(pthread_t *thread, void *(*run)(void *), void *argum
     return error == 0 ? ASZ_OK : ASZ_FAIL(ASZ_NO_MEMORY, "cannot start a thread: %s", strerror(error));
 }
 
+static void note_status(loop *work, asz_status status) {
+    if (status != ASZ_OK && !atomic_exchange(&work->failed, true))
+        asz_failure_keep(&work->failure, status);
+}
+
 static void run_items(loop *work, int worker) {
     while (!atomic_load(&work->failed)) {
         const int64_t item = atomic_fetch_add(&work->next_item, 1);
@@ -56,8 +93,7 @@ static void run_items(loop *work, int worker) {
         asz_status status = asz_pool_check(work->pool);
         if (status == ASZ_OK)
             status = work->body(work->shared, item, worker);
-        if (status != ASZ_OK && !atomic_exchange(&work->failed, true))
-            asz_failure_keep(&work->failure, status);
+        note_status(work, status);
     }
 }
 
@@ -73,6 +109,7 @@ static void *serve(void *argument) {
         const int worker = ++team->seats_taken;
         team->working++;
         pthread_mutex_unlock(&team->lock);
+        own.helping = work;
         run_items(work, worker);
         pthread_mutex_lock(&team->lock);
         team->seats = 0;
@@ -117,11 +154,18 @@ static bool post(crew *team, loop *work, int helpers) {
     return idle;
 }
 
-static void withdraw(crew *team) {
+/* Only the caller may ask its stopper, so it goes on asking while the helpers finish their items. */
+static void withdraw(crew *team, loop *work) {
     pthread_mutex_lock(&team->lock);
     team->seats = 0;
-    while (team->working > 0)
-        pthread_cond_wait(&team->work_done, &team->lock);
+    while (team->working > 0) {
+        const struct timespec until = asz_clock_after(STOPPER_PERIOD);
+        if (pthread_cond_clockwait(&team->work_done, &team->lock, CLOCK_MONOTONIC, &until) == 0)
+            continue;
+        pthread_mutex_unlock(&team->lock);
+        note_status(work, asz_pool_check(NULL));
+        pthread_mutex_lock(&team->lock);
+    }
     team->current = NULL;
     pthread_mutex_unlock(&team->lock);
 }
@@ -133,7 +177,7 @@ asz_status asz_parallel_for(asz_pool *pool, int64_t items, int workers, asz_loop
     const bool posted = team != NULL && post(team, &work, helpers);
     run_items(&work, 0);
     if (posted)
-        withdraw(team);
+        withdraw(team, &work);
     return asz_failure_raise(&work.failure);
 }
 
@@ -170,5 +214,6 @@ void asz_pool_interrupt(asz_pool *pool) {
 }
 
 asz_status asz_pool_check(const asz_pool *pool) {
-    return atomic_load(&pool->interrupted) ? ASZ_FAIL(ASZ_INTERRUPTED, "interrupted") : ASZ_OK;
+    const bool interrupted = (pool != NULL && atomic_load(&pool->interrupted)) || thread_is_stopped();
+    return interrupted ? ASZ_FAIL(ASZ_INTERRUPTED, "interrupted") : ASZ_OK;
 }

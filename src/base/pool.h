@@ -23,7 +23,8 @@ asz_status asz_parallel_for(asz_pool *pool, int64_t items, int workers, asz_loop
 /* Safe in a signal handler. */
 void asz_pool_interrupt(asz_pool *pool);
 
-/* ASZ_INTERRUPTED after asz_pool_interrupt, for long work outside a loop. */
+/* For long work outside a loop or within one item. ASZ_INTERRUPTED after asz_pool_interrupt, at the word of
+ * the thread's stopper, or in a helper whose loop has failed. `pool` may be null. */
 asz_status asz_pool_check(const asz_pool *pool);
 
 /* Starts a thread that takes no signals, which are the program's business. */

@@ -164,6 +164,33 @@ static void starts_again_in_a_forked_child(void **state) {
     run_on_all_threads(meet, ASZ_OK, "");
 }
 
+static bool stop_if_all_have_begun(void *begun) {
+    return atomic_load((atomic_int *)begun) == THREADS;
+}
+
+/* The caller's own item ends, so it can hear its stopper only while it waits for the helpers. */
+static asz_status work_until_stopped(void *shared, int64_t item, int worker) {
+    (void)item;
+    atomic_int *begun = shared;
+    atomic_fetch_add(begun, 1);
+    while (worker != 0 || atomic_load(begun) < THREADS) {
+        ASZ_TRY(asz_pool_check(pool));
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    }
+    return ASZ_OK;
+}
+
+static void a_stopper_ends_one_call_and_spares_the_pool(void **state) {
+    (void)state;
+    atomic_int begun = 0;
+    const asz_stopper stopper = {stop_if_all_have_begun, &begun};
+    assert_null(asz_thread_set_stopper(&stopper));
+    assert_int_equal(asz_parallel_for(pool, THREADS, THREADS, work_until_stopped, &begun), ASZ_INTERRUPTED);
+    assert_int_equal(asz_pool_check(pool), ASZ_INTERRUPTED);
+    assert_ptr_equal(asz_thread_set_stopper(NULL), &stopper);
+    run_on_all_threads(meet, ASZ_OK, "");
+}
+
 #define POOL_TEST(function) cmocka_unit_test_setup_teardown(function, open_pool, close_pool)
 
 int main(void) {
@@ -171,6 +198,7 @@ int main(void) {
         POOL_TEST(visits_every_item_once),
         POOL_TEST(brings_a_workers_failure_to_the_caller),
         POOL_TEST(stops_at_a_failure_or_an_interrupt),
+        POOL_TEST(a_stopper_ends_one_call_and_spares_the_pool),
         POOL_TEST(leaves_signals_to_the_callers_thread),
         POOL_TEST(serves_callers_on_several_threads_and_nested_loops),
         POOL_TEST(starts_again_in_a_forked_child),

@@ -32,7 +32,6 @@ static asz_status scan_to(asz_raw_feed *feed, int64_t needed, int64_t blocks, do
     release(feed, needed);
     while (!recording->scanned && recording->index.blocks < blocks &&
            (recording->index.blocks <= needed || has_room(recording))) {
-        ASZ_TRY(asz_pool_check(feed->pool));
         const asz_status status = asz_raw_scan_on(recording, &wait);
         if (wait.expired)
             break;

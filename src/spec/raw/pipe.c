@@ -20,10 +20,9 @@ asz_status asz_raw_pipe_open(asz_raw_file *file, bool is_standard_input, asz_raw
         return ASZ_FAIL(ASZ_NO_MEMORY, "%s: no memory to open it", file->path);
     *self = (asz_raw_pipe){ASZ_RAW_NEW_RING, file, -1};
     file->ring = &self->ring;
-    do
-        self->descriptor = is_standard_input ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                             : open(file->path, O_RDONLY | O_CLOEXEC);
-    while (self->descriptor < 0 && errno == EINTR);
+    /* A named pipe's writer is awaited in naps, like its bytes. */
+    self->descriptor = is_standard_input ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                         : open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (self->descriptor < 0)
         return ASZ_FAIL(ASZ_IO_ERROR, "%s: %m", file->path);
     if (isatty(self->descriptor))
@@ -102,6 +101,7 @@ static asz_status read_on_demand(asz_raw_pipe *self, int64_t bytes) {
         return ASZ_FAIL(ASZ_NO_MEMORY, "%s: a pipe's blocks are held whole, and these exceed the free memory",
                         self->file->path);
     while (ring->filled < bytes && !ring->ended) {
+        ASZ_TRY(asz_pool_check(NULL));
         if (ring->filled == ring->capacity)
             ASZ_TRY(resize(self, asz_max(FIRST_CAPACITY, 2 * ring->capacity)));
         read_some(self, asz_min(bytes + FIRST_CAPACITY, ring->capacity));

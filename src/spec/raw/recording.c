@@ -103,6 +103,7 @@ static asz_status finish_scan(asz_spec_recording *self, const asz_observer *obse
 
 asz_status asz_raw_scan_on(asz_spec_recording *self, asz_raw_wait *wait) {
     const int64_t before = self->index.whole_blocks;
+    ASZ_TRY(asz_pool_check(wait->pool));
     ASZ_TRY(asz_raw_scan_step(self->scanner, wait));
     if (before == 0)
         ASZ_TRY(choose_range(self));

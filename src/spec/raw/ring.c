@@ -45,8 +45,7 @@ void asz_raw_ring_release(asz_raw_ring *ring, int64_t position) {
 }
 
 static void nap(asz_raw_ring *ring) {
-    const double end = asz_clock_seconds() + 1e-3 * ASZ_RAW_NAP_MILLISECONDS;
-    const struct timespec until = {(time_t)end, (long)(1e9 * (end - (double)(time_t)end))};
+    const struct timespec until = asz_clock_after(1e-3 * ASZ_RAW_NAP_MILLISECONDS);
     (void)pthread_cond_clockwait(&ring->changed, &ring->lock, CLOCK_MONOTONIC, &until);
 }
 

@@ -17,8 +17,7 @@ typedef struct {
 } asz_raw_wait;
 
 static inline asz_status asz_raw_wait_check(asz_raw_wait *wait) {
-    if (wait->pool != NULL)
-        ASZ_TRY(asz_pool_check(wait->pool));
+    ASZ_TRY(asz_pool_check(wait->pool));
     wait->expired = wait->deadline != 0 && asz_clock_seconds() >= wait->deadline;
     return wait->expired ? ASZ_INTERRUPTED : ASZ_OK;
 }
