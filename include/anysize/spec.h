@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 #include "anysize/anysize.h"
+#include "anysize/filterbank.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -178,6 +179,11 @@ const asz_spec_info *asz_spec_recording_info(const asz_spec_recording *recording
 
 /* The length of `name` without an ending such as .0003.raw. */
 size_t asz_spec_stem_length(const char *name);
+
+/* The header and the number of rows that a product's file would have; `*rows` may be ASZ_SPEC_UNKNOWN. It
+ * fails as asz_spec_reduce would. `info` may be the caller's own, to describe blocks that it pushes. */
+asz_status asz_spec_describe(const asz_spec_info *info, const asz_spec_request *request, int product,
+                             asz_filterbank_header *header, int64_t *rows);
 
 /* If a product's row is longer than the recording, the others are still done, and the result is then
  * ASZ_BAD_ARGUMENT with the samples needed and found. */

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/error.h"
+#include "spec/format/filterbank.h"
 #include "spec/job.h"
 #include "spec/raw/reader.h"
 #include "spec/raw/recording.h"
@@ -29,6 +30,23 @@ asz_status asz_raw_plan(const asz_spec_info *info, const asz_spec_request *reque
     if (status != ASZ_OK)
         return ASZ_FAIL(status, "%s: %s", info->stem, asz_error_message());
     return plan->samples > 0 ? ASZ_OK : asz_raw_check_lengths(info->stem, samples, request);
+}
+
+asz_status asz_spec_describe(const asz_spec_info *info, const asz_spec_request *request, int product,
+                             asz_filterbank_header *header, int64_t *rows) {
+    asz_spec_plan plan;
+    const asz_status status = asz_raw_plan(info, request, &plan);
+    const asz_range channels = plan.selected.channels;
+    asz_spec_plan_free(&plan);
+    ASZ_TRY(status);
+    if (product < 0 || product >= request->product_count)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "the request has no product %d", product);
+    *rows = ASZ_SPEC_UNKNOWN;
+    if (info->samples != ASZ_SPEC_UNKNOWN) {
+        ASZ_TRY(asz_raw_check_lengths(info->stem, info->samples, request));
+        *rows = asz_spec_rows_in(&request->products[product], info->samples);
+    }
+    return asz_filterbank_describe(info, &request->products[product], channels, header);
 }
 
 static int64_t length_of(const asz_spec_recording *recording) {
