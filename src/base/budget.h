@@ -11,6 +11,7 @@ typedef struct {
     const char *place; /* "host" or "device", for messages */
     int64_t limit;
     _Atomic int64_t used;
+    const asz_allocator *allocator; /* where its device memory comes from, if not from the driver */
 } asz_budget;
 
 /* ASZ_NO_MEMORY, and no charge, if `bytes` more would pass the limit. */

@@ -15,7 +15,7 @@
 typedef struct {
     const asz_pool *pool;
     asz_loop_body body;
-    void *shared;
+    void *shared, *setting;
     int64_t items;
     _Atomic int64_t next_item;
     atomic_bool failed;
@@ -33,6 +33,8 @@ typedef struct {
     int started;
     pthread_t threads[];
 } crew;
+
+_Thread_local void *asz_thread_setting;
 
 struct asz_pool {
     int threads;
@@ -106,6 +108,7 @@ static void *serve(void *argument) {
             continue;
         }
         loop *work = team->current;
+        asz_thread_setting = work->setting;
         const int worker = ++team->seats_taken;
         team->working++;
         pthread_mutex_unlock(&team->lock);
@@ -171,7 +174,7 @@ static void withdraw(crew *team, loop *work) {
 }
 
 asz_status asz_parallel_for(asz_pool *pool, int64_t items, int workers, asz_loop_body body, void *shared) {
-    loop work = {.pool = pool, .body = body, .shared = shared, .items = items};
+    loop work = {.pool = pool, .body = body, .shared = shared, .setting = asz_thread_setting, .items = items};
     const int helpers = (int)asz_min(items, asz_min(workers, pool->threads)) - 1;
     crew *team = helpers > 0 ? crew_of_this_process(pool) : NULL;
     const bool posted = team != NULL && post(team, &work, helpers);

@@ -27,6 +27,9 @@ void asz_pool_interrupt(asz_pool *pool);
  * the thread's stopper, or in a helper whose loop has failed. `pool` may be null. */
 asz_status asz_pool_check(const asz_pool *pool);
 
+/* For the layers above. A thread that helps with a loop has the value of the loop's caller meanwhile. */
+extern _Thread_local void *asz_thread_setting;
+
 /* Starts a thread that takes no signals, which are the program's business. */
 asz_status asz_thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
 

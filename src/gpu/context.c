@@ -12,6 +12,7 @@ enum { MOST_THREADS = 4096 };
 struct asz_context {
     asz_pool *pool;
     asz_gpu *gpu;
+    asz_attachment *_Atomic fft_cache;
     bool insists_on_gpu;
     int64_t memory;
     asz_budget buffers;
@@ -79,6 +80,9 @@ asz_status asz_context_open(const asz_context_options *options, asz_context **co
 void asz_context_close(asz_context *context) {
     if (context == NULL)
         return;
+    asz_attachment *cache = atomic_load(&context->fft_cache);
+    if (cache != NULL)
+        cache->close(cache);
     asz_pool_close(context->pool);
     asz_gpu_close(context->gpu);
     free(context);
@@ -121,9 +125,23 @@ asz_budget *asz_context_buffer_budget(asz_context *context) {
     return &context->buffers;
 }
 
+asz_attachment *_Atomic *asz_context_fft_cache(asz_context *context) {
+    return &context->fft_cache;
+}
+
+int64_t asz_context_memory_limit(const asz_context *context) {
+    return context->memory > 0 ? context->memory : ASZ_TOO_LARGE;
+}
+
 /* The margin is for other programs, and for what the driver and the C library take on our behalf. */
 static int64_t budget_within(const asz_context *context, int64_t free_bytes) {
     return context->memory > 0 ? asz_min(context->memory, free_bytes) : free_bytes - free_bytes / 8;
+}
+
+void asz_context_host_budgets(const asz_context *context, asz_budgets *budgets) {
+    *budgets =
+        (asz_budgets){.host = {.place = "host", .limit = budget_within(context, asz_free_host_memory(""))},
+                      .device = {.place = "device"}};
 }
 
 asz_status asz_context_budgets(const asz_context *context, asz_budgets *budgets) {
@@ -131,8 +149,7 @@ asz_status asz_context_budgets(const asz_context *context, asz_budgets *budgets)
     if (context->gpu != NULL)
         ASZ_TRY(asz_gpu_free_memory(context->gpu, &device_bytes));
     device_bytes = asz_min(device_bytes, context->buffers.limit - atomic_load(&context->buffers.used));
-    *budgets =
-        (asz_budgets){.host = {.place = "host", .limit = budget_within(context, asz_free_host_memory(""))},
-                      .device = {.place = "device", .limit = budget_within(context, device_bytes)}};
+    asz_context_host_budgets(context, budgets);
+    budgets->device.limit = budget_within(context, device_bytes);
     return ASZ_OK;
 }

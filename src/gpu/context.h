@@ -20,11 +20,25 @@ asz_status asz_context_need_gpu(const asz_context *context, asz_gpu **gpu);
 /* What the caller's own buffers are charged to. A new job's device budget leaves them out. */
 asz_budget *asz_context_buffer_budget(asz_context *context);
 
+/* The first member of what a higher layer keeps in a context, which closes it before anything else. */
+typedef struct asz_attachment {
+    void (*close)(struct asz_attachment *self);
+} asz_attachment;
+
+/* The place for the FFT's plan cache; null at first. */
+asz_attachment *_Atomic *asz_context_fft_cache(asz_context *context);
+
+/* The caller's limit on a job's memory, or else ASZ_TOO_LARGE. */
+int64_t asz_context_memory_limit(const asz_context *context);
+
 typedef struct {
     asz_budget host, device;
 } asz_budgets;
 
 /* A new job's budgets: the context's limit as far as that much is free now, or else most of what is free. */
 asz_status asz_context_budgets(const asz_context *context, asz_budgets *budgets);
+
+/* The same without the device, which may be out of reach. */
+void asz_context_host_budgets(const asz_context *context, asz_budgets *budgets);
 
 #endif

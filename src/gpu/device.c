@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/sizes.h"
+#include "gpu/disposal.h"
 #include "gpu/state.h"
 
 static asz_status judge(int index, asz_cu_result result) {
@@ -83,7 +84,9 @@ asz_status asz_gpu_open(int index, asz_gpu **gpu) {
     asz_gpu *opened = malloc(sizeof *opened);
     if (opened == NULL)
         return ASZ_FAIL(ASZ_NO_MEMORY, "no memory to open a GPU");
-    *opened = (asz_gpu){.lock = PTHREAD_MUTEX_INITIALIZER};
+    *opened = (asz_gpu){.index = index, .lock = PTHREAD_MUTEX_INITIALIZER};
+    for (int i = 0; i < ASZ_NOTES; i++)
+        opened->notes[i].lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     const asz_status status = start(index, opened);
     if (status == ASZ_OK)
         *gpu = opened;
@@ -95,6 +98,15 @@ asz_status asz_gpu_open(int index, asz_gpu **gpu) {
 void asz_gpu_close(asz_gpu *gpu) {
     if (gpu == NULL)
         return;
+    asz_gpu_free_leftovers(gpu);
+    /* A capture has refused the last wait, so these stay with the driver. */
+    for (asz_leftover *leftover = gpu->leftovers, *next = NULL; leftover != NULL; leftover = next) {
+        next = leftover->next;
+        free(leftover);
+    }
+    for (int i = 0; i < ASZ_NOTES; i++)
+        asz_mark_close(gpu, &gpu->notes[i].mark);
+    asz_stream_close(gpu->allocator_stream);
     if (gpu->report != NULL)
         ASZ_GPU_TIDY(gpu, cuMemFreeHost, gpu->report);
     /* After a fault too, since nothing else gives a dead context's memory back. */
@@ -109,6 +121,10 @@ const asz_gpu_limits *asz_gpu_limits_of(const asz_gpu *gpu) {
 
 const char *asz_gpu_name(const asz_gpu *gpu) {
     return gpu->name;
+}
+
+int64_t asz_gpu_memory_bytes(const asz_gpu *gpu) {
+    return gpu->memory_bytes;
 }
 
 asz_status asz_gpu_free_memory(asz_gpu *gpu, int64_t *bytes) {

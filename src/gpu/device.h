@@ -24,6 +24,10 @@ asz_status asz_gpu_check_accesses(asz_gpu *gpu);
 
 const asz_gpu_limits *asz_gpu_limits_of(const asz_gpu *gpu);
 const char *asz_gpu_name(const asz_gpu *gpu);
+int64_t asz_gpu_memory_bytes(const asz_gpu *gpu);
+
+/* False after a fault, in a forked child and during exit. */
+bool asz_gpu_takes_work(const asz_gpu *gpu);
 
 /* An estimate: other programs change it, and not all of it may be allocatable. */
 asz_status asz_gpu_free_memory(asz_gpu *gpu, int64_t *bytes);

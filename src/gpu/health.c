@@ -24,6 +24,17 @@ static bool is_fault(asz_cu_result result) {
     }
 }
 
+static bool is_due_to_capture(asz_cu_result result) {
+    return result >= ASZ_CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED &&
+           result <= ASZ_CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD;
+}
+
+/* The program's own mode, while the thread is in the driver for us. */
+static _Thread_local struct {
+    unsigned mode;
+    int depth;
+} capture;
+
 static void stop(asz_gpu *gpu, const char *message) {
     pthread_mutex_lock(&gpu->lock);
     if (!atomic_load(&gpu->stopped)) {
@@ -74,13 +85,23 @@ asz_status asz_gpu_refusal(asz_gpu *gpu) {
     return atomic_load(&gpu->stopped) ? asz_failure_raise(&gpu->failure) : ASZ_OK;
 }
 
+bool asz_gpu_takes_work(const asz_gpu *gpu) {
+    return asz_driver_reach_now() == ASZ_DRIVER_IN_REACH && !atomic_load(&gpu->stopped);
+}
+
 bool asz_gpu_enter_tidy(asz_gpu *gpu) {
     if (asz_driver_reach_now() != ASZ_DRIVER_IN_REACH || atomic_load(&gpu->lost))
         return false;
     const asz_cu_result result = asz_cuda.cuCtxPushCurrent_v2(gpu->context);
-    if (result != ASZ_CUDA_SUCCESS)
+    if (result != ASZ_CUDA_SUCCESS) {
         note_fault(gpu, result);
-    return result == ASZ_CUDA_SUCCESS;
+        return false;
+    }
+    if (capture.depth++ == 0) {
+        capture.mode = ASZ_CU_STREAM_CAPTURE_MODE_RELAXED;
+        (void)asz_cuda.cuThreadExchangeStreamCaptureMode(&capture.mode);
+    }
+    return true;
 }
 
 bool asz_gpu_enter(asz_gpu *gpu) {
@@ -88,13 +109,22 @@ bool asz_gpu_enter(asz_gpu *gpu) {
 }
 
 static void pop_context(void) {
+    if (--capture.depth == 0)
+        (void)asz_cuda.cuThreadExchangeStreamCaptureMode(&capture.mode);
     asz_cu_context popped = NULL;
     (void)asz_cuda.cuCtxPopCurrent_v2(&popped);
 }
 
 bool asz_gpu_leave_tidy(asz_gpu *gpu, asz_cu_result result) {
     pop_context();
-    if (result != ASZ_CUDA_SUCCESS)
+    if (result != ASZ_CUDA_SUCCESS && !is_due_to_capture(result))
+        note_fault(gpu, result);
+    return result == ASZ_CUDA_SUCCESS;
+}
+
+bool asz_gpu_leave_quietly(asz_gpu *gpu, asz_cu_result result) {
+    pop_context();
+    if (is_fault(result))
         note_fault(gpu, result);
     return result == ASZ_CUDA_SUCCESS;
 }
@@ -119,13 +149,10 @@ asz_status asz_gpu_leave_wait(asz_gpu *gpu, asz_cu_result result) {
         if (result == ASZ_CUDA_SUCCESS)
             note_bad_access(gpu);
     }
+    if (is_due_to_capture(result))
+        return asz_gpu_leave(gpu, "a wait during the capture of a graph", result);
     (void)asz_gpu_leave_tidy(gpu, result);
     return asz_gpu_refusal(gpu);
-}
-
-void asz_gpu_finish_all(asz_gpu *gpu) {
-    if (asz_gpu_enter_tidy(gpu))
-        (void)asz_gpu_leave_tidy(gpu, asz_cuda.cuCtxSynchronize());
 }
 
 void asz_gpu_note_launch(const asz_stream *stream, const char *kernel) {

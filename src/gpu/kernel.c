@@ -110,13 +110,15 @@ asz_status asz_kernel_open(asz_gpu *gpu, const asz_kernel_source *source, asz_ke
     return status;
 }
 
+static void unload(asz_gpu *gpu, const asz_leftover *module) {
+    ASZ_GPU_TIDY(gpu, cuModuleUnload, module->handle);
+}
+
 void asz_kernel_close(asz_kernel *kernel) {
     if (kernel == NULL)
         return;
-    if (kernel->module != NULL) {
-        asz_gpu_finish_all(kernel->gpu);
-        ASZ_GPU_TIDY(kernel->gpu, cuModuleUnload, kernel->module);
-    }
+    if (kernel->module != NULL)
+        asz_gpu_dispose(kernel->gpu, (asz_leftover){.destroy = unload, .handle = kernel->module});
     free(kernel);
 }
 

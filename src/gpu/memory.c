@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/sizes.h"
+#include "gpu/allocator.h"
 #include "gpu/state.h"
 
 /* Pinning our own huge pages is faster than letting the driver allocate. */
@@ -31,17 +32,34 @@ asz_status asz_device_alloc(asz_gpu *gpu, asz_budget *budget, int64_t bytes, asz
     if (bytes == 0)
         return ASZ_OK;
     ASZ_TRY(asz_budget_charge(budget, bytes));
+    if (budget->allocator != NULL) {
+        *memory = (asz_memory){NULL, bytes, budget};
+        const asz_status status = asz_allocator_take_for_all(gpu, budget->allocator, bytes, &memory->data);
+        if (status != ASZ_OK)
+            forget(memory);
+        return status;
+    }
     asz_cu_address address = 0;
     const asz_status status = ASZ_GPU_CALL(gpu, cuMemAlloc_v2, &address, (size_t)bytes);
     *memory = (asz_memory){(void *)(uintptr_t)address, bytes, budget};
     return settle(status, "device", memory);
 }
 
+static void free_on_device(asz_gpu *gpu, const asz_leftover *memory) {
+    if (memory->allocator.release != NULL)
+        asz_allocator_give_back_from_all(gpu, &memory->allocator, memory->handle, memory->bytes);
+    else
+        ASZ_GPU_TIDY(gpu, cuMemFree_v2, (uintptr_t)memory->handle);
+}
+
 void asz_device_free(asz_gpu *gpu, asz_memory *memory) {
     if (memory->data == NULL)
         return;
-    asz_gpu_finish_all(gpu);
-    ASZ_GPU_TIDY(gpu, cuMemFree_v2, (uintptr_t)memory->data);
+    const asz_allocator *allocator = memory->budget->allocator;
+    asz_gpu_dispose(gpu, (asz_leftover){.destroy = free_on_device,
+                                        .handle = memory->data,
+                                        .bytes = memory->bytes,
+                                        .allocator = allocator != NULL ? *allocator : (asz_allocator){0}});
     forget(memory);
 }
 
@@ -84,17 +102,21 @@ asz_status asz_pinned_alloc(asz_gpu *gpu, asz_budget *budget, int64_t bytes, asz
     return settle(status, "pinned", memory);
 }
 
+static void free_pinned(asz_gpu *gpu, const asz_leftover *memory) {
+    if (!is_registered(gpu, memory->bytes)) {
+        ASZ_GPU_TIDY(gpu, cuMemFreeHost, memory->handle);
+    } else if (asz_driver_reach_now() == ASZ_DRIVER_IN_REACH) {
+        /* Otherwise the pages are the parent's, or a copy that nothing can wait for may be using them. */
+        ASZ_GPU_TIDY(gpu, cuMemHostUnregister, memory->handle);
+        (void)munmap(memory->handle, (size_t)memory->bytes);
+    }
+}
+
 void asz_pinned_free(asz_gpu *gpu, asz_memory *memory) {
     if (memory->data == NULL)
         return;
-    asz_gpu_finish_all(gpu);
-    if (!is_registered(gpu, memory->bytes)) {
-        ASZ_GPU_TIDY(gpu, cuMemFreeHost, memory->data);
-    } else if (asz_driver_reach_now() == ASZ_DRIVER_IN_REACH) {
-        /* Otherwise the pages are the parent's, or a copy that nothing can wait for may be using them. */
-        ASZ_GPU_TIDY(gpu, cuMemHostUnregister, memory->data);
-        (void)munmap(memory->data, (size_t)memory->bytes);
-    }
+    asz_gpu_dispose(gpu,
+                    (asz_leftover){.destroy = free_pinned, .handle = memory->data, .bytes = memory->bytes});
     forget(memory);
 }
 

@@ -24,8 +24,9 @@ static const char *bind_all(void *library, const binding *bindings, int count) {
 
 const char *asz_cuda_bind(void *library, asz_cuda_functions *functions) {
     const binding needed[] = {ASZ_CUDA_FUNCTIONS(BINDING)};
-    const binding later[] = {ASZ_CUDA_LATER_FUNCTIONS(BINDING)};
-    (void)bind_all(library, later, ASZ_COUNT_OF(later));
+    const binding later[] = {ASZ_CUDA_LATER_FUNCTIONS(BINDING) ASZ_CUDA_SUPERSEDED_FUNCTIONS(BINDING)};
+    for (int i = 0; i < ASZ_COUNT_OF(later); i++)
+        (void)bind_all(library, &later[i], 1);
     return bind_all(library, needed, ASZ_COUNT_OF(needed));
 }
 

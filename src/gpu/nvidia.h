@@ -4,6 +4,7 @@
 #define ASZ_GPU_NVIDIA_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 typedef unsigned asz_cu_result;
 typedef unsigned long long asz_cu_address;
@@ -12,6 +13,9 @@ typedef struct CUstream_st *asz_cu_stream;
 typedef struct CUevent_st *asz_cu_event;
 typedef struct CUmod_st *asz_cu_module;
 typedef struct CUfunc_st *asz_cu_function;
+typedef struct CUgraph_st *asz_cu_graph;
+typedef struct CUgraphNode_st *asz_cu_graph_node;
+typedef struct CUuserObject_st *asz_cu_user_object;
 typedef struct _nvrtcProgram *asz_nvrtc_program; // NOLINT(bugprone-reserved-identifier): NVIDIA's name
 struct CUDA_MEMCPY2D_st;
 
@@ -38,6 +42,7 @@ typedef struct {
     X(CUDA_ERROR_STUB_LIBRARY, 34)                                                                           \
     X(CUDA_ERROR_NO_DEVICE, 100)                                                                             \
     X(CUDA_ERROR_ECC_UNCORRECTABLE, 214)                                                                     \
+    X(CUDA_ERROR_NOT_READY, 600)                                                                             \
     X(CUDA_ERROR_ILLEGAL_ADDRESS, 700)                                                                       \
     X(CUDA_ERROR_LAUNCH_TIMEOUT, 702)                                                                        \
     X(CUDA_ERROR_CONTEXT_IS_DESTROYED, 709)                                                                  \
@@ -46,6 +51,9 @@ typedef struct {
     X(CUDA_ERROR_LAUNCH_FAILED, 719)                                                                         \
     X(CUDA_ERROR_SYSTEM_DRIVER_MISMATCH, 803)                                                                \
     X(CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE, 804)                                                        \
+    X(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, 900)                                                            \
+    X(CUDA_ERROR_STREAM_CAPTURE_INVALIDATED, 901)                                                            \
+    X(CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD, 908)                                                           \
     X(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1)                                                          \
     X(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, 5)                                                                 \
     X(CU_DEVICE_ATTRIBUTE_MAX_PITCH, 11)                                                                     \
@@ -64,11 +72,27 @@ typedef struct {
     X(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)                                                    \
     X(CU_MEMORYTYPE_HOST, 1)                                                                                 \
     X(CU_MEMORYTYPE_DEVICE, 2)                                                                               \
+    X(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2)                                                                   \
+    X(CU_POINTER_ATTRIBUTE_IS_MANAGED, 8)                                                                    \
+    X(CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9)                                                                \
+    X(CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE, 10)                                                   \
+    X(CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, 11)                                                             \
+    X(CU_POINTER_ATTRIBUTE_RANGE_SIZE, 12)                                                                   \
+    X(CU_STREAM_CAPTURE_MODE_GLOBAL, 0)                                                                      \
+    X(CU_STREAM_CAPTURE_MODE_THREAD_LOCAL, 1)                                                                \
+    X(CU_STREAM_CAPTURE_MODE_RELAXED, 2)                                                                     \
+    X(CU_STREAM_CAPTURE_STATUS_NONE, 0)                                                                      \
+    X(CU_STREAM_CAPTURE_STATUS_ACTIVE, 1)                                                                    \
+    X(CU_STREAM_CAPTURE_STATUS_INVALIDATED, 2)                                                               \
+    X(CU_STREAM_LEGACY, 1)                                                                                   \
+    X(CU_STREAM_PER_THREAD, 2)                                                                               \
     X(CU_STREAM_NON_BLOCKING, 1)                                                                             \
     X(CU_EVENT_DISABLE_TIMING, 2)
 
 /* These have no name in older toolkits. */
 #define ASZ_CUDA_LATER_CONSTANTS(X)                                                                          \
+    X(CU_USER_OBJECT_NO_DESTRUCTOR_SYNC, 1)                                                                  \
+    X(CU_GRAPH_USER_OBJECT_MOVE, 1)                                                                          \
     X(CUDA_ERROR_CONTAINED, 226)                                                                             \
     X(CUDA_ERROR_TENSOR_MEMORY_LEAK, 721)                                                                    \
     X(CUDA_ERROR_MPS_CLIENT_TERMINATED, 810)                                                                 \
@@ -102,6 +126,7 @@ enum { ASZ_CU_PLAIN_SHARED_BYTES = 48 << 10 };
     X(cuMemFreeHost, void *data)                                                                             \
     X(cuMemHostRegister_v2, void *data, size_t bytes, unsigned flags)                                        \
     X(cuMemHostUnregister, void *data)                                                                       \
+    X(cuPointerGetAttributes, unsigned count, unsigned *attributes, void **answers, asz_cu_address address)  \
     X(cuMemcpyHtoDAsync_v2, asz_cu_address to, const void *from, size_t bytes, asz_cu_stream stream)         \
     X(cuMemcpyDtoHAsync_v2, void *to, asz_cu_address from, size_t bytes, asz_cu_stream stream)               \
     X(cuMemcpyDtoDAsync_v2, asz_cu_address to, asz_cu_address from, size_t bytes, asz_cu_stream stream)      \
@@ -110,9 +135,12 @@ enum { ASZ_CU_PLAIN_SHARED_BYTES = 48 << 10 };
     X(cuStreamDestroy_v2, asz_cu_stream stream)                                                              \
     X(cuStreamSynchronize, asz_cu_stream stream)                                                             \
     X(cuStreamWaitEvent, asz_cu_stream stream, asz_cu_event event, unsigned flags)                           \
+    X(cuStreamIsCapturing, asz_cu_stream stream, unsigned *state)                                            \
+    X(cuThreadExchangeStreamCaptureMode, unsigned *mode)                                                     \
     X(cuEventCreate, asz_cu_event *event, unsigned flags)                                                    \
     X(cuEventDestroy_v2, asz_cu_event event)                                                                 \
     X(cuEventRecord, asz_cu_event event, asz_cu_stream stream)                                               \
+    X(cuEventQuery, asz_cu_event event)                                                                      \
     X(cuEventSynchronize, asz_cu_event event)                                                                \
     X(cuModuleLoadData, asz_cu_module *module, const void *image)                                            \
     X(cuModuleUnload, asz_cu_module module)                                                                  \
@@ -124,9 +152,20 @@ enum { ASZ_CU_PLAIN_SHARED_BYTES = 48 << 10 };
       unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes, asz_cu_stream stream,     \
       void **parameters, void **extra)
 
-/* Null in drivers older than CUDA 12.4. */
+/* Null in older drivers. Those for graphs came with CUDA 11.3, the next with 12.0 and the last with 12.4. */
 #define ASZ_CUDA_LATER_FUNCTIONS(X)                                                                          \
+    X(cuUserObjectCreate, asz_cu_user_object *object, void *data, void (*destroy)(void *),                   \
+      unsigned references, unsigned flags)                                                                   \
+    X(cuUserObjectRelease, asz_cu_user_object object, unsigned references)                                   \
+    X(cuGraphRetainUserObject, asz_cu_graph graph, asz_cu_user_object object, unsigned references,           \
+      unsigned flags)                                                                                        \
+    X(cuStreamGetId, asz_cu_stream stream, unsigned long long *number)                                       \
     X(cuFuncGetParamInfo, asz_cu_function function, size_t index, size_t *offset, size_t *bytes)
+
+/* From CUDA 11.3, and still in every driver, though cuda.h now declares only its successor. */
+#define ASZ_CUDA_SUPERSEDED_FUNCTIONS(X)                                                                     \
+    X(cuStreamGetCaptureInfo_v2, asz_cu_stream stream, unsigned *state, uint64_t *capture,                   \
+      asz_cu_graph *graph, const asz_cu_graph_node **dependencies, size_t *dependency_count)
 
 /* All return zero on success, and all are in every NVRTC from 11.2 on. */
 #define ASZ_NVRTC_FUNCTIONS(X)                                                                               \
@@ -149,6 +188,7 @@ enum { ASZ_CU_PLAIN_SHARED_BYTES = 48 << 10 };
 typedef struct {
     ASZ_CUDA_FUNCTIONS(ASZ_DECLARE_POINTER)
     ASZ_CUDA_LATER_FUNCTIONS(ASZ_DECLARE_POINTER)
+    ASZ_CUDA_SUPERSEDED_FUNCTIONS(ASZ_DECLARE_POINTER)
 } asz_cuda_functions;
 
 typedef struct {

@@ -7,10 +7,11 @@
 
 #include "base/error.h"
 #include "dialect/report.h"
+#include "gpu/borrowed.h"
 #include "gpu/compile.h"
 #include "gpu/driver.h"
 
-enum { ASZ_FLIGHTS = 16 };
+enum { ASZ_FLIGHTS = 16, ASZ_NOTES = 64 };
 
 /* A kernel that was launched on a stream, which has not been waited for since. */
 typedef struct {
@@ -19,15 +20,37 @@ typedef struct {
     char kernel[ASZ_NAME_BYTES];
 } asz_flight;
 
+/* The end of the work that was queued on a borrowed stream. */
+typedef struct {
+    _Atomic uint64_t owner; /* the stream's identity plus one */
+    pthread_mutex_t lock;
+    asz_mark mark;
+} asz_note;
+
+/* Something to free once no work uses it. */
+typedef struct asz_leftover {
+    struct asz_leftover *next;
+    void (*destroy)(asz_gpu *gpu, const struct asz_leftover *self);
+    void *handle;
+    int64_t bytes;
+    asz_allocator allocator;
+} asz_leftover;
+
 struct asz_gpu {
     char name[ASZ_DEVICE_NAME_BYTES];
     asz_gpu_limits limits;
     int64_t memory_bytes;
     int blocks_per_grid, largest_pitch, registers_host_memory;
-    int device;
+    int index, device;
     asz_cu_context context;
     asz_compiler compiler;
     asz_report *report; /* in pinned memory if accesses are checked, and otherwise null */
+
+    asz_stream *_Atomic allocator_stream; /* opened on first use */
+    asz_leftover *_Atomic leftovers;
+    asz_note notes[ASZ_NOTES];
+    _Atomic uint64_t notes_taken;
+    _Atomic int64_t unknown_work, unknown_work_finished;
 
     atomic_bool stopped; /* by a fault or a bad access, which `failure` then holds for good */
     atomic_bool lost;    /* by a fault: the driver has nothing left to free */
@@ -40,12 +63,14 @@ struct asz_gpu {
 /* Fills in all that needs no context: the name, the limits and the compiler, in that order. */
 asz_status asz_gpu_identify(int index, asz_gpu *gpu);
 
-/* Calls the driver in the GPU's context, unless the GPU has stopped or is out of reach. Gives a status. */
+/* Calls the driver in the GPU's context, unless the GPU has stopped or is out of reach. Gives a status. The
+ * thread's capture mode is relaxed meanwhile, so that the call is allowed while graphs are being captured. */
 #define ASZ_GPU_CALL(gpu, function, ...)                                                                     \
     (asz_gpu_enter(gpu) ? asz_gpu_leave(gpu, #function, asz_cuda.function(__VA_ARGS__))                      \
                         : asz_gpu_refusal(gpu))
 
-/* Likewise for a wait. If that fails nothing is known of the work, so it counts as a fault. */
+/* Likewise for a wait. If that fails nothing is known of the work, so it counts as a fault, unless a
+ * capture refused it. */
 #define ASZ_GPU_WAIT(gpu, function, ...)                                                                     \
     (asz_gpu_enter(gpu) ? asz_gpu_leave_wait(gpu, asz_cuda.function(__VA_ARGS__)) : asz_gpu_refusal(gpu))
 
@@ -58,12 +83,22 @@ bool asz_gpu_enter_tidy(asz_gpu *gpu);
 asz_status asz_gpu_leave(asz_gpu *gpu, const char *function, asz_cu_result result);
 asz_status asz_gpu_leave_wait(asz_gpu *gpu, asz_cu_result result);
 bool asz_gpu_leave_tidy(asz_gpu *gpu, asz_cu_result result);
+/* For a call that may fail without harm. It too leaves the message alone. */
+bool asz_gpu_leave_quietly(asz_gpu *gpu, asz_cu_result result);
 
 /* Why the GPU takes no work, or ASZ_OK if it does. */
 asz_status asz_gpu_refusal(asz_gpu *gpu);
 
-/* Waits for every stream, before something that their work may use is freed. */
-void asz_gpu_finish_all(asz_gpu *gpu);
+/* Waits for every stream, before something that their work may use is freed; but see gpu/disposal.h. False if
+ * a capture refused the wait. */
+bool asz_gpu_finish_all(asz_gpu *gpu);
+bool asz_gpu_finish_device(asz_gpu *gpu);
+
+/* Destroys it after that wait, or at some later one. */
+void asz_gpu_dispose(asz_gpu *gpu, asz_leftover thing);
+
+void asz_quiet_add(asz_stream *stream);
+void asz_quiet_remove(const asz_stream *stream);
 
 /* Make and destroy the handle of a stream whose `gpu` is set. */
 asz_status asz_stream_start(asz_stream *stream);

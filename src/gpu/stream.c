@@ -18,6 +18,7 @@ asz_status asz_stream_start(asz_stream *stream) {
 
 void asz_stream_end(const asz_stream *stream) {
     ASZ_GPU_TIDY(stream->gpu, cuStreamSynchronize, stream->handle);
+    asz_quiet_remove(stream);
     ASZ_GPU_TIDY(stream->gpu, cuStreamDestroy_v2, stream->handle);
     if (asz_driver_reach_now() == ASZ_DRIVER_IN_REACH)
         asz_gpu_note_landing(stream, INT64_MAX);
@@ -33,6 +34,7 @@ asz_status asz_stream_open(asz_gpu *gpu, asz_stream **stream) {
         return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for a stream");
     }
     **stream = made;
+    asz_quiet_add(*stream);
     return ASZ_OK;
 }
 

@@ -7,7 +7,8 @@
 /* A caller's stream is borrowed by filling this in, and is not closed. */
 typedef struct asz_stream {
     asz_gpu *gpu;
-    void *handle; /* a CUstream */
+    void *handle;            /* a CUstream */
+    struct asz_stream *next; /* in the quiet stretch that opened it */
 } asz_stream;
 
 typedef struct asz_event asz_event;

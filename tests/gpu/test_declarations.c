@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "gpu/nvidia.h"
+#include "support/driver.h"
 #include "support/gpu.h"
 
 #include <cmocka.h>
@@ -11,6 +11,9 @@
 #if __has_include(<cuda.h>) && __has_include(<nvrtc.h>)
 #include <cuda.h>
 #include <nvrtc.h>
+#if CUDA_VERSION >= 12040
+#include <cudaTypedefs.h>
+#endif
 
 #define QUOTE(text) #text
 #define QUOTE_VALUE(macro) QUOTE(macro)
@@ -20,12 +23,18 @@
     assert_string_equal(#name, QUOTE_VALUE(name));                                                           \
     assert_true(__builtin_types_compatible_p(__typeof__(name), asz_cu_result(__VA_ARGS__)));
 
+#define CHECK_SUPERSEDED(name, ...)                                                                          \
+    assert_true(                                                                                             \
+        __builtin_types_compatible_p(PFN_cuStreamGetCaptureInfo_v11030, asz_cu_result (*)(__VA_ARGS__)));
+
 static void functions_agree(void **state) {
     (void)state;
     ASZ_CUDA_FUNCTIONS(CHECK_FUNCTION)
     ASZ_NVRTC_FUNCTIONS(CHECK_FUNCTION)
 #if CUDA_VERSION >= 12040
     ASZ_CUDA_LATER_FUNCTIONS(CHECK_FUNCTION)
+    ASZ_CUDA_SUPERSEDED_FUNCTIONS(CHECK_SUPERSEDED)
+    ASZ_TEST_CUDA_FUNCTIONS(CHECK_FUNCTION)
 #endif
 }
 

@@ -1,6 +1,7 @@
 # Stand-ins for libcuda.so.1 and libnvrtc.so.13, which a test finds through LD_LIBRARY_PATH.
 add_library(simgpu_driver SHARED blocks.c builtins.c calls.c copies.c device.c fences.c fiber.c memory.c
                                  modules.c streams.c)
+target_sources(simgpu_driver PRIVATE graphs.c pointers.c)
 add_library(simgpu_nvrtc SHARED nvrtc.c nvrtc_log.c)
 set_target_properties(simgpu_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 set_target_properties(simgpu_nvrtc PROPERTIES OUTPUT_NAME nvrtc SOVERSION 13)

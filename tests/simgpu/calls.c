@@ -91,6 +91,9 @@ asz_cu_result simgpu_begin_call(const char *function, simgpu_need need) {
     pthread_mutex_lock(&simgpu_lock);
     if (need != SIMGPU_ANYWHERE && simgpu_fault != 0)
         return simgpu_fault;
+    const asz_cu_result refusal = simgpu_refusal_of(function);
+    if (refusal != 0)
+        return refusal;
     const asz_cu_result failure = injected_failure(function);
     if (is_permanent(failure) && need == SIMGPU_LAUNCHING) {
         launch_fault = failure;

@@ -9,7 +9,15 @@ struct CUctx_st {
     int references;
 };
 
-static struct CUctx_st primary;
+enum { MOST_DEVICES = 16, MOST_PUSHED = 16 };
+
+static struct CUctx_st primaries[MOST_DEVICES];
+static int all_references;
+static _Thread_local asz_cu_context pushed[MOST_PUSHED];
+
+int simgpu_current_device(void) {
+    return (int)(pushed[simgpu_contexts_pushed - 1] - primaries);
+}
 
 typedef struct {
     int architecture, shared_kib_per_block, shared_kib_per_multiprocessor, threads, blocks;
@@ -94,7 +102,7 @@ asz_cu_result cuDeviceGetCount(int *count) {
     return 0;
 }
 
-/* All devices share one context and one memory. */
+/* All devices share one memory and one fault. */
 asz_cu_result cuDeviceGet(int *device, int index) {
     SIMGPU_CALL(SIMGPU_ANYWHERE);
     *device = index;
@@ -123,9 +131,11 @@ asz_cu_result cuDeviceTotalMem_v2(size_t *bytes, int device) {
 
 asz_cu_result cuDevicePrimaryCtxRetain(asz_cu_context *context, int device) {
     SIMGPU_CALL(SIMGPU_ANYWHERE);
-    (void)device;
-    primary.references++;
-    *context = &primary;
+    if (device >= MOST_DEVICES)
+        simgpu_die("only %d devices are simulated", MOST_DEVICES);
+    *context = &primaries[device];
+    (*context)->references++;
+    all_references++;
     return 0;
 }
 
@@ -133,10 +143,9 @@ asz_cu_result cuDevicePrimaryCtxRelease_v2(int device) {
     /* An injected failure is ignored, so that every test can start from a fresh context. */
     __attribute__((cleanup(simgpu_end_call), unused)) const asz_cu_result begun =
         simgpu_begin_call(__func__, SIMGPU_ANYWHERE);
-    (void)device;
-    if (primary.references == 0 || simgpu_contexts_pushed != 0)
+    if (primaries[device].references-- == 0 || simgpu_contexts_pushed != 0)
         simgpu_die("the primary context was released without a reference, or while current");
-    if (--primary.references > 0)
+    if (--all_references > 0)
         return 0;
     const int streams = simgpu_drop_streams();
     const int modules = simgpu_drop_modules();
@@ -149,15 +158,17 @@ asz_cu_result cuDevicePrimaryCtxRelease_v2(int device) {
 
 asz_cu_result cuCtxPushCurrent_v2(asz_cu_context context) {
     SIMGPU_CALL(SIMGPU_ANYWHERE);
-    if (context != &primary || primary.references == 0)
+    if (context == NULL || context->references == 0)
         simgpu_die("a context was used after its last release");
-    simgpu_contexts_pushed++;
+    if (simgpu_contexts_pushed == MOST_PUSHED)
+        simgpu_die("too many contexts were pushed");
+    pushed[simgpu_contexts_pushed++] = context;
     return 0;
 }
 
 asz_cu_result cuCtxPopCurrent_v2(asz_cu_context *context) {
     if (simgpu_contexts_pushed-- == 0)
         simgpu_die("there is no context to pop");
-    *context = &primary;
+    *context = pushed[simgpu_contexts_pushed];
     return 0;
 }

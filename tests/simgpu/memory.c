@@ -15,7 +15,8 @@ static struct sigaction programs_handler;
 
 simgpu_region *simgpu_add_region(simgpu_kind kind, simgpu_fenced memory) {
     simgpu_region *region = simgpu_new(sizeof *region);
-    *region = (simgpu_region){.next = regions, .kind = kind, .memory = memory};
+    *region =
+        (simgpu_region){.next = regions, .kind = kind, .memory = memory, .device = simgpu_current_device()};
     regions = region;
     return region;
 }
@@ -45,7 +46,7 @@ simgpu_region *simgpu_find_region(const void *address) {
 
 static void allow_all(bool allowed) {
     for (const simgpu_region *region = regions; region != NULL; region = region->next)
-        if (region->kind == SIMGPU_DEVICE)
+        if (region->kind == SIMGPU_DEVICE && !region->managed)
             simgpu_allow(&region->memory, allowed);
 }
 
@@ -93,8 +94,7 @@ asz_cu_result cuMemGetInfo_v2(size_t *free_bytes, size_t *total_bytes) {
     return 0;
 }
 
-asz_cu_result cuMemAlloc_v2(asz_cu_address *address, size_t bytes) {
-    SIMGPU_CALL(SIMGPU_IN_CONTEXT);
+static asz_cu_result allocate(asz_cu_address *address, size_t bytes) {
     if (bytes == 0)
         return SIMGPU_INVALID_VALUE;
     const int64_t room = simgpu_knob("SIMGPU_ALLOCATABLE", simgpu_memory_bytes()) - device_bytes_used;
@@ -106,6 +106,32 @@ asz_cu_result cuMemAlloc_v2(asz_cu_address *address, size_t bytes) {
     device_bytes_used += (int64_t)bytes;
     *address = (uintptr_t)memory.data;
     return 0;
+}
+
+asz_cu_result cuMemAlloc_v2(asz_cu_address *address, size_t bytes) {
+    SIMGPU_CALL(SIMGPU_IN_CONTEXT);
+    return allocate(address, bytes);
+}
+
+asz_cu_result cuMemAllocAsync(asz_cu_address *address, size_t bytes, asz_cu_stream stream) {
+    SIMGPU_CALL(SIMGPU_IN_CONTEXT);
+    if (*simgpu_capture_of(stream) != NULL)
+        simgpu_die("a graph's own allocations are not simulated");
+    const asz_cu_result result = allocate(address, bytes);
+    if (result == 0)
+        regions->pooled = true;
+    return result;
+}
+
+asz_cu_result cuMemAllocManaged(asz_cu_address *address, size_t bytes, unsigned flags) {
+    SIMGPU_CALL(SIMGPU_IN_CONTEXT);
+    (void)flags;
+    const asz_cu_result result = allocate(address, bytes);
+    if (result == 0) {
+        regions->managed = true;
+        simgpu_allow(&regions->memory, true);
+    }
+    return result;
 }
 
 asz_cu_result cuMemFree_v2(asz_cu_address address) {

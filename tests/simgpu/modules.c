@@ -18,6 +18,7 @@ struct CUfunc_st {
     size_t args_bytes;
     int most_shared_bytes;
     int queued_launches;
+    int device;
 };
 
 struct CUmod_st {
@@ -92,6 +93,7 @@ asz_cu_result cuModuleGetFunction(asz_cu_function *function, asz_cu_module modul
         return SIMGPU_NOT_FOUND;
     module->kernel = (struct CUfunc_st){.entry = dlsym(module->library, "simgpu_entry"),
                                         .args_bytes = *args_bytes,
+                                        .device = simgpu_current_device(),
                                         .most_shared_bytes = ASZ_CU_PLAIN_SHARED_BYTES};
     *function = &module->kernel;
     return 0;
@@ -159,6 +161,8 @@ asz_cu_result cuLaunchKernel(asz_cu_function function, unsigned grid_x, unsigned
     const asz_cu_result fault = simgpu_take_launch_fault();
     if (grid_y != 1 || grid_z != 1 || block_y != 1 || block_z != 1 || extra != NULL)
         simgpu_die("only one-dimensional launches are simulated");
+    if (function->device != simgpu_current_device())
+        return SIMGPU_INVALID_HANDLE;
     if (!is_within(grid_x, ASZ_CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X) ||
         !is_within(block_x, ASZ_CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK) ||
         shared_bytes > (unsigned)function->most_shared_bytes)

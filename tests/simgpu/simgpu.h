@@ -7,17 +7,22 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "gpu/nvidia.h"
+#include "../support/driver.h"
 
 #define SIMGPU_DECLARE(name, ...) asz_cu_result name(__VA_ARGS__);
 ASZ_CUDA_FUNCTIONS(SIMGPU_DECLARE)
 ASZ_CUDA_LATER_FUNCTIONS(SIMGPU_DECLARE)
+ASZ_CUDA_SUPERSEDED_FUNCTIONS(SIMGPU_DECLARE)
+ASZ_TEST_CUDA_FUNCTIONS(SIMGPU_DECLARE)
 
 enum {
     SIMGPU_INVALID_VALUE = 1,
     SIMGPU_INVALID_IMAGE = 200,
     SIMGPU_NO_BINARY_FOR_GPU = 209,
+    SIMGPU_INVALID_HANDLE = 400,
+    SIMGPU_ILLEGAL_STATE = 401,
     SIMGPU_NOT_FOUND = 500,
+    SIMGPU_CAPTURED_EVENT = 907,
 };
 
 /* calls.c */
@@ -51,6 +56,7 @@ asz_cu_result simgpu_take_launch_fault(void);
 /* device.c */
 
 int simgpu_attribute(unsigned attribute);
+int simgpu_current_device(void);
 int simgpu_architecture(void);
 int64_t simgpu_memory_bytes(void);
 
@@ -75,6 +81,8 @@ typedef struct simgpu_region {
     simgpu_kind kind;
     simgpu_fenced memory; /* fenced only on the device */
     int queued_copies;
+    int device;
+    bool pooled, managed;
 } simgpu_region;
 
 simgpu_region *simgpu_add_region(simgpu_kind kind, simgpu_fenced memory);
@@ -97,7 +105,11 @@ typedef struct simgpu_work {
     int64_t after_count;
 } simgpu_work;
 
+/* Into the stream's graph, if it is capturing. Work there may run many times, and retires with the graph. */
 void simgpu_queue(asz_cu_stream stream, simgpu_work *work);
+
+/* Where the stream keeps its graph while it captures. */
+asz_cu_graph *simgpu_capture_of(asz_cu_stream stream);
 
 /* On hardware nothing runs on once a fault has been reported, so callers free memory at once. */
 void simgpu_wait_until_idle(void);
@@ -106,6 +118,14 @@ void simgpu_wait_until_idle(void);
 int simgpu_drop_streams(void);
 int simgpu_drop_modules(void);
 int simgpu_drop_memory(void);
+
+/* graphs.c */
+
+void simgpu_capture(asz_cu_graph graph, simgpu_work *work);
+
+/* As on hardware, a refusal also ruins the captures that it is due to. */
+asz_cu_result simgpu_refusal_of(const char *function);
+asz_cu_result simgpu_ruin(asz_cu_graph graph);
 
 /* blocks.c */
 

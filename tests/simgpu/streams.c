@@ -10,12 +10,15 @@ struct CUstream_st {
     simgpu_work *first, *last;
     int64_t queued, finished;
     bool busy, destroyed;
+    unsigned long long number;
+    asz_cu_graph capture;
 };
 
 struct CUevent_st {
     struct CUevent_st *next;
     asz_cu_stream stream; /* null until it is recorded */
     int64_t count;
+    asz_cu_graph capture; /* in which it was last recorded */
 };
 
 static struct CUstream_st default_stream;
@@ -24,14 +27,48 @@ static asz_cu_event events;
 static int threads_running;
 static pthread_cond_t progress = PTHREAD_COND_INITIALIZER;
 
+static unsigned long long streams_made;
+static int lives; /* of the context, which takes all streams with it */
+
+static asz_cu_stream make_stream(void) {
+    asz_cu_stream stream = simgpu_new(sizeof *stream);
+    *stream = (struct CUstream_st){.next = streams, .number = ++streams_made};
+    streams = stream;
+    return stream;
+}
+
+/* Unlike hardware's, it does not take turns with the legacy stream. */
+static asz_cu_stream stream_of_this_thread(void) {
+    static _Thread_local asz_cu_stream own;
+    static _Thread_local int life;
+    if (own == NULL || life != lives) {
+        own = make_stream();
+        own->destroyed = true; /* so it is no leak */
+        life = lives;
+    }
+    return own;
+}
+
 static asz_cu_stream resolve(asz_cu_stream stream) {
-    if (stream != NULL && stream->destroyed)
+    if ((uintptr_t)stream <= ASZ_CU_STREAM_LEGACY)
+        return &default_stream;
+    if ((uintptr_t)stream == ASZ_CU_STREAM_PER_THREAD)
+        return stream_of_this_thread();
+    if (stream->destroyed)
         simgpu_die("a stream was used after it was destroyed");
-    return stream != NULL ? stream : &default_stream;
+    return stream;
+}
+
+asz_cu_graph *simgpu_capture_of(asz_cu_stream stream) {
+    return &resolve(stream)->capture;
 }
 
 void simgpu_queue(asz_cu_stream stream, simgpu_work *work) {
     stream = resolve(stream);
+    if (stream->capture != NULL) {
+        simgpu_capture(stream->capture, work);
+        return;
+    }
     *(stream->first == NULL ? &stream->first : &stream->last->next) = work;
     stream->last = work;
     stream->queued++;
@@ -93,6 +130,7 @@ static void drop_work(asz_cu_stream stream) {
 
 int simgpu_drop_streams(void) {
     int count = 0;
+    lives++;
     drop_work(&default_stream);
     while (streams != &default_stream) {
         asz_cu_stream stream = streams;
@@ -120,9 +158,7 @@ asz_cu_result cuStreamCreate(asz_cu_stream *stream, unsigned flags) {
     SIMGPU_CALL(SIMGPU_IN_CONTEXT);
     if (flags != ASZ_CU_STREAM_NON_BLOCKING)
         simgpu_die("only non-blocking streams are simulated");
-    *stream = simgpu_new(sizeof **stream);
-    (*stream)->next = streams;
-    streams = *stream;
+    *stream = make_stream();
     return 0;
 }
 
@@ -135,13 +171,25 @@ asz_cu_result cuStreamDestroy_v2(asz_cu_stream stream) {
 asz_cu_result cuStreamSynchronize(asz_cu_stream stream) {
     SIMGPU_CALL(SIMGPU_IN_CONTEXT);
     stream = resolve(stream);
-    return wait_for(stream, stream->queued);
+    return stream->capture != NULL ? simgpu_ruin(stream->capture) : wait_for(stream, stream->queued);
+}
+
+asz_cu_result cuStreamGetId(asz_cu_stream stream, unsigned long long *number) {
+    SIMGPU_CALL(SIMGPU_IN_CONTEXT);
+    stream = resolve(stream);
+    *number = stream->number;
+    return stream->capture != NULL ? simgpu_ruin(stream->capture) : 0;
 }
 
 asz_cu_result cuStreamWaitEvent(asz_cu_stream stream, asz_cu_event event, unsigned flags) {
     SIMGPU_CALL(SIMGPU_IN_CONTEXT);
     if (flags != 0)
         return SIMGPU_INVALID_VALUE;
+    asz_cu_graph capture = resolve(stream)->capture;
+    if (event->capture != NULL && event->capture != capture)
+        simgpu_die("a capture of several streams is not simulated");
+    if (capture != NULL)
+        return event->capture == capture || event->stream == NULL ? 0 : simgpu_ruin(capture);
     simgpu_work *work = simgpu_new(sizeof *work);
     *work = (simgpu_work){.after = event->stream, .after_count = event->count};
     simgpu_queue(stream, work);
@@ -173,10 +221,20 @@ asz_cu_result cuEventRecord(asz_cu_event event, asz_cu_stream stream) {
     SIMGPU_CALL(SIMGPU_IN_CONTEXT);
     event->stream = resolve(stream);
     event->count = event->stream->queued;
+    event->capture = event->stream->capture;
     return 0;
+}
+
+asz_cu_result cuEventQuery(asz_cu_event event) {
+    SIMGPU_CALL(SIMGPU_IN_CONTEXT);
+    if (event->capture != NULL)
+        return SIMGPU_CAPTURED_EVENT;
+    return event->stream == NULL || event->stream->finished >= event->count ? 0 : ASZ_CUDA_ERROR_NOT_READY;
 }
 
 asz_cu_result cuEventSynchronize(asz_cu_event event) {
     SIMGPU_CALL(SIMGPU_IN_CONTEXT);
+    if (event->capture != NULL)
+        return SIMGPU_CAPTURED_EVENT;
     return event->stream != NULL ? wait_for(event->stream, event->count) : 0;
 }
