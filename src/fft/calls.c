@@ -1,80 +1,170 @@
-/* The public calls. */
-#include <stdlib.h>
-
+/* The public calls that plan and run. */
 #include "base/error.h"
-#include "fft/request.h"
-#include "gpu/memory.h"
+#include "fft/cache.h"
+#include "fft/operands.h"
+#include "gpu/allocator.h"
 
-struct asz_fft_plan {
-    asz_context *context;
-    asz_fft_step load, store;
-    asz_budgets budgets;
-    asz_executor *executor;
-    asz_request request;
-};
+/* Each try after the first makes do with half the scratch. */
+enum { MOST_TRIES = 12 };
 
-static asz_status prepare(asz_fft_plan *plan, const asz_fft_options *options) {
-    ASZ_TRY(asz_request_of(options, &plan->request));
-    ASZ_TRY(asz_context_budgets(plan->context, &plan->budgets));
-    asz_problem *problem = &plan->request.problem;
-    if (problem->load != NULL)
-        plan->load = *problem->load, problem->load = &plan->load;
-    if (problem->store != NULL)
-        plan->store = *problem->store, problem->store = &plan->store;
-    return asz_choose_executor(plan->context, &plan->request, &plan->budgets, &plan->executor);
+/* From the call, the cache or the caller's allocator. */
+typedef struct {
+    void *data;
+    asz_block *block;
+    bool allocated;
+} scratch;
+
+static bool is_capturing(const asz_run *run) {
+    return run->borrowed != NULL && run->borrowed->capturing;
 }
 
-asz_status asz_fft_open(asz_context *context, const asz_fft_options *options, asz_fft_plan **plan) {
-    *plan = calloc(1, sizeof **plan);
-    if (*plan == NULL)
-        return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for a plan");
-    (*plan)->context = context;
-    const asz_status status = prepare(*plan, options);
-    if (status != ASZ_OK) {
-        free(*plan);
-        *plan = NULL;
+static bool brings_scratch(const asz_run *run) {
+    return run->call.scratch != NULL || run->call.scratch_bytes != 0;
+}
+
+static asz_status begin(asz_run *run, asz_borrowed *borrowed) {
+    if (run->request->on_device) {
+        ASZ_TRY(asz_borrow_stream(run->gpu, run->call.stream, borrowed));
+        run->borrowed = borrowed;
     }
-    return status;
+    return asz_check_operands(run);
 }
 
-void asz_fft_close(asz_fft_plan *plan) {
-    if (plan != NULL)
-        asz_executor_close(plan->executor);
-    free(plan);
-}
-
-asz_status asz_fft_run(asz_fft_plan *plan, const void *input, void *output, const asz_fft_call *call) {
-    const asz_fft_call given = call != NULL ? *call : (asz_fft_call){0};
-    asz_stream stream = {asz_context_gpu(plan->context), given.stream};
-    asz_memory scratch = {0};
+/* A graph keeps its scratch for as long as it lives, which an allocator's order of streams cannot express. */
+static asz_status find_scratch(const asz_fft_plan *plan, const asz_run *run, scratch *found) {
     const int64_t bytes = plan->executor->scratch_bytes;
-    if (given.scratch == NULL && bytes > 0)
-        ASZ_TRY(plan->request.on_device ? asz_device_alloc(stream.gpu, &plan->budgets.device, bytes, &scratch)
-                                        : asz_host_alloc(&plan->budgets.host, bytes, &scratch));
-    const asz_operands operands = {
-        input,   output,          given.scratch != NULL ? given.scratch : scratch.data,
-        &stream, given.load_args, given.store_args};
+    *found = (scratch){0};
+    if (bytes == 0)
+        return ASZ_OK;
+    if (brings_scratch(run)) {
+        found->data = run->call.scratch;
+        return asz_check_scratch(run, bytes);
+    }
+    const asz_allocator *allocator = &plan->request.allocator;
+    found->allocated = run->borrowed != NULL && allocator->allocate != NULL && !is_capturing(run);
+    if (found->allocated)
+        return asz_allocator_take(allocator, &run->borrowed->stream, bytes, &found->data);
+    ASZ_TRY(asz_scratch_take(plan->cache, run->borrowed, bytes, &found->block));
+    found->data = found->block->memory.data;
+    return ASZ_OK;
+}
+
+static asz_status execute(asz_fft_plan *plan, const asz_run *run, const scratch *found) {
+    asz_stream stream = {run->gpu, run->call.stream};
+    const asz_operands operands = {run->input,          run->output,
+                                   found->data,         run->borrowed != NULL ? &stream : NULL,
+                                   run->call.load_args, run->call.store_args};
     const asz_status status = plan->executor->run(plan->executor, &operands);
-    if (plan->request.on_device)
-        asz_device_free(stream.gpu, &scratch);
-    else
-        asz_host_free(&scratch);
+    /* After a failure too, since some of the work may be queued. */
+    if (run->borrowed != NULL && !is_capturing(run))
+        asz_note_work(run->borrowed);
+    if (found->block != NULL)
+        asz_scratch_give_back(plan->cache, run->borrowed, found->block);
+    if (found->allocated)
+        asz_allocator_give_back(&plan->request.allocator, &stream, found->data,
+                                plan->executor->scratch_bytes);
     return status;
+}
+
+static asz_status get_ready(asz_fft_plan *plan, const asz_run *run, scratch *found) {
+    if (is_capturing(run))
+        ASZ_TRY(asz_graph_hold(plan, run->borrowed));
+    return find_scratch(plan, run, found);
+}
+
+static asz_status get_plan(asz_plan_cache *cache, const asz_request *request, asz_planning planning,
+                           asz_fft_plan **plan) {
+    const asz_status status = asz_cache_get(cache, request, planning, plan);
+    return status == ASZ_NO_MEMORY && asz_cache_empty(cache, true)
+               ? asz_cache_get(cache, request, planning, plan)
+               : status;
+}
+
+static asz_status get_ready_or_make_room(asz_fft_plan *plan, const asz_run *run, scratch *found) {
+    const asz_status status = get_ready(plan, run, found);
+    return status == ASZ_NO_MEMORY && asz_cache_empty(plan->cache, true) ? get_ready(plan, run, found)
+                                                                         : status;
+}
+
+static asz_status understand(asz_context *context, const asz_fft_options *options, asz_plan_cache **cache,
+                             asz_request *request) {
+    ASZ_TRY(asz_plan_cache_of(context, cache));
+    ASZ_TRY(asz_request_of(options, request));
+    return asz_settle_engine(context, request);
+}
+
+/* Gives up a plan whose scratch cannot be had, and says what the next may take. */
+static int64_t give_up(asz_fft_plan *plan) {
+    pthread_mutex_lock(&plan->cache->lock);
+    asz_cache_drop_plan(plan);
+    pthread_mutex_unlock(&plan->cache->lock);
+    return asz_plan_table_bytes(plan) + (plan->executor->scratch_bytes + 1) / 2;
 }
 
 asz_status asz_fft(asz_context *context, const asz_fft_options *options, const void *input, void *output,
                    const asz_fft_call *call) {
-    asz_fft_plan *plan;
-    ASZ_TRY(asz_fft_open(context, options, &plan));
-    const asz_status status = asz_fft_run(plan, input, output, call);
-    asz_fft_close(plan);
+    asz_plan_cache *cache = NULL;
+    asz_request request;
+    asz_borrowed borrowed;
+    ASZ_TRY(understand(context, options, &cache, &request));
+    asz_run run = {&request, cache->gpu, NULL, input, output, call != NULL ? *call : (asz_fft_call){0}};
+    ASZ_TRY(begin(&run, &borrowed));
+
+    asz_planning planning = {.capturing = is_capturing(&run)};
+    for (int tries = 1;; tries++) {
+        asz_fft_plan *plan = NULL;
+        scratch found;
+        ASZ_TRY(get_plan(cache, &request, planning, &plan));
+        asz_status status = get_ready_or_make_room(plan, &run, &found);
+        const bool again = status == ASZ_NO_MEMORY && tries < MOST_TRIES;
+        if (status == ASZ_OK)
+            status = execute(plan, &run, &found);
+        else if (status == ASZ_NO_MEMORY)
+            planning.most_bytes = give_up(plan);
+        asz_cache_release(plan, planning.capturing);
+        if (!again)
+            return status;
+    }
+}
+
+asz_status asz_fft_open(asz_context *context, const asz_fft_options *options, asz_fft_plan **plan) {
+    if (plan == NULL)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "the place for the plan is null");
+    *plan = NULL;
+    asz_plan_cache *cache = NULL;
+    asz_request request;
+    ASZ_TRY(understand(context, options, &cache, &request));
+    return get_plan(cache, &request, (asz_planning){0}, plan);
+}
+
+void asz_fft_close(asz_fft_plan *plan) {
+    if (plan != NULL)
+        asz_cache_release(plan, false);
+}
+
+asz_status asz_fft_run(asz_fft_plan *plan, const void *input, void *output, const asz_fft_call *call) {
+    if (plan == NULL)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "the plan is null");
+    asz_borrowed borrowed;
+    asz_run run = {&plan->request, plan->cache->gpu, NULL,
+                   input,          output,           call != NULL ? *call : (asz_fft_call){0}};
+    ASZ_TRY(begin(&run, &borrowed));
+    const int64_t bytes = plan->executor->scratch_bytes;
+    if (run.borrowed != NULL && bytes > 0 && !brings_scratch(&run))
+        return asz_check_scratch(&run, bytes);
+    scratch found;
+    ASZ_TRY(run.borrowed != NULL ? get_ready(plan, &run, &found)
+                                 : get_ready_or_make_room(plan, &run, &found));
+    const asz_status status = execute(plan, &run, &found);
+    if (found.block != NULL)
+        asz_cache_sweep(plan->cache);
     return status;
 }
 
 int64_t asz_fft_scratch_bytes(const asz_fft_plan *plan) {
-    return plan->executor->scratch_bytes;
+    return plan != NULL ? plan->executor->scratch_bytes : 0;
 }
 
 asz_fft_engine asz_fft_engine_of(const asz_fft_plan *plan) {
-    return plan->executor->engine;
+    return plan != NULL ? plan->executor->engine : ASZ_ENGINE_FASTEST;
 }

@@ -27,10 +27,5 @@ static asz_status open_for_host(asz_context *context, const asz_request *request
 
 asz_status asz_choose_executor(asz_context *context, const asz_request *request, asz_budgets *budgets,
                                asz_executor **executor) {
-    const bool needs_gpu =
-        request->on_device || request->engine == ASZ_ENGINE_GPU || request->engine == ASZ_ENGINE_CUFFT;
-    if (needs_gpu && asz_context_gpu(context) == NULL)
-        return ASZ_FAIL(ASZ_NO_DEVICE, "%s needs a GPU, and the context has the %s",
-                        request->on_device ? "on_device" : "this engine", asz_context_describe(context));
     return (request->on_device ? open_for_device : open_for_host)(context, request, budgets, executor);
 }

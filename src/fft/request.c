@@ -224,3 +224,17 @@ asz_status asz_request_of(const asz_fft_options *options, asz_request *request) 
     problem->scale = scale_of(problem, options->norm);
     return asz_check_layout(request);
 }
+
+asz_status asz_settle_engine(const asz_context *context, asz_request *request) {
+    const asz_gpu *gpu = asz_context_gpu(context);
+    const bool needs_gpu =
+        request->on_device || request->engine == ASZ_ENGINE_GPU || request->engine == ASZ_ENGINE_CUFFT;
+    if (needs_gpu && gpu == NULL)
+        return ASZ_FAIL(ASZ_NO_DEVICE, "%s needs a GPU, and the context has the %s",
+                        request->on_device ? "on_device" : "this engine", asz_context_describe(context));
+    const bool has_steps = request->problem.load != NULL || request->problem.store != NULL;
+    if (!needs_gpu &&
+        (gpu == NULL || has_steps || (!asz_gpu_takes_work(gpu) && !asz_context_insists_on_gpu(context))))
+        request->engine = ASZ_ENGINE_CPU;
+    return ASZ_OK;
+}

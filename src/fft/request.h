@@ -20,6 +20,10 @@ typedef struct {
 /* Refuses whatever is wrong with the options. The request points to their steps. */
 asz_status asz_request_of(const asz_fft_options *options, asz_request *request);
 
+/* Refuses a request for a GPU that the context lacks, and names the CPU as the engine wherever nothing else
+ * could run it. An AUTO context thus goes on working in a forked child, and after a fault. */
+asz_status asz_settle_engine(const asz_context *context, asz_request *request);
+
 /* Takes the executor that suits the request. */
 asz_status asz_choose_executor(asz_context *context, const asz_request *request, asz_budgets *budgets,
                                asz_executor **executor);
