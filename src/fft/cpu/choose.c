@@ -92,7 +92,9 @@ static double rader_cost(asz_chooser *chooser, int64_t prime, int64_t convolutio
 int64_t asz_choose_convolution(asz_chooser *chooser, int64_t radix) {
     if (asz_largest_prime_factor(radix) <= ASZ_LARGEST_PRIME_RADIX)
         return 0;
-    int64_t best = radix - 1;
+    /* Each convolution nearly doubles the error, so none may hold another. */
+    const bool would_nest = asz_largest_prime_factor(radix - 1) > ASZ_LARGEST_PRIME_RADIX;
+    int64_t best = would_nest ? next_smooth(2 * radix - 3) : radix - 1;
     for (int64_t padded = next_smooth(2 * radix - 3); 4 * padded <= 9 * radix;
          padded = next_smooth(padded + 1))
         if (rader_cost(chooser, radix, padded) < rader_cost(chooser, radix, best))
