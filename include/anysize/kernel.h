@@ -96,7 +96,8 @@ asz_status asz_buffer_open(asz_context *context, int64_t count, size_t element_b
 /* Waits for the GPU's work first. It leaves the buffer zeroed, as a failure to open does, and allows that. */
 void asz_buffer_close(asz_context *context, asz_buffer *buffer);
 
-/* These only queue a copy: leave its host side alone until a wait has passed it. */
+/* These only queue a copy: leave its host side alone until a wait has passed it. A pointer on the wrong side,
+ * or a copy past the end of a device allocation, is refused. */
 asz_status asz_copy_to_device(asz_context *context, void *stream, void *to, const void *from, int64_t bytes);
 asz_status asz_copy_to_host(asz_context *context, void *stream, void *to, const void *from, int64_t bytes);
 asz_status asz_copy_on_device(asz_context *context, void *stream, void *to, const void *from, int64_t bytes);

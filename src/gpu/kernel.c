@@ -12,7 +12,7 @@ struct asz_kernel {
     asz_gpu *gpu;
     char name[ASZ_NAME_BYTES];
     int threads, shared_bytes;
-    size_t args_bytes; /* 0 if the driver is too old to tell */
+    size_t args_bytes; /* 0 if it is not known */
     asz_cu_module module;
     asz_cu_function function;
     asz_kernel_usage usage;
@@ -66,15 +66,25 @@ static asz_status connect_report(const asz_kernel *kernel) {
     return ASZ_GPU_WAIT(gpu, cuStreamSynchronize, NULL);
 }
 
+/* Drivers before CUDA 12.4 cannot tell, so a caller's own kernel has a variable of the same size. */
+static asz_status measure_args(asz_kernel *kernel) {
+    asz_gpu *gpu = kernel->gpu;
+    size_t offset = 0, bytes = 0;
+    if (asz_cuda.cuFuncGetParamInfo != NULL)
+        return ASZ_GPU_CALL(gpu, cuFuncGetParamInfo, kernel->function, 1, &offset, &kernel->args_bytes);
+    asz_cu_address unused = 0;
+    if (ASZ_GPU_CALL(gpu, cuModuleGetGlobal_v2, &unused, &bytes, kernel->module, "asz_args_size") == ASZ_OK)
+        kernel->args_bytes = bytes;
+    return ASZ_OK;
+}
+
 static asz_status find_function(asz_kernel *kernel) {
     asz_gpu *gpu = kernel->gpu;
     ASZ_TRY(ASZ_GPU_CALL(gpu, cuModuleGetFunction, &kernel->function, kernel->module, kernel->name));
     if (kernel->shared_bytes > ASZ_CU_PLAIN_SHARED_BYTES)
         ASZ_TRY(ASZ_GPU_CALL(gpu, cuFuncSetAttribute, kernel->function,
                              ASZ_CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, kernel->shared_bytes));
-    size_t offset = 0;
-    if (asz_cuda.cuFuncGetParamInfo != NULL)
-        ASZ_TRY(ASZ_GPU_CALL(gpu, cuFuncGetParamInfo, kernel->function, 1, &offset, &kernel->args_bytes));
+    ASZ_TRY(measure_args(kernel));
     ASZ_TRY(ASZ_GPU_CALL(gpu, cuFuncGetAttribute, &kernel->usage.registers, ASZ_CU_FUNC_ATTRIBUTE_NUM_REGS,
                          kernel->function));
     return ASZ_GPU_CALL(gpu, cuFuncGetAttribute, &kernel->usage.stack_bytes,

@@ -6,6 +6,7 @@
 #include "base/sizes.h"
 #include "gpu/context.h"
 #include "gpu/memory.h"
+#include "gpu/pointers.h"
 
 asz_status asz_buffer_open(asz_context *context, int64_t count, size_t element_bytes, asz_buffer *buffer) {
     if (buffer == NULL)
@@ -31,15 +32,30 @@ void asz_buffer_close(asz_context *context, asz_buffer *buffer) {
     *buffer = (asz_buffer){0};
 }
 
+static asz_status check_end(const asz_borrowed *stream, const char *name, bool on_host, const void *data,
+                            int64_t bytes) {
+    if (data == NULL)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "the %s is null", name);
+    if (!on_host)
+        return asz_check_on_device(stream, name, data, bytes);
+    if (asz_check_on_host(stream->stream.gpu, name, data) != ASZ_OK)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "the %s is in device memory, and should be the host's", name);
+    return ASZ_OK;
+}
+
 static asz_status copy(asz_context *context, void *handle, asz_copy_direction direction, void *to,
                        const void *from, int64_t bytes) {
-    asz_stream stream = {.handle = handle};
-    ASZ_TRY(asz_context_need_gpu(context, &stream.gpu));
+    asz_gpu *gpu = NULL;
+    ASZ_TRY(asz_context_need_gpu(context, &gpu));
     if (bytes < 0 || bytes == ASZ_TOO_LARGE)
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "cannot copy %" PRId64 " bytes", bytes);
-    if (bytes > 0 && (to == NULL || from == NULL))
-        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "cannot copy %s a null pointer", to == NULL ? "to" : "from");
-    return asz_stream_copy(&stream, direction,
+    asz_borrowed borrowed;
+    ASZ_TRY(asz_borrow_stream(gpu, handle, &borrowed));
+    if (bytes == 0)
+        return ASZ_OK;
+    ASZ_TRY(check_end(&borrowed, "copy's destination", direction == ASZ_DOWNLOAD, to, bytes));
+    ASZ_TRY(check_end(&borrowed, "copy's source", direction == ASZ_UPLOAD, from, bytes));
+    return asz_stream_copy(&borrowed.stream, direction,
                            (asz_copy){.to = to, .from = from, .row_bytes = bytes, .rows = 1});
 }
 
