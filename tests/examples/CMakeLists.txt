@@ -1,0 +1,50 @@
+set(check ${CMAKE_CURRENT_SOURCE_DIR}/check.sh)
+set(kept_folders "")
+
+# Keeps the kernels of a test on the simulated GPU, for the real NVRTC.
+macro(asz_keep_kernels test)
+  set_property(TEST ${test} APPEND PROPERTY ENVIRONMENT SIMGPU_KEEP=${CMAKE_CURRENT_BINARY_DIR}/${test})
+  set_tests_properties(${test} PROPERTIES FIXTURES_SETUP kept_kernels)
+  list(APPEND kept_folders ${CMAKE_CURRENT_BINARY_DIR}/${test})
+endmacro()
+
+# Runs an example on both GPUs, and on the simulated one at the size SMALL. It must print the LINES, and on a real
+# GPU the FULL_LINES too.
+function(asz_test_example name)
+  cmake_parse_arguments(arg "" "SMALL" "LINES;FULL_LINES" ${ARGN})
+  add_dependencies(${name} simgpu)
+  add_test(NAME example_${name}_sim COMMAND ${check} ${arg_LINES} -- $<TARGET_FILE:${name}> ${arg_SMALL})
+  set_tests_properties(example_${name}_sim PROPERTIES ENVIRONMENT "${ASZ_SIMGPU_ENVIRONMENT};SIMGPU_GRID=1000")
+  add_test(NAME example_${name}_gpu COMMAND ${check} ${arg_LINES} ${arg_FULL_LINES} -- $<TARGET_FILE:${name}>)
+  set_tests_properties(example_${name}_gpu PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK gpu
+                       ENVIRONMENT "${ASZ_TEST_ENVIRONMENT};ASAN_OPTIONS=protect_shadow_gap=0")
+endfunction()
+
+asz_test_example(padded_threads LINES "^sound: 100 of 100 readings are right"
+                 "^careless: bad access in kernel gather: index [12].. is outside args.readings, which has 100 ")
+asz_test_example(wide_index SMALL 100 LINES "^([0-9]+) of \\1 cells were visited exactly once"
+                 FULL_LINES "of 4341760000 cells")
+foreach(name padded_threads wide_index)
+  asz_keep_kernels(example_${name}_sim)
+endforeach()
+
+asz_add_gpu_test(own_kernels test_own_kernels.c)
+asz_add_gpu_test(own_neighbours test_own_neighbours.c)
+asz_add_gpu_test(own_mistakes test_own_mistakes.c)
+add_test(NAME own_kernels_checked_sim COMMAND ${check} -- $<TARGET_FILE:test_own_kernels>)
+set_tests_properties(own_kernels_checked_sim PROPERTIES ENVIRONMENT "${ASZ_SIMGPU_ENVIRONMENT};ANYSIZE_CHECK=1")
+asz_keep_kernels(own_kernels_checked_sim)
+
+asz_add_test_program(kept_kernels test_kept_kernels.c)
+add_test(NAME kept_kernels COMMAND test_kept_kernels ${kept_folders})
+set_tests_properties(kept_kernels PROPERTIES SKIP_RETURN_CODE 77 FIXTURES_REQUIRED kept_kernels)
+
+# The header alone, and its macros, in the oldest C and C++ that it serves.
+set(alone -fsyntax-only -pedantic-errors -Wall -Wextra -Werror -I${PROJECT_SOURCE_DIR}/include
+          ${CMAKE_CURRENT_SOURCE_DIR}/header_alone.c)
+add_test(NAME kernel_header_c COMMAND ${CMAKE_C_COMPILER} -std=c99 ${alone})
+find_program(ASZ_CXX NAMES c++ g++ clang++)
+add_test(NAME kernel_header_cxx COMMAND ${ASZ_CXX} -x c++ -std=c++11 ${alone})
+if(NOT ASZ_CXX)
+  set_tests_properties(kernel_header_cxx PROPERTIES DISABLED ON)
+endif()
