@@ -1,11 +1,9 @@
 #include "cufft_baseline.h"
 
-#include <dlfcn.h>
-
 #include "base/error.h"
 #include "base/sizes.h"
 
-enum { THREADS = 256, CUFFT_C2C = 0x29, CUFFT_FORWARD = -1 };
+enum { THREADS = 256 };
 
 #define TEXT(...) #__VA_ARGS__
 
@@ -42,36 +40,10 @@ static const char kernels[] = "#include \"dialect/kernel.h\"\n" TEXT(
         ((float *)args.to)[row * args.length + (bin + args.length / 2) % args.length] = sum / (127 * 127);
     });
 
-static struct {
-    int (*plan_1d)(int *plan, int length, int type, int batch);
-    int (*set_stream)(int plan, void *stream);
-    int (*execute)(int plan, void *from, void *to, int direction);
-    int (*destroy)(int plan);
-} cufft;
-
-static asz_status find_cufft(void) {
-    static const char *const names[] = {"libcufft.so.12", "libcufft.so.11",
-                                        "/usr/local/cuda/lib64/libcufft.so"};
-    void *library = NULL;
-    for (int i = 0; i < ASZ_COUNT_OF(names) && library == NULL; i++)
-        library = dlopen(names[i], RTLD_NOW);
-    if (library == NULL)
-        return ASZ_FAIL(ASZ_NO_DEVICE, "cuFFT was not found");
-    *(void **)&cufft.plan_1d = dlsym(library, "cufftPlan1d");
-    *(void **)&cufft.set_stream = dlsym(library, "cufftSetStream");
-    *(void **)&cufft.execute = dlsym(library, "cufftExecC2C");
-    *(void **)&cufft.destroy = dlsym(library, "cufftDestroy");
-    return ASZ_OK;
-}
-
-static asz_status checked(int result) {
-    return result == 0 ? ASZ_OK : ASZ_FAIL(ASZ_DEVICE_ERROR, "cuFFT gave error %d", result);
-}
-
 asz_status cufft_baseline_open(asz_gpu *gpu, asz_stream *stream, asz_budget *budget, int64_t most_samples,
                                cufft_baseline *baseline) {
-    *baseline = (cufft_baseline){.gpu = gpu, .stream = stream};
-    ASZ_TRY(find_cufft());
+    *baseline = (cufft_baseline){.gpu = gpu, .stream = stream, .budget = budget};
+    ASZ_TRY(asz_cufft_load());
     ASZ_TRY(
         asz_kernel_open(gpu, &(asz_kernel_source){"unpack", kernels, .threads = THREADS}, &baseline->unpack));
     ASZ_TRY(
@@ -80,9 +52,9 @@ asz_status cufft_baseline_open(asz_gpu *gpu, asz_stream *stream, asz_budget *bud
 }
 
 static void drop_plan(cufft_baseline *baseline) {
-    if (baseline->has_plan)
-        cufft.destroy(baseline->plan);
-    baseline->has_plan = false;
+    asz_cufft_close(baseline->plan);
+    baseline->plan = NULL;
+    asz_device_free(baseline->gpu, &baseline->scratch);
 }
 
 void cufft_baseline_close(cufft_baseline *baseline) {
@@ -97,9 +69,10 @@ asz_status cufft_baseline_plan(cufft_baseline *baseline, int64_t length, int64_t
     baseline->length = length;
     baseline->summed = summed;
     baseline->samples = length * summed * rows;
-    ASZ_TRY(checked(cufft.plan_1d(&baseline->plan, (int)length, CUFFT_C2C, (int)(2 * summed * rows))));
-    baseline->has_plan = true;
-    return checked(cufft.set_stream(baseline->plan, baseline->stream->handle));
+    const asz_cufft_layout layout = {ASZ_CUFFT_C2C, 1, {length}, 2 * summed * rows, .packed = true};
+    ASZ_TRY(asz_cufft_open(baseline->gpu, baseline->budget, &layout, &baseline->plan));
+    return asz_device_alloc(baseline->gpu, baseline->budget, asz_cufft_scratch_bytes(baseline->plan),
+                            &baseline->scratch);
 }
 
 asz_status cufft_baseline_run(const cufft_baseline *baseline, const asz_memory *samples,
@@ -109,7 +82,7 @@ asz_status cufft_baseline_run(const cufft_baseline *baseline, const asz_memory *
     const arguments detect = {spectra, rows->data, baseline->samples, baseline->length, baseline->summed};
     ASZ_TRY(asz_launch(baseline->unpack, baseline->stream, asz_ceil_div(baseline->samples, THREADS), &unpack,
                        sizeof unpack));
-    ASZ_TRY(checked(cufft.execute(baseline->plan, spectra, spectra, CUFFT_FORWARD)));
+    ASZ_TRY(asz_cufft_run(baseline->plan, baseline->stream, spectra, spectra, baseline->scratch.data, false));
     return asz_launch(baseline->detect, baseline->stream,
                       asz_ceil_div(baseline->samples / baseline->summed, THREADS), &detect, sizeof detect);
 }

@@ -3,16 +3,17 @@
 #ifndef ASZ_BENCH_CUFFT_BASELINE_H
 #define ASZ_BENCH_CUFFT_BASELINE_H
 
+#include "gpu/cufft.h"
 #include "gpu/kernel.h"
 #include "gpu/memory.h"
 
 typedef struct {
     asz_gpu *gpu;
     asz_stream *stream;
+    asz_budget *budget;
     asz_kernel *unpack, *detect;
-    asz_memory spectra;
-    int plan;
-    bool has_plan;
+    asz_memory spectra, scratch;
+    asz_cufft_plan *plan;
     int64_t length, summed, samples;
 } cufft_baseline;
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/sizes.h"
+#include "gpu/cufft_library.h"
 
 typedef struct {
     const char *name;
@@ -32,5 +33,10 @@ const char *asz_cuda_bind(void *library, asz_cuda_functions *functions) {
 
 const char *asz_nvrtc_bind(void *library, asz_nvrtc_functions *functions) {
     const binding needed[] = {ASZ_NVRTC_FUNCTIONS(BINDING)};
+    return bind_all(library, needed, ASZ_COUNT_OF(needed));
+}
+
+const char *asz_cufft_bind(void *library, asz_cufft_functions *functions) {
+    const binding needed[] = {ASZ_CUFFT_FUNCTIONS(BINDING)};
     return bind_all(library, needed, ASZ_COUNT_OF(needed));
 }

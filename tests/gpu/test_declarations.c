@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "gpu/cufft_library.h"
 #include "support/driver.h"
 #include "support/gpu.h"
 
@@ -13,6 +14,9 @@
 #include <nvrtc.h>
 #if CUDA_VERSION >= 12040
 #include <cudaTypedefs.h>
+#endif
+#if __has_include(<cufft.h>)
+#include <cufft.h>
 #endif
 
 #define QUOTE(text) #text
@@ -67,11 +71,22 @@ static void the_rectangle_agrees(void **state) {
     CHECK_FIELD(rows, Height);
 }
 
+static void cufft_agrees(void **state) {
+    (void)state;
+#if __has_include(<cufft.h>)
+    ASZ_CUFFT_FUNCTIONS(CHECK_FUNCTION)
+    ASZ_CUFFT_CONSTANTS(CHECK_CONSTANT)
+#else
+    skip();
+#endif
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(functions_agree),
         cmocka_unit_test(constants_agree),
         cmocka_unit_test(the_rectangle_agrees),
+        cmocka_unit_test(cufft_agrees),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -14,6 +14,17 @@ endforeach()
 target_link_libraries(simgpu_nvrtc PRIVATE anysize_core)
 add_custom_target(simgpu DEPENDS simgpu_driver simgpu_nvrtc)
 
+# The stand-in for cuFFT goes by every name that the search tries, so that the real one never meets our driver.
+add_library(simgpu_cufft SHARED cufft.c cufft_transform.c)
+set_target_properties(simgpu_cufft PROPERTIES OUTPUT_NAME cufft SOVERSION 12 LIBRARY_OUTPUT_DIRECTORY ${ASZ_SIMGPU_FOLDER})
+target_include_directories(simgpu_cufft PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(simgpu_cufft PRIVATE simgpu_driver m)
+add_dependencies(simgpu simgpu_cufft)
+file(MAKE_DIRECTORY ${ASZ_SIMGPU_FOLDER})
+foreach(major 10 11)
+  file(CREATE_LINK libcufft.so.12 ${ASZ_SIMGPU_FOLDER}/libcufft.so.${major} SYMBOLIC)
+endforeach()
+
 # Sanitizers must take a block's fibers for the one host thread that runs them. So the code that switches is
 # not instrumented, and kernels keep no call stack for ThreadSanitizer.
 set_source_files_properties(blocks.c builtins.c fiber.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")
