@@ -1,11 +1,13 @@
-add_executable(bench_gpu cufft_baseline.c gpu.c on_device.c)
-add_executable(bench_filter filter.c on_device.c)
+add_executable(bench_gpu cufft_baseline.c gpu.c measure.c on_device.c)
+add_executable(bench_filter filter.c measure.c on_device.c)
 add_executable(bench_streaming streaming.c)
 add_executable(bench_writes writes.c)
 foreach(program bench_streaming bench_gpu bench_filter bench_writes)
   target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${program} PRIVATE anysize_spec)
 endforeach()
+
+include(FftGpu.cmake)
 
 add_executable(bench_cpu cpu.c cpu_baseline.c)
 set_source_files_properties(cpu_baseline.c PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")

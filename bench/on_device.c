@@ -1,8 +1,5 @@
 #include "on_device.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/sizes.h"
@@ -75,18 +72,6 @@ asz_status device_case_speed(device_rig *rig, device_case *job, double *speed) {
     return ASZ_OK;
 }
 
-int device_exit_status(const char *program, asz_status status) {
-    if (status == ASZ_NO_DEVICE)
-        printf("%s: skipped, since %s\n", program, asz_error_message());
-    else if (status != ASZ_OK)
-        (void)fprintf(stderr, "%s: %s\n", program, asz_error_message());
-    return status != ASZ_OK && status != ASZ_NO_DEVICE;
-}
-
-static int by_value(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 asz_status device_speed(const device_rig *rig, const device_case *job, asz_status (*run)(const void *),
                         const void *what, double *speed) {
     double seconds[TIMINGS];
@@ -99,7 +84,6 @@ asz_status device_speed(const device_rig *rig, const device_case *job, asz_statu
         ASZ_TRY(asz_stream_wait(rig->stream));
         seconds[i] = (asz_clock_seconds() - start) / RUNS_IN_TIMING;
     }
-    qsort(seconds, TIMINGS, sizeof *seconds, by_value);
-    *speed = 4e-9 * (double)job->plan.samples / seconds[TIMINGS / 2];
+    *speed = 4e-9 * (double)job->plan.samples / median_of(seconds, TIMINGS);
     return ASZ_OK;
 }

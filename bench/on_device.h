@@ -2,6 +2,7 @@
 #ifndef ASZ_BENCH_ON_DEVICE_H
 #define ASZ_BENCH_ON_DEVICE_H
 
+#include "measure.h"
 #include "spec/gpu/reducer.h"
 
 #define DEVICE_SAMPLES (INT64_C(1) << 28)
@@ -31,9 +32,6 @@ asz_status device_cases_open(device_rig *rig, device_case *cases, int count);
 
 /* Times the case as device_speed does, leaves its rows in the rig, and closes it. */
 asz_status device_case_speed(device_rig *rig, device_case *job, double *speed);
-
-/* Prints a failure. A missing GPU is none. */
-int device_exit_status(const char *program, asz_status status);
 
 /* The median of several timings, in GB/s of the case's input. */
 asz_status device_speed(const device_rig *rig, const device_case *job, asz_status (*run)(const void *),
