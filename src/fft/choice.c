@@ -1,11 +1,14 @@
 /* Which executor runs a request. */
 #include "base/error.h"
+#include "fft/cufft/executor.h"
 #include "fft/request.h"
 
 static asz_status open_for_device(asz_context *context, const asz_request *request, asz_budgets *budgets,
                                   asz_executor **executor) {
     if (request->engine == ASZ_ENGINE_CUFFT)
-        return ASZ_FAIL(ASZ_NO_DEVICE, "cuFFT is absent");
+        return asz_cufft_executor_open(context, &request->problem, budgets, executor);
+    if (request->engine == ASZ_ENGINE_FASTEST)
+        return asz_fastest_executor_open(context, &request->problem, budgets, executor);
     return asz_gpu_executor_open(context, &request->problem, budgets, executor);
 }
 

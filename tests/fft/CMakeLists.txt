@@ -9,6 +9,12 @@ target_link_libraries(test_fft_reference PRIVATE fft_reference)
 asz_add_gpu_test(fft_gpu_engine test_gpu_engine.c)
 target_link_libraries(test_fft_gpu_engine PRIVATE fftw3)
 
+asz_add_gpu_test(fft_cufft test_cufft.c)
+target_link_libraries(test_fft_cufft PRIVATE fft_reference)
+asz_add_sim_test(fft_cufft_lifetimes test_cufft_lifetimes.c)
+target_link_libraries(test_fft_cufft_lifetimes PRIVATE fft_reference)
+asz_add_test(fft_cufft_compile test_cufft_compile.c)
+
 asz_add_test(fft_math test_math.c)
 
 # The kernels with AVX-512's 64-byte vectors in portable code. Linked first, they stand in for the baseline.

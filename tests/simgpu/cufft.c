@@ -13,12 +13,12 @@ ASZ_CUFFT_FUNCTIONS(SIMGPU_DECLARE)
 enum { MOST_PLANS = 1 << 14, POINT_BYTES = 16, SCRATCH_ALIGNMENT = 256 };
 
 typedef struct {
-    bool exists, allocates;
     asz_cufft_layout layout; /* with three axes, as a transform has it */
     asz_cu_address tables;   /* 0 until it is planned */
     asz_cu_stream stream;
     void *scratch;
     int queued;
+    bool exists, allocates;
 } plan_state;
 
 typedef struct {
