@@ -1,8 +1,9 @@
 /* Kernels of your own: compiled at run time, launched over any number of items, with checked buffers.
  *
  *     ASZ_DECLARE(types, typedef struct { ASZ_SPAN(float) values; float factor; } scale_args;);
- *     const char text[] = ASZ_TEXT(ASZ_EACH(scale, scale_args) { ASZ_AT(args.values, item) *= args.factor;
- * });
+ *     const char text[] = ASZ_TEXT(ASZ_EACH(scale, scale_args) {
+ *         ASZ_AT(args.values, item) *= args.factor;
+ *     });
  *
  *     const asz_kernel_options options = {.name = "scale", .declarations = types, .text = text};
  *     const scale_args args = {.values = {device_pointer, count}, .factor = 2};
@@ -25,9 +26,9 @@ extern "C" {
 
 /* A kernel's text is CUDA, with int8_t to uint64_t and these, which need no #include:
  *
- *     ASZ_EACH(name, type) {...}     runs once for each int64_t `item`, and sees `args`; it has no barriers
- *     ASZ_KERNEL(name, type) {...}   runs on every thread of whole blocks, and sees `args` and
- *         asz_item(), asz_items()        this thread's item, which may be past the last; how many there are
+ *     ASZ_EACH(name, type) {...}     runs once for each int64_t `item` of asz_items(), and sees `args`
+ *     ASZ_KERNEL(name, type) {...}   runs on every thread of whole blocks, and sees `args`, asz_items() and
+ *         asz_item()                     this thread's item, which may be past the last
  *         asz_block(), asz_thread()      the 64-bit number of its block; its place among ASZ_THREADS
  *         asz_barrier()                  which every thread of the block must reach
  *     ASZ_AT(span, index)            an element, to read or assign

@@ -27,12 +27,14 @@
 /* Like ASZ_KERNEL, for a body that sees its `item`. The threads that pad the last block skip it, so a
  * parameter hides the barrier, which they would never reach. */
 #define ASZ_EACH(name, args_type)                                                                            \
-    ASZ_INLINE void asz_each_of_##name(int64_t item, args_type args, int asz_barrier);                       \
+    ASZ_INLINE void asz_each_of_##name(int64_t item, args_type args, int64_t asz_item_count,                 \
+                                       int asz_barrier);                                                     \
     ASZ_KERNEL(name, args_type) {                                                                            \
         if (asz_item() < asz_items())                                                                        \
-            asz_each_of_##name(asz_item(), args, 0);                                                         \
+            asz_each_of_##name(asz_item(), args, asz_items(), 0);                                            \
     }                                                                                                        \
-    ASZ_INLINE void asz_each_of_##name(const int64_t item, const args_type args, int asz_barrier)
+    ASZ_INLINE void asz_each_of_##name(const int64_t item, const args_type args,                             \
+                                       const int64_t asz_item_count, int asz_barrier)
 
 ASZ_INLINE int asz_thread(void) {
     return (int)threadIdx.x;

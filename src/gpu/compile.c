@@ -39,6 +39,11 @@ static bool has_header(const recipe *plan, const char *name) {
     return false;
 }
 
+const char *asz_compile_skip_mark(const char *text) {
+    static const char mark[] = "\xef\xbb\xbf";
+    return strncmp(text, mark, strlen(mark)) == 0 ? text + strlen(mark) : text;
+}
+
 static asz_status add_headers(recipe *plan, const asz_header *list) {
     for (; list != NULL && list->name != NULL; list++) {
         if (has_header(plan, list->name))
@@ -46,7 +51,7 @@ static asz_status add_headers(recipe *plan, const asz_header *list) {
         if (plan->header_count == MOST_HEADERS)
             return ASZ_FAIL(ASZ_BAD_ARGUMENT, "a kernel may have %d headers at most", MOST_HEADERS);
         plan->header_names[plan->header_count] = list->name;
-        plan->header_texts[plan->header_count++] = list->text;
+        plan->header_texts[plan->header_count++] = asz_compile_skip_mark(list->text);
     }
     return ASZ_OK;
 }
@@ -105,6 +110,10 @@ static asz_status build(const asz_compiler *compiler, asz_nvrtc_program program,
     const asz_cu_result result = nvrtc->nvrtcCompileProgram(program, plan->option_count, plan->options);
     if (!fetch(program, nvrtc->nvrtcGetProgramLogSize, nvrtc->nvrtcGetProgramLog, log))
         return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for the log of kernel %s", source->name);
+    /* NVRTC leaves a null between ptxas's figures and its errors. */
+    for (size_t i = 0; i + 1 < log->size; i++)
+        if (log->data[i] == '\0')
+            log->data[i] = '\n';
     if (result != 0)
         return explain_failure(source, result, log->data);
     const bool fetched = compiler->writes_ptx

@@ -35,12 +35,13 @@ static void write_text(FILE *text, const asz_kernel_options *options) {
     for (const asz_kernel_constant *each = options->constants; each != NULL && each->name != NULL; each++)
         write_constant(text, *each);
     if (options->declarations != NULL)
-        (void)fprintf(text, "#line 1 \"declarations\"\n%s\n", options->declarations);
-    (void)fprintf(text, "#line 1 \"text\"\n%s\n#line 1 \"after the text\"\n", options->text);
-    (void)fprintf(
-        text,
-        "__device__ char asz_args_size[sizeof(asz_args_of_%s)]; /* the text must define the kernel %s */\n",
-        options->name, options->name);
+        (void)fprintf(text, "#line 1 \"declarations\"\n%s\n", asz_compile_skip_mark(options->declarations));
+    (void)fprintf(text, "#line 1 \"text\"\n%s\n#line 1 \"after the text\"\n",
+                  asz_compile_skip_mark(options->text));
+    (void)fprintf(text,
+                  "/* the text must define the kernel %s, and close its braces */ "
+                  "__device__ char asz_args_size[sizeof(asz_args_of_%s)];\n",
+                  options->name, options->name);
 }
 
 static asz_status join_parts(const asz_kernel_options *options, asz_bytes *text) {

@@ -28,6 +28,17 @@ foreach(name padded_threads wide_index)
   asz_keep_kernels(example_${name}_sim)
 endforeach()
 
+# The manual's program is one more example.
+set(manual ${PROJECT_SOURCE_DIR}/docs/kernels.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${manual})
+file(READ ${manual} page)
+string(REGEX REPLACE ".*```c\n([^`]*)```.*" "\\1" program "${page}")
+file(CONFIGURE OUTPUT ramp.c CONTENT "@program@" @ONLY)
+add_executable(ramp ${CMAKE_CURRENT_BINARY_DIR}/ramp.c)
+target_link_libraries(ramp PRIVATE anysize_core)
+asz_test_example(ramp LINES "^the last value is 499.5")
+asz_keep_kernels(example_ramp_sim)
+
 asz_add_gpu_test(own_kernels test_own_kernels.c)
 asz_add_gpu_test(own_neighbours test_own_neighbours.c)
 asz_add_gpu_test(own_mistakes test_own_mistakes.c)

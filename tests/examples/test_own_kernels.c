@@ -19,6 +19,26 @@ static void runs_each_item_once_and_no_padded_thread(void **state) {
     user_close(&me);
 }
 
+static void runs_the_headers_example(void **state) {
+    (void)state;
+    ASZ_DECLARE(
+        scale_types, typedef struct {
+            ASZ_SPAN(float) values;
+            float factor;
+        } scale_args;);
+    const char text[] = ASZ_TEXT(ASZ_EACH(scale, scale_args) { ASZ_AT(args.values, item) *= args.factor; });
+    user me;
+    user_open(&me, NULL, &(asz_kernel_options){.name = "scale", .declarations = scale_types, .text = text});
+    float values[] = {1, -2.5F, 7};
+    const scale_args args = {.values = {me.buffer.data, 2}, .factor = 2};
+    asz_assert_ok(asz_copy_to_device(me.context, NULL, me.buffer.data, values, sizeof values));
+    asz_assert_ok(asz_kernel_run(me.kernel, NULL, 2, &args, sizeof args));
+    asz_assert_ok(asz_copy_to_host(me.context, NULL, values, me.buffer.data, sizeof values));
+    asz_assert_ok(asz_wait(me.context, NULL));
+    assert_true(values[0] == 2 && values[1] == -5 && values[2] == 7);
+    user_close(&me);
+}
+
 static void numbers_items_past_32_bits(void **state) {
     (void)state;
     enum { LAST = 1000 };
@@ -62,6 +82,9 @@ static void a_block_shares_memory_and_knows_the_last_item(void **state) {
     user_close(&me);
 }
 
+/* As some editors begin a file. */
+#define MARK "\xef\xbb\xbf"
+
 /* The disk cache must tell each from the one before. */
 static void takes_constants_and_headers(void **state) {
     (void)state;
@@ -71,14 +94,14 @@ static void takes_constants_and_headers(void **state) {
         int64_t wanted;
     } cases[] = {{INT64_MIN, "#define VALUE (N / 2)", INT64_MIN / 2},
                  {-100000, "#define VALUE (N / 2)", -50000},
-                 {-100000, "#define VALUE (N * N)", INT64_C(10000000000)}};
+                 {-100000, MARK "#define VALUE (N * N * asz_items())\r\n", INT64_C(10000000000)}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         const asz_kernel_options options = {
             .name = "second",
             .declarations = types,
-            .text = "#include \"my/value.h\"\n"
-                    "ASZ_EACH(first, arguments) { ASZ_AT(args.values, item) = 1; }\n"
-                    "ASZ_EACH(second, arguments) { ASZ_AT(args.values, item) = VALUE; } // no newline",
+            .text = MARK "#include \"my/value.h\"\r\n"
+                         "ASZ_EACH(first, arguments) { ASZ_AT(args.values, item) = 1; }\n"
+                         "ASZ_EACH(second, arguments) { ASZ_AT(args.values, item) = VALUE; } // no newline",
             .headers = (asz_header[]){{"my/value.h", cases[i].header}, {0}},
             .constants = (asz_kernel_constant[]){{"UNUSED", 0}, {"N", cases[i].constant}, {0}}};
         user me;
@@ -133,6 +156,7 @@ static void threads_share_a_kernel(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         USER_TEST(runs_each_item_once_and_no_padded_thread),
+        USER_TEST(runs_the_headers_example),
         USER_TEST(numbers_items_past_32_bits),
         USER_TEST(a_block_shares_memory_and_knows_the_last_item),
         USER_TEST(takes_constants_and_headers),

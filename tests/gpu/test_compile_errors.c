@@ -64,6 +64,20 @@ static void quotes_an_error_that_has_no_place(void **state) {
     assert_string_equal(asz_error_message(), "ptxas fatal   : Unresolved extern function");
 }
 
+static void finds_the_assemblers_error_behind_its_figures(void **state) {
+    (void)state;
+    if (asz_test_gpu_is_simulated())
+        skip();
+    const asz_kernel_source source = {
+        .name = "error",
+        .threads = 32,
+        .text = OPENING
+        "__shared__ int table[100000];\ntable[args.count] = 1;\nASZ_AT(args, 0) = table[asz_thread()];\n}"};
+    asz_bytes image;
+    asz_assert_fails(asz_compile(&compiler, &source, false, &image, NULL), ASZ_DEVICE_ERROR,
+                     "too much shared data");
+}
+
 int main(void) {
     if (asz_compiler_find(ASZ_ANY_DRIVER, 75, &compiler) != ASZ_OK) {
         printf("skipped: %s\n", asz_error_message());
@@ -75,6 +89,7 @@ int main(void) {
         cmocka_unit_test(looks_into_headers),
         cmocka_unit_test(shows_the_right_part_of_a_long_line),
         cmocka_unit_test(quotes_an_error_that_has_no_place),
+        cmocka_unit_test(finds_the_assemblers_error_behind_its_figures),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -90,7 +90,8 @@ int asz_test_reset_knobs(void **state) {
     for (char **entry = environ; *entry != NULL;) {
         char name[64];
         (void)snprintf(name, sizeof name, "%.*s", (int)strcspn(*entry, "="), *entry);
-        const bool removed = strncmp(name, prefix, strlen(prefix)) == 0 && unsetenv(name) == 0;
+        const bool removed = strncmp(name, prefix, strlen(prefix)) == 0 && strcmp(name, "SIMGPU_KEEP") != 0 &&
+                             unsetenv(name) == 0;
         entry = removed ? environ : entry + 1;
     }
     return 0;
