@@ -14,6 +14,12 @@ set_source_files_properties(cpu_baseline.c PROPERTIES COMPILE_OPTIONS "-O3;-ffp-
 target_include_directories(bench_cpu PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(bench_cpu PRIVATE anysize_spec fftw3f)
 
+# Static, so that the program can be copied to a machine without FFTW.
+add_executable(bench_fft_cpu fft_cpu.c)
+target_include_directories(bench_fft_cpu PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(bench_fft_cpu PRIVATE -l:libfftw3_threads.a -l:libfftw3f_threads.a -l:libfftw3.a -l:libfftw3f.a
+                      anysize_fft)
+
 add_executable(bench_recorder recorder.c)
 target_include_directories(bench_recorder PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(bench_recorder PRIVATE rawspec)
