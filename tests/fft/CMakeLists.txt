@@ -38,3 +38,4 @@ function(asz_add_cpu_test name source)
 endfunction()
 
 asz_add_cpu_test(fft_cpu_engine test_cpu_engine.c fftw3)
+asz_add_cpu_test(fft_cpu_executor test_cpu_executor.c fft_reference)
