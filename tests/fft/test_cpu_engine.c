@@ -97,7 +97,9 @@ static void run_engine(const trial *run, fftw_complex *input, fftw_complex *outp
     const bool batched = shape->method == ASZ_CPU_BATCHED;
     for (; work.first < run->batch; work.first += batched ? shape->depth * shape->lanes : 1)
         if (batched)
-            asz_cpu_fft_run_batch(fft, &steps, asz_min(shape->depth, asz_ceil_div(run->batch - work.first, shape->lanes)), scratch.data);
+            asz_cpu_fft_run_batch(fft, &steps,
+                                  asz_min(shape->depth, asz_ceil_div(run->batch - work.first, shape->lanes)),
+                                  scratch.data);
         else
             assert_int_equal(asz_cpu_fft_run_one(fft, &steps, &crew), ASZ_OK);
     asz_host_free(&scratch);
@@ -108,8 +110,9 @@ static void run_engine(const trial *run, fftw_complex *input, fftw_complex *outp
 /* The root mean square of the error over that of the result. It transforms the input in place. */
 static double error_of(const trial *run, fftw_complex *input, fftw_complex *output) {
     const int length = (int)run->transform.length;
-    fftw_plan plan = fftw_plan_many_dft(1, &length, (int)run->batch, input, NULL, 1, length, input, NULL, 1, length,
-                                        run->transform.inverse ? FFTW_BACKWARD : FFTW_FORWARD, FFTW_ESTIMATE);
+    fftw_plan plan =
+        fftw_plan_many_dft(1, &length, (int)run->batch, input, NULL, 1, length, input, NULL, 1, length,
+                           run->transform.inverse ? FFTW_BACKWARD : FFTW_FORWARD, FFTW_ESTIMATE);
     fftw_execute(plan);
     fftw_destroy_plan(plan);
     double error = 0, power = 0;
@@ -197,7 +200,7 @@ static void refuses_what_it_cannot_do_and_keeps_no_memory(void **state) {
 
 static void the_longest_length_has_small_tables(void **state) {
     (void)state;
-    assert_int_equal(try_to_open(ASZ_CPU_LONGEST, ASZ_CPU_FASTEST, 8 * ASZ_MIB), ASZ_OK);
+    assert_int_equal(try_to_open(ASZ_CPU_LONGEST, ASZ_CPU_FASTEST, 32 * ASZ_MIB), ASZ_OK);
 }
 
 int main(void) {

@@ -8,11 +8,14 @@
 #include "base/sizes.h"
 
 enum {
-    LONGEST_LANE = 1 << 15, /* a square of this side holds Bluestein's convolution of the longest length */
+    LONGEST_LANE = 1 << 17, /* a square of this side holds Bluestein's convolution of the longest length */
 
     SECOND_CACHE_BYTES = 384 << 10, /* processors with wider vectors have more */
     CACHE_WAY_BYTES = 4096,
     CACHE_WAYS = 8,
+    MOST_SLOTS = 4096,
+    MOST_PROBES = 32,
+    MOST_ASPECT = 64,      /* of the sides of Bluestein's matrix */
     WORKING_REGISTERS = 3, /* that a butterfly needs besides its values */
 };
 
@@ -22,9 +25,17 @@ static const double PASS_COST = 3, TWIDDLE_COST = 4, COPY_COST = 4, TURN_COST = 
 static const double SECOND_CACHE_COST = 3, THIRD_CACHE_COST = 8, CONFLICT_COST = 10, STEPS_COST = 16;
 static const double SCATTER_COST = 12; /* for each element */
 
+static const double PRODUCT_COST = 1.3; /* of each multiplication */
+
+/* Noise is the variance of the rounding error, in that of one radix-2 pass, fitted to measurements. Rader's
+ * method more than doubles that of its convolution, so it may nest only while it stays within this multiple
+ * of a power of two's. */
+static const double MOST_NOISE = 4.6;
+
 typedef struct {
-    float cost;
-    int32_t radix; /* 0 until the length is weighed */
+    int32_t length; /* 0 in an empty slot */
+    int32_t radix, convolution;
+    float cost, noise;
 } choice;
 
 typedef struct {
@@ -77,65 +88,103 @@ static int64_t next_smooth(int64_t least) {
     return best;
 }
 
-static double lane_cost(asz_chooser *chooser, int64_t length);
+static choice choice_for(asz_chooser *chooser, int64_t length);
 
 // NOLINTNEXTLINE(misc-no-recursion): over the factors of a length
-static double rader_cost(asz_chooser *chooser, int64_t prime, int64_t convolution) {
-    const int64_t arrays = convolution < prime ? 2 : 3;
-    const double copies = (double)arrays * (COPY_COST + cache_cost(chooser, arrays * convolution));
-    return ((2 * lane_cost(chooser, convolution) + TWIDDLE_COST + copies) * (double)convolution +
-            4 * CALL_COST) /
-           (double)prime;
+static choice rader_choice(asz_chooser *chooser, int64_t prime, int64_t length) {
+    const choice convolution = choice_for(chooser, length);
+    const int64_t arrays = length < prime ? 2 : 3;
+    const double copies = (double)arrays * (COPY_COST + cache_cost(chooser, arrays * length));
+    const double cost =
+        ((2 * convolution.cost + TWIDDLE_COST + copies) * (double)length + 4 * CALL_COST) / (double)prime;
+    return (choice){0, (int32_t)prime, (int32_t)length, (float)cost, 2.5F * convolution.noise + 2};
 }
 
+static choice product_choice(int64_t prime) {
+    const int64_t half = prime / 2, sums = asz_round_up(half, ASZ_PRODUCT_BINS);
+    const double cost =
+        (PRODUCT_COST * (double)(4 * half * sums) + CALL_COST) / (double)prime + 4 * COPY_COST;
+    return (choice){0, (int32_t)prime, 0, (float)cost, 2 + (float)prime / 6};
+}
+
+static choice cheaper(choice best, choice other) {
+    return best.radix == 0 || other.cost < best.cost ? other : best;
+}
+
+/* A prime that has no butterfly. */
 // NOLINTNEXTLINE(misc-no-recursion)
-int64_t asz_choose_convolution(asz_chooser *chooser, int64_t radix) {
-    if (asz_largest_prime_factor(radix) <= ASZ_LARGEST_PRIME_RADIX)
-        return 0;
-    /* Each convolution nearly doubles the error, so none may hold another. */
-    const bool would_nest = asz_largest_prime_factor(radix - 1) > ASZ_LARGEST_PRIME_RADIX;
-    int64_t best = would_nest ? next_smooth(2 * radix - 3) : radix - 1;
-    for (int64_t padded = next_smooth(2 * radix - 3); 4 * padded <= 9 * radix;
+static choice choose_for_prime(asz_chooser *chooser, int64_t prime) {
+    choice best = {0};
+    for (int64_t padded = next_smooth(2 * prime - 3); best.radix == 0 || 4 * padded <= 9 * prime;
          padded = next_smooth(padded + 1))
-        if (rader_cost(chooser, radix, padded) < rader_cost(chooser, radix, best))
-            best = padded;
+        best = cheaper(best, rader_choice(chooser, prime, padded));
+    const choice others[] = {rader_choice(chooser, prime, prime - 1), product_choice(prime)};
+    for (int i = 0; i < ASZ_COUNT_OF(others); i++)
+        if (others[i].noise <= MOST_NOISE * log2((double)prime))
+            best = cheaper(best, others[i]);
     return best;
 }
 
+/* A first pass, and the best that can follow it. */
 // NOLINTNEXTLINE(misc-no-recursion)
-static void weigh(asz_chooser *chooser, int64_t length, int64_t radix, double pass_cost, choice *best) {
-    const double cost = pass_cost + cache_cost(chooser, length) + lane_cost(chooser, length / radix);
-    if (best->radix == 0 || cost < best->cost)
-        *best = (choice){(float)cost, (int32_t)radix};
+static choice followed(asz_chooser *chooser, int64_t length, int64_t radix, double cost, double noise) {
+    const choice rest = choice_for(chooser, length / radix);
+    return (choice){0, (int32_t)radix, 0, (float)(cost + cache_cost(chooser, length)) + rest.cost,
+                    (float)noise + rest.noise};
 }
 
-/* Rader's passes come last, where their points lie close together. */
+/* Large primes come last, where their points lie close together. */
+// NOLINTNEXTLINE(misc-no-recursion)
+static choice choose_for(asz_chooser *chooser, int64_t length) {
+    choice best = {0};
+    for (const butterfly *kind = butterflies; kind < butterflies + ASZ_COUNT_OF(butterflies); kind++)
+        if (length % kind->radix == 0)
+            best = cheaper(best, followed(chooser, length, kind->radix,
+                                          butterfly_cost(chooser, kind, length / kind->radix),
+                                          (kind->radix % 4 == 0 ? 1.1 : 1.3) * log2(kind->radix)));
+    if (best.radix != 0)
+        return best;
+    const int64_t prime = asz_largest_prime_factor(length);
+    if (prime == length)
+        return choose_for_prime(chooser, prime);
+    const choice pass = choice_for(chooser, prime);
+    return followed(chooser, length, prime, pass.cost + PASS_COST + TWIDDLE_COST, pass.noise);
+}
+
+/* The length's own, or else an empty one, or else one to overwrite. */
+static choice *slot_for(const asz_chooser *chooser, int64_t length) {
+    choice *slots = chooser->choices.data, *slot = NULL;
+    const uint64_t hash = (uint64_t)length * UINT64_C(0x9E3779B97F4A7C15) >> 40;
+    for (uint64_t probe = 0; probe < MOST_PROBES; probe++) {
+        slot = &slots[(hash + probe) & (uint64_t)(chooser->slots - 1)];
+        if (slot->length == length || slot->length == 0)
+            break;
+    }
+    return slot;
+}
+
 // NOLINTNEXTLINE(misc-no-recursion)
 static choice choice_for(asz_chooser *chooser, int64_t length) {
-    choice *best = (choice *)chooser->choices.data + length;
-    if (best->radix != 0)
-        return *best;
-    for (int i = 0; i < ASZ_COUNT_OF(butterflies); i++) {
-        const int radix = butterflies[i].radix;
-        if (length % radix == 0)
-            weigh(chooser, length, radix, butterfly_cost(chooser, &butterflies[i], length / radix), best);
-    }
-    if (best->radix == 0) {
-        const int64_t prime = asz_largest_prime_factor(length);
-        const double twiddles = prime < length ? PASS_COST + TWIDDLE_COST : 0;
-        weigh(chooser, length, prime,
-              rader_cost(chooser, prime, asz_choose_convolution(chooser, prime)) + twiddles, best);
-    }
-    return *best;
+    if (length == 1)
+        return (choice){0};
+    const choice *known = slot_for(chooser, length);
+    if (known->length == length)
+        return *known;
+    choice best = choose_for(chooser, length);
+    best.length = (int32_t)length;
+    return *slot_for(chooser, length) = best;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion)
 static double lane_cost(asz_chooser *chooser, int64_t length) {
-    return length == 1 ? 0 : choice_for(chooser, length).cost;
+    return choice_for(chooser, length).cost;
 }
 
 int64_t asz_choose_first_radix(asz_chooser *chooser, int64_t length) {
     return choice_for(chooser, length).radix;
+}
+
+int64_t asz_choose_convolution(asz_chooser *chooser, int64_t radix) {
+    return choice_for(chooser, radix).convolution;
 }
 
 /* Of one transform: a sweep over the columns of a matrix, with `extra` for each point. */
@@ -185,19 +234,28 @@ static void consider(asz_chooser *chooser, asz_layout layout, candidate *best) {
         *best = (candidate){layout, cost};
 }
 
+static void consider_bluestein(asz_chooser *chooser, candidate *best) {
+    const int64_t lanes = chooser->request->kernels->lanes;
+    const int64_t blocks = asz_ceil_div(2 * chooser->request->transform.length - 1, lanes * lanes);
+    const int64_t least = (int64_t)sqrt((double)blocks / MOST_ASPECT);
+    for (int64_t down = next_smooth(least + 1); down <= blocks && down * down <= MOST_ASPECT * blocks;
+         down = next_smooth(down + 1)) {
+        const int64_t across = next_smooth(asz_ceil_div(blocks, down));
+        consider(chooser, (asz_layout){ASZ_CPU_BLUESTEIN, down * lanes, across * lanes}, best);
+    }
+}
+
 asz_status asz_choose_layout(asz_chooser *chooser, asz_layout *layout) {
-    const int64_t length = chooser->request->transform.length, lanes = chooser->request->kernels->lanes;
+    const int64_t length = chooser->request->transform.length;
     candidate best = {.cost = INFINITY};
     consider(chooser, (asz_layout){ASZ_CPU_BATCHED, length, 1}, &best);
-    for (int64_t rows = 1; rows <= asz_min(length, LONGEST_LANE); rows++)
-        if (length % rows == 0)
-            consider(chooser, (asz_layout){ASZ_CPU_SPLIT, rows, length / rows}, &best);
-
-    const int64_t blocks = asz_ceil_div(2 * length - 1, lanes * lanes);
-    for (int64_t down = 1; down <= asz_min(blocks, LONGEST_LANE / lanes); down = next_smooth(down + 1)) {
-        const int64_t across = next_smooth(asz_ceil_div(blocks, down));
-        consider(chooser, (asz_layout){ASZ_CPU_BLUESTEIN, down * lanes, across * lanes}, &best);
-    }
+    for (int64_t side = 1; side * side <= length; side++)
+        if (length % side == 0) {
+            consider(chooser, (asz_layout){ASZ_CPU_SPLIT, side, length / side}, &best);
+            consider(chooser, (asz_layout){ASZ_CPU_SPLIT, length / side, side}, &best);
+        }
+    if (best.cost == INFINITY || asz_largest_prime_factor(length) > ASZ_LARGEST_PRIME_RADIX)
+        consider_bluestein(chooser, &best);
     *layout = best.layout;
     return best.cost < INFINITY
                ? ASZ_OK
@@ -205,10 +263,10 @@ asz_status asz_choose_layout(asz_chooser *chooser, asz_layout *layout) {
 }
 
 asz_status asz_chooser_open(const asz_cpu_fft_request *request, asz_budget *budget, asz_chooser *chooser) {
-    const int64_t longest = asz_min(request->transform.length + ASZ_MOST_LANES, LONGEST_LANE);
-    const int64_t longest_convolution = 9 * longest / 4;
     chooser->request = request;
-    ASZ_TRY(asz_host_alloc(budget, (longest_convolution + 1) * (int64_t)sizeof(choice), &chooser->choices));
+    chooser->slots =
+        asz_power_of_two_within(asz_clamp(request->transform.length / 2, MOST_PROBES, MOST_SLOTS));
+    ASZ_TRY(asz_host_alloc(budget, chooser->slots * (int64_t)sizeof(choice), &chooser->choices));
     memset(chooser->choices.data, 0, (size_t)chooser->choices.bytes);
     return ASZ_OK;
 }

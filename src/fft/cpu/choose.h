@@ -7,7 +7,8 @@
 /* It remembers the best first pass of each lane length that it has weighed. */
 typedef struct {
     const asz_cpu_fft_request *request;
-    asz_memory choices;
+    asz_memory choices; /* a hash table */
+    int64_t slots;
 } asz_chooser;
 
 /* The input as a matrix. Bluestein's is padded to at least twice the length; a batched one has one column. */
@@ -24,7 +25,7 @@ asz_status asz_choose_layout(asz_chooser *chooser, asz_layout *layout);
 /* For a length of the layout, or one that follows from these two. */
 int64_t asz_choose_first_radix(asz_chooser *chooser, int64_t length);
 
-/* The length of Rader's convolution, or 0 if the radix has a butterfly. */
+/* The length of Rader's convolution, or 0 if the radix has a butterfly or is a matrix product. */
 int64_t asz_choose_convolution(asz_chooser *chooser, int64_t radix);
 
 #endif

@@ -16,7 +16,7 @@
 #include "dialect/isa.h"
 #include "fft/fft.h"
 
-#define ASZ_CPU_LONGEST (INT64_C(1) << 28)
+#define ASZ_CPU_LONGEST (INT64_C(1) << 32)
 
 typedef struct asz_cpu_fft asz_cpu_fft;
 typedef struct asz_cpu_kernels asz_cpu_kernels;

@@ -1,6 +1,7 @@
 /* Host arrays: a problem's sweeps, shared out among the threads. */
 #include "fft/executor.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -235,6 +236,10 @@ static asz_status make(cpu_executor *self, const asz_problem *problem, asz_budge
     while (self->sweep_count < problem->axis_count) {
         asz_lines *lines = &self->sweeps[self->sweep_count];
         asz_sweep_of(problem, self->sweep_count++, &lines->sweep);
+        /* Such a line can be transformed in pieces. */
+        if (lines->sweep.transform.length > ASZ_CPU_LONGEST)
+            return ASZ_FAIL(ASZ_NO_MEMORY, "the CPU cannot hold a line of %" PRId64 " points",
+                            lines->sweep.transform.length);
         ASZ_TRY(asz_lines_open(lines, asz_cpu_kernels_of(isa, problem->precision),
                                workers_for(bytes_of(&lines->sweep), asz_pool_threads(self->pool)), budget));
     }

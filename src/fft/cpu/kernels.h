@@ -5,7 +5,8 @@
 #include "fft/cpu/engine.h"
 
 /* X(radix, cost in vector operations for each point). The first list also has kernels with twiddles fused in;
- * the others are mostly a last pass, which has none. Larger primes go through Rader's method. */
+ * the others are mostly a last pass, which has none. Larger primes are a matrix product, or go through
+ * Rader's method. */
 // clang-format off
 #define ASZ_FUSED_RADICES(X) \
     X(2, 2.0) X(3, 4.0) X(4, 4.0) X(5, 6.4) X(6, 6.0) X(7, 8.6) X(8, 6.5) X(9, 9.8) X(10, 8.4) X(11, 16.5) \
@@ -15,10 +16,10 @@
 
 enum {
     ASZ_LARGEST_PRIME_RADIX = 23,
-    ASZ_MOST_PASSES = 17,
+    ASZ_MOST_PASSES = 19,
     ASZ_FIRST_CACHE_BYTES = 16 << 10, /* the part of any first-level cache that a tile may count on */
-    ASZ_ROOT_SPLIT = 1024,
     ASZ_MIRROR_RUN = 1024,
+    ASZ_PRODUCT_BINS = 4, /* pairs of bins that a matrix product sums at a time */
 };
 
 typedef struct asz_lane_plan asz_lane_plan;
@@ -32,12 +33,20 @@ typedef struct {
     bool in_place; /* the second transform is done on the points after the first, and its order is kept */
 } asz_rader;
 
+/* A transform of prime length as a matrix product. With points and bins both in the order of a generator's
+ * powers, entry (j, k) is the root at power j + k. */
+typedef struct {
+    const int32_t *powers;
+    const void *roots; /* scalar pairs, padded */
+} asz_product;
+
 /* In each block of radix x stride points: `stride` butterflies, and then their twiddles. */
 typedef struct {
     int64_t radix, stride;
     int64_t cached_blocks; /* that go through the later passes together */
     const void *twiddles;  /* scalar pairs, [stride][radix - 1]; null in the last pass */
-    asz_rader rader;       /* if the radix has no butterfly */
+    asz_rader rader;       /* one of these two, if the radix has no butterfly */
+    asz_product product;
 } asz_lane_pass;
 
 /* A transform in every lane: in place, by decimation in frequency, which leaves bin k at place[k]. */
@@ -49,14 +58,17 @@ struct asz_lane_plan {
     asz_lane_pass passes[ASZ_MOST_PASSES];
 };
 
-/* Root m is coarse[m / ASZ_ROOT_SPLIT] x fine[m % ASZ_ROOT_SPLIT]. */
+/* Root m is coarse[high bits] x (1 + fine[low bits]). Fine roots are near 1, so this rounds little more than
+ * once. */
 typedef struct {
     const asz_root *coarse, *fine;
+    int low_bits;
 } asz_root_table;
 
 static inline asz_root asz_root_from(const asz_root_table *table, uint64_t m) {
-    const asz_root a = table->coarse[m / ASZ_ROOT_SPLIT], b = table->fine[m % ASZ_ROOT_SPLIT];
-    return (asz_root){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+    const asz_root a = table->coarse[m >> table->low_bits];
+    const asz_root b = table->fine[m & ((UINT64_C(1) << table->low_bits) - 1)];
+    return (asz_root){a.re + (a.re * b.re - a.im * b.im), a.im + (a.re * b.im + a.im * b.re)};
 }
 
 /* The twiddles between two sweeps: w^(k j) for row k = a W + i and column j = t W + l, with W lanes. A short

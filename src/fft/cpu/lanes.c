@@ -1,5 +1,6 @@
 #include "fft/cpu/lanes.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -19,6 +20,24 @@ static asz_status make_twiddles(asz_tables *tables, asz_lane_pass *pass) {
             asz_points_set(twiddles, index++, 0, asz_unit_root(j * k, pass->radix * pass->stride));
     pass->twiddles = twiddles.data;
     return ASZ_OK;
+}
+
+/* Unpadded, the filter's bins are Gauss sums. All but the first have the same size, and opposite ones are
+ * conjugate up to their sign, which takes most of the rounding out of them. */
+static void polish_gauss_sums(asz_points filter, int64_t prime) {
+    const int64_t length = prime - 1;
+    /* The exact value keeps a large mean out of the other bins. */
+    asz_points_set(filter, 0, 0, (asz_root){-1 / (double)length, 0});
+    const long double size = sqrtl((long double)prime) / (long double)length;
+    for (int64_t k = 1; 2 * k <= length; k++) {
+        const asz_root a = asz_points_get(filter, k, 0), b = asz_points_get(filter, length - k, 0);
+        const double sign = k % 2 == 0 ? 1 : -1;
+        const long double re = (long double)a.re + sign * b.re, im = (long double)a.im - sign * b.im;
+        const long double factor = size / sqrtl(re * re + im * im);
+        const asz_root mean = {(double)(re * factor), (double)(im * factor)};
+        asz_points_set(filter, k, 0, mean);
+        asz_points_set(filter, length - k, 0, (asz_root){sign * mean.re, -sign * mean.im});
+    }
 }
 
 /* The spectrum of the roots w^(g^-r), laid out for r from 1 - period to period - 1. */
@@ -42,9 +61,8 @@ static asz_status make_rader_filter(asz_tables *tables, int64_t prime, asz_rader
     tables->kernels->transform(plan, roots.data, 1, (char *)roots.data + length * point_bytes);
     for (int64_t k = 0; k < length; k++)
         asz_points_set(filter, k, 0, asz_points_get(roots, plan->place[k], 0));
-    /* Unpadded, the roots sum to -1. The exact value keeps a large mean out of the other bins. */
     if (length == period)
-        asz_points_set(filter, 0, 0, (asz_root){-1 / (double)length, 0});
+        polish_gauss_sums(filter, prime);
     asz_host_free(&scratch);
     rader->filter = filter.data;
     return ASZ_OK;
@@ -69,6 +87,21 @@ static asz_status make_rader(asz_tables *tables, asz_chooser *chooser, int64_t p
     return make_rader_filter(tables, prime, rader);
 }
 
+/* The powers past half of them give the opposite bins, which spare sums then store once more. */
+static asz_status make_product(asz_tables *tables, int64_t prime, asz_product *product) {
+    const int64_t count = prime + ASZ_PRODUCT_BINS, generator = asz_primitive_root(prime);
+    const asz_points roots = take_pairs(tables, count);
+    int32_t *powers = roots.data == NULL ? NULL : asz_tables_take(tables, count * (int64_t)sizeof *powers);
+    if (powers == NULL)
+        return ASZ_NO_MEMORY;
+    for (int64_t q = 0, power = 1; q < count; q++, power = power * generator % prime) {
+        powers[q] = (int32_t)power;
+        asz_points_set(roots, q, 0, asz_unit_root(power, prime));
+    }
+    *product = (asz_product){powers, roots.data};
+    return ASZ_OK;
+}
+
 static asz_status make_places(asz_tables *tables, bool inverse, asz_lane_plan *plan) {
     const int64_t padded = asz_round_up(plan->length, ASZ_MOST_LANES);
     int32_t *place = asz_tables_take(tables, 2 * padded * (int64_t)sizeof *place);
@@ -76,18 +109,23 @@ static asz_status make_places(asz_tables *tables, bool inverse, asz_lane_plan *p
         return ASZ_NO_MEMORY;
     memset(place, 0, 2 * (size_t)padded * sizeof *place);
     int32_t *bin_at = place + padded;
-    for (int64_t bin = 0; bin < plan->length; bin++) {
-        int64_t digits = inverse ? (plan->length - bin) % plan->length : bin, position = 0;
-        for (int i = 0; i < plan->pass_count; i++) {
-            const asz_lane_pass *pass = &plan->passes[i];
-            const int64_t digit = digits % pass->radix;
-            position +=
-                pass->rader.in_place && digit > 0 ? 1 + pass->rader.scatter[digit] : digit * pass->stride;
-            digits /= pass->radix;
+    int64_t placed = 1;
+    for (int i = 0; i < plan->pass_count; placed *= plan->passes[i++].radix) {
+        const asz_lane_pass *pass = &plan->passes[i];
+        for (int64_t digit = 1; digit < pass->radix; digit++) {
+            const int64_t offset =
+                pass->rader.in_place ? 1 + pass->rader.scatter[digit] : digit * pass->stride;
+            for (int64_t bin = 0; bin < placed; bin++)
+                place[digit * placed + bin] = place[bin] + (int32_t)offset;
         }
-        place[bin] = (int32_t)position;
-        bin_at[position] = (int32_t)bin;
     }
+    for (int64_t low = 1, high = plan->length - 1; inverse && low < high; low++, high--) {
+        const int32_t kept = place[low];
+        place[low] = place[high];
+        place[high] = kept;
+    }
+    for (int32_t bin = 0; bin < plan->length; bin++)
+        bin_at[place[bin]] = bin;
     plan->place = place;
     plan->bin_at = bin_at;
     return ASZ_OK;
@@ -115,6 +153,9 @@ asz_status asz_lane_plan_make(asz_tables *tables, asz_chooser *chooser, int64_t 
             const int64_t buffers = pass->rader.in_place ? 1 : 2;
             plan->work_points =
                 asz_max(plan->work_points, buffers * convolution + pass->rader.convolution->work_points);
+        } else if (asz_largest_prime_factor(pass->radix) > ASZ_LARGEST_PRIME_RADIX) {
+            ASZ_TRY(make_product(tables, pass->radix, &pass->product));
+            plan->work_points = asz_max(plan->work_points, pass->radix);
         }
         span = pass->stride;
     }

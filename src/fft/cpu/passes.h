@@ -78,6 +78,47 @@ static void rader_butterfly(const asz_lane_pass *pass, asz_complex *points, asz_
         put(&points[k * stride], product[rader.scatter[k]]);
 }
 
+/* Bin b gets the sum over j of parts[j] x one part of root j + b. */
+ASZ_INLINE void sum_products(const asz_complex *parts, int64_t count, const asz_scalar *roots,
+                             asz_complex *bins) {
+    ASZ_UNROLL
+    for (int64_t b = 0; b < ASZ_PRODUCT_BINS; b++)
+        bins[b] = asz_scale(asz_splat(roots[2 * b]), asz_make(parts->re, parts->im));
+    for (int64_t j = 1; j < count; j++) {
+        ASZ_UNROLL
+        for (int b = 0; b < ASZ_PRODUCT_BINS; b++)
+            bins[b] =
+                asz_scale_add(asz_splat(roots[2 * (j + b)]), asz_make(parts[j].re, parts[j].im), bins[b]);
+    }
+}
+
+/* Opposite points share their cosines, and so do opposite bins. */
+static void product_butterfly(const asz_lane_pass *pass, asz_complex *points, asz_complex *work) {
+    const int64_t prime = pass->radix, stride = pass->stride, half = prime / 2;
+    const int32_t *powers = pass->product.powers;
+    const asz_scalar *roots = pass->product.roots;
+    const asz_complex first = asz_make(points->re, points->im);
+    asz_complex total = first, *sums = work, *differences = work + half;
+    for (int64_t j = 0; j < half; j++) {
+        const asz_complex *a = &points[powers[j] * stride], *b = &points[(prime - powers[j]) * stride];
+        put(&sums[j], asz_add(*a, *b));
+        put(&differences[j], asz_make(b->im - a->im, a->re - b->re));
+        total = asz_add(total, sums[j]);
+    }
+    put(points, total);
+    for (int64_t k = 0; k < half; k += ASZ_PRODUCT_BINS) {
+        asz_complex even[ASZ_PRODUCT_BINS], odd[ASZ_PRODUCT_BINS];
+        sum_products(sums, half, roots + 2 * k, even);
+        sum_products(differences, half, roots + 2 * k + 1, odd);
+        ASZ_UNROLL
+        for (int b = 0; b < ASZ_PRODUCT_BINS; b++) {
+            const asz_complex middle = asz_add(even[b], first);
+            put(&points[powers[k + b] * stride], asz_add(middle, odd[b]));
+            put(&points[(prime - powers[k + b]) * stride], asz_sub(middle, odd[b]));
+        }
+    }
+}
+
 /* For a radix with no fused kernel. */
 // NOLINTNEXTLINE(misc-no-recursion)
 static void slow_pass(const asz_lane_pass *pass, asz_complex *points, int64_t blocks, asz_complex *work) {
@@ -88,6 +129,8 @@ static void slow_pass(const asz_lane_pass *pass, asz_complex *points, int64_t bl
             int64_t bin_stride = stride;
             if (pass->rader.convolution != NULL) {
                 rader_butterfly(pass, points, work);
+            } else if (pass->product.roots != NULL) {
+                product_butterfly(pass, points, work);
             } else {
                 for (int64_t k = 0; k < radix; k++)
                     put(&work[k], points[k * stride]);

@@ -15,6 +15,20 @@ static asz_points take_points(asz_cpu_fft *fft, int64_t count) {
     return asz_points_at(fft->kernels, asz_tables_take(&fft->tables, count * asz_point_bytes(fft->kernels)));
 }
 
+static asz_status fill_whole_turn(const asz_cpu_fft *fft, asz_points points, int64_t rows, int64_t tiles,
+                                  int64_t order, bool inverse) {
+    asz_tables passing = {.kernels = fft->kernels, .budget = fft->tables.budget};
+    asz_root_table roots;
+    ASZ_TRY(asz_tables_take_roots(&passing, rows * tiles * points.lanes, 1, order, inverse, &roots));
+    for (int64_t tile = 0; tile < tiles; tile++)
+        for (int64_t row = 0; row < rows; row++)
+            for (int lane = 0; lane < points.lanes; lane++)
+                asz_points_set(points, tile * rows + row, lane,
+                               asz_root_from(&roots, (uint64_t)(row * (tile * points.lanes + lane))));
+    asz_tables_free(&passing);
+    return ASZ_OK;
+}
+
 /* The twiddles after transforms of `plan` down each of `columns` columns. */
 static asz_status make_turn(asz_cpu_fft *fft, const asz_lane_plan *plan, int64_t columns, bool inverse,
                             asz_turn *turn) {
@@ -27,13 +41,12 @@ static asz_status make_turn(asz_cpu_fft *fft, const asz_lane_plan *plan, int64_t
     if (points.data == NULL)
         return ASZ_NO_MEMORY;
     *turn = (asz_turn){.blocks = rows / lanes, .place = plan->place, .down = points.data};
-    for (int64_t i = 0; i < down_points; i++)
-        for (int lane = 0; lane < lanes; lane++)
-            asz_points_set(points, i, lane,
-                           asz_directed_root(i % rows * (i / rows * lanes + lane), order, inverse));
     if (whole)
-        return ASZ_OK;
+        return fill_whole_turn(fft, points, rows, tiles, order, inverse);
 
+    for (int64_t row = 0; row < rows; row++)
+        for (int lane = 0; lane < lanes; lane++)
+            asz_points_set(points, row, lane, asz_directed_root(row * lane, order, inverse));
     turn->across = (char *)points.data + rows * asz_point_bytes(fft->kernels);
     for (int64_t tile = 0; tile < tiles; tile++)
         for (int lane = 0; lane < lanes; lane++)

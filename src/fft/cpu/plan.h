@@ -27,7 +27,8 @@ struct asz_cpu_fft {
 
 /* The chirp at `index`, which is below the length. */
 static inline asz_root asz_chirp_at(const asz_cpu_fft *fft, int64_t index) {
-    return asz_root_from(&fft->chirp_roots, (uint64_t)(index * index % (2 * fft->transform.length)));
+    return asz_root_from(&fft->chirp_roots,
+                         (uint64_t)index * (uint64_t)index % (uint64_t)(2 * fft->transform.length));
 }
 
 #endif

@@ -30,14 +30,17 @@ void asz_tables_free(asz_tables *tables) {
 
 asz_status asz_tables_take_roots(asz_tables *tables, int64_t count, int64_t step, int64_t order, bool inverse,
                                  asz_root_table *roots) {
-    const int64_t fine = asz_min(count, ASZ_ROOT_SPLIT), coarse = asz_ceil_div(count, ASZ_ROOT_SPLIT);
+    const int low_bits = (63 - __builtin_clzll((uint64_t)count)) / 2;
+    const int64_t fine = INT64_C(1) << low_bits, coarse = asz_ceil_div(count, fine);
     asz_root *values = asz_tables_take(tables, (fine + coarse) * (int64_t)sizeof *values);
     if (values == NULL)
         return ASZ_NO_MEMORY;
-    for (int64_t m = 0; m < fine; m++)
-        values[m] = asz_directed_root(m * step, order, inverse);
+    for (int64_t m = 0; m < fine; m++) {
+        const asz_root half = asz_directed_root(m * step, 2 * order, inverse);
+        values[m] = (asz_root){-2 * half.im * half.im, 2 * half.re * half.im};
+    }
     for (int64_t m = 0; m < coarse; m++)
-        values[fine + m] = asz_directed_root(m * ASZ_ROOT_SPLIT * step, order, inverse);
-    *roots = (asz_root_table){.coarse = values + fine, .fine = values};
+        values[fine + m] = asz_directed_root(m * fine * step, order, inverse);
+    *roots = (asz_root_table){values + fine, values, low_bits};
     return ASZ_OK;
 }
