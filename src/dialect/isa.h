@@ -8,6 +8,13 @@ typedef enum { ASZ_ISA_BASELINE, ASZ_ISA_AVX2, ASZ_ISA_AVX512, ASZ_ISA_COUNT } a
 
 enum { ASZ_MOST_LANES = 16, ASZ_CACHE_LINE_BYTES = 64 };
 
+/* Parting two vectors of pairs is cheapest within groups of 16 bytes. This is the pair that a lane then
+ * holds. */
+static inline int asz_mixed_lane(int lane, int lanes, int scalar_bytes) {
+    const int half_group = 8 / scalar_bytes;
+    return lane / half_group % 2 * (lanes / 2) + lane / (2 * half_group) * half_group + lane % half_group;
+}
+
 /* ASZ_EACH_ISA(X) is X(suffix) for each set that this architecture has, in the order of asz_isa. */
 #ifdef __x86_64__
 #define ASZ_EACH_ISA(X) X(baseline) X(avx2) X(avx512)

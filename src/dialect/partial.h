@@ -101,6 +101,15 @@ ASZ_INLINE void asz_store_group(void *to, asz_real value, int group) {
 #endif
 }
 
+/* The two vectors that hold `count` pairs, as they lie. */
+ASZ_INLINE asz_complex asz_load_two(const void *from, int count) {
+    const asz_scalar *second = (const asz_scalar *)from + ASZ_LANES;
+    if (count == ASZ_LANES)
+        return asz_make(asz_load(from), asz_load(second));
+    return asz_make(asz_load_masked(from, asz_first_lanes(2 * count)),
+                    asz_load_masked(second, asz_first_lanes(2 * count - ASZ_LANES)));
+}
+
 /* ASZ_LANES pairs of re and im. */
 ASZ_INLINE asz_complex asz_load_pairs(const void *from) {
 #if ASZ_HAS_MASKS == 256
@@ -108,7 +117,7 @@ ASZ_INLINE asz_complex asz_load_pairs(const void *from) {
     asz_complex z = asz_make(asz_load_groups(from, offsets, 2), asz_load_groups(from, offsets + 1, 2));
     asz_unzip_in_groups(&z.re, &z.im);
 #else
-    asz_complex z = asz_make(asz_load(from), asz_load((const asz_scalar *)from + ASZ_LANES));
+    asz_complex z = asz_load_two(from, ASZ_LANES);
     asz_unzip(&z.re, &z.im);
 #endif
     return z;
@@ -120,10 +129,25 @@ ASZ_INLINE void asz_store_pairs(void *to, asz_complex z) {
     asz_store((asz_scalar *)to + ASZ_LANES, z.im);
 }
 
+/* Quicker, but in the order of asz_mixed_lane. `count` is from 1 to ASZ_LANES. */
+ASZ_INLINE asz_complex asz_load_mixed_pairs(const void *from, int count, bool backwards) {
+    asz_complex z = asz_load_two(from, count);
+    if (backwards)
+        asz_reverse_pairs(&z.re, &z.im);
+    asz_unzip_in_groups(&z.re, &z.im);
+    return z;
+}
+
+ASZ_INLINE void asz_store_mixed_pairs(void *to, asz_complex z, bool backwards) {
+    asz_zip_in_groups(&z.re, &z.im);
+    if (backwards)
+        asz_reverse_pairs(&z.re, &z.im);
+    asz_store(to, z.re);
+    asz_store((asz_scalar *)to + ASZ_LANES, z.im);
+}
+
 ASZ_INLINE asz_complex asz_load_first_pairs(const void *from, int count) {
-    asz_complex z = asz_make(
-        asz_load_masked(from, asz_first_lanes(2 * count)),
-        asz_load_masked((const asz_scalar *)from + ASZ_LANES, asz_first_lanes(2 * count - ASZ_LANES)));
+    asz_complex z = asz_load_two(from, count);
     asz_unzip(&z.re, &z.im);
     return z;
 }

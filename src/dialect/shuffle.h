@@ -47,7 +47,7 @@ enum { ASZ_GROUP = 16 / sizeof(asz_scalar) };
 #define ASZ_PICK_UNZIP_IN_GROUPS(lane, half)                                                                 \
     ((lane) % ASZ_GROUP / (ASZ_GROUP / 2) * ASZ_LANES + (lane) / ASZ_GROUP * ASZ_GROUP +                     \
      (lane) % (ASZ_GROUP / 2) * 2 + (half))
-#define ASZ_PICK_REVERSE(lane, half) (((half) + 1) * ASZ_LANES - 1 - (lane))
+#define ASZ_PICK_REVERSE(lane, half) ((2 - (half)) * ASZ_LANES - 2 - (lane) + (lane) % 2 * 2)
 #define ASZ_PICK_UNZIP_GROUPS(lane, half)                                                                    \
     ((2 * ((lane) / ASZ_GROUP) + (half)) * ASZ_GROUP + (lane) % ASZ_GROUP)
 
@@ -58,8 +58,8 @@ ASZ_DEFINE_SHUFFLE(asz_zip_in_groups, ASZ_PICK_ZIP_IN_GROUPS)
 ASZ_DEFINE_SHUFFLE(asz_unzip_in_groups, ASZ_PICK_UNZIP_IN_GROUPS)
 ASZ_DEFINE_SHUFFLE(asz_unzip_groups, ASZ_PICK_UNZIP_GROUPS)
 
-/* Each of the two, back to front. */
-ASZ_DEFINE_SHUFFLE(asz_reverse, ASZ_PICK_REVERSE)
+/* The pairs of a followed by b, back to front. */
+ASZ_DEFINE_SHUFFLE(asz_reverse_pairs, ASZ_PICK_REVERSE)
 
 /* Transposes the squares of a group's side. Each round trades one bit of the row's number for one of the
  * lane's. */

@@ -13,6 +13,7 @@ enum {
     SECOND_CACHE_BYTES = 384 << 10, /* processors with wider vectors have more */
     CACHE_WAY_BYTES = 4096,
     CACHE_WAYS = 8,
+    LONGEST_PACKED = 1 << 17,
     MOST_SLOTS = 4096,
     MOST_PROBES = 32,
     MOST_ASPECT = 64,      /* of the sides of Bluestein's matrix */
@@ -190,25 +191,46 @@ int64_t asz_choose_convolution(asz_chooser *chooser, int64_t radix) {
 /* Of one transform: a sweep over the columns of a matrix, with `extra` for each point. */
 static double sweep_cost(asz_chooser *chooser, int64_t rows, int64_t columns, double extra) {
     const int64_t tiles = asz_ceil_div(columns, chooser->request->kernels->lanes);
-    return (double)tiles *
-           ((double)rows * (lane_cost(chooser, rows) + extra) + 3 * CALL_COST / lines_in_point(chooser));
+    const double calls = (chooser->request->plain ? 6 : 3) * CALL_COST / lines_in_point(chooser);
+    return (double)tiles * ((double)rows * (lane_cost(chooser, rows) + extra) + calls);
+}
+
+static double batched_cost(asz_chooser *chooser, int64_t length) {
+    const asz_cpu_fft_request *request = chooser->request;
+    const int64_t batch = asz_clamp(request->batch, 1, INT32_MAX);
+    const double steps = request->plain ? 2 * STEPS_COST : STEPS_COST; /* plain rows are transposed */
+    return (lane_cost(chooser, length) + steps + 3 * cache_cost(chooser, length * request->streams)) *
+           (double)length * (double)asz_ceil_div(batch, request->kernels->lanes) / (double)batch;
+}
+
+static double packed_cost(asz_chooser *chooser, int64_t rows, int64_t columns) {
+    const int64_t lanes = chooser->request->kernels->lanes, strips = rows / lanes;
+    const butterfly *kind = butterflies;
+    while (kind->radix != rows)
+        kind++;
+    const double arrays = 2 * cache_cost(chooser, 3 * strips * columns);
+    const double head = butterfly_cost(chooser, kind, 1) + TURN_COST + arrays;
+    return (double)strips *
+               ((double)asz_round_up(columns, lanes) * head +
+                (double)columns * (lane_cost(chooser, columns) + COPY_COST + arrays) + CALL_COST) +
+           2 * CALL_COST;
 }
 
 static double layout_cost(asz_chooser *chooser, asz_layout layout) {
     const asz_cpu_fft_request *request = chooser->request;
     const int64_t lanes = request->kernels->lanes, rows = layout.rows, columns = layout.columns;
+    if (layout.method == ASZ_CPU_BATCHED)
+        return batched_cost(chooser, rows);
+    if (layout.method == ASZ_CPU_PACKED)
+        return packed_cost(chooser, rows, columns);
     const double tile = cache_cost(chooser, rows * request->streams);
-    if (layout.method == ASZ_CPU_BATCHED) {
-        const int64_t batch = asz_clamp(request->batch, 1, INT32_MAX);
-        return (lane_cost(chooser, rows) + STEPS_COST + 3 * tile) * (double)rows *
-               (double)asz_ceil_div(batch, lanes) / (double)batch;
-    }
     const double matrix = cache_cost(chooser, rows * columns * request->streams / lanes);
     const double turn = TURN_COST * (double)asz_round_up(rows, lanes) / (double)rows + matrix;
-    const double first = sweep_cost(chooser, rows, columns, turn + STEPS_COST / 2 + 2 * tile);
+    const double step = request->plain ? 0.8 * STEPS_COST : STEPS_COST / 2;
+    const double first = sweep_cost(chooser, rows, columns, turn + step + 2 * tile);
     const double strip = cache_cost(chooser, columns * request->streams);
     if (layout.method == ASZ_CPU_SPLIT)
-        return first + sweep_cost(chooser, columns, rows, STEPS_COST / 2 + matrix + strip);
+        return first + sweep_cost(chooser, columns, rows, step + matrix + strip);
     return 2 * first + 2 * sweep_cost(chooser, columns, rows, COPY_COST + TWIDDLE_COST + matrix);
 }
 
@@ -246,9 +268,13 @@ static void consider_bluestein(asz_chooser *chooser, candidate *best) {
 }
 
 asz_status asz_choose_layout(asz_chooser *chooser, asz_layout *layout) {
-    const int64_t length = chooser->request->transform.length;
+    const int64_t length = chooser->request->transform.length, lanes = chooser->request->kernels->lanes;
     candidate best = {.cost = INFINITY};
     consider(chooser, (asz_layout){ASZ_CPU_BATCHED, length, 1}, &best);
+    for (int64_t rows = lanes; chooser->request->plain && rows <= asz_min(2 * lanes, ASZ_MOST_LANES);
+         rows *= 2)
+        if (length % rows == 0 && length > rows && length <= LONGEST_PACKED)
+            consider(chooser, (asz_layout){ASZ_CPU_PACKED, rows, length / rows}, &best);
     for (int64_t side = 1; side * side <= length; side++)
         if (length % side == 0) {
             consider(chooser, (asz_layout){ASZ_CPU_SPLIT, side, length / side}, &best);

@@ -2,12 +2,14 @@
  *
  * All arithmetic is on points: an asz_complex of vectors, whose lanes belong to separate transforms. A tile
  * is an array of points that fits a cache. The caller's load step fills each first tile and its store step
- * takes each last one, so the engine never sees how the data is kept. There are three methods:
+ * takes each last one, so the engine never sees how the data is kept. There are four methods:
  *
  * - Batched: each lane is one of the caller's transforms, and a run is one tile.
  * - Split: one transform is laid out as a matrix. A tile is neighbouring columns, one in each lane. A first
  *   sweep transforms the columns and a second the rows.
- * - Bluestein: as split, with a convolution of three sweeps, for lengths that have a large prime factor. */
+ * - Bluestein: as split, with a convolution of three sweeps, for lengths that have a large prime factor.
+ * - Packed: as split, for a packed array that stays in a cache. It has no steps: the columns are one
+ * butterfly, which reads the array, and the last pass along the rows writes it. */
 #ifndef ASZ_FFT_CPU_ENGINE_H
 #define ASZ_FFT_CPU_ENGINE_H
 
@@ -26,7 +28,13 @@ asz_status asz_isa_choose(asz_isa *isa);
 const char *asz_isa_name(asz_isa isa);
 const asz_cpu_kernels *asz_cpu_kernels_of(asz_isa isa, asz_precision precision);
 
-typedef enum { ASZ_CPU_FASTEST, ASZ_CPU_BATCHED, ASZ_CPU_SPLIT, ASZ_CPU_BLUESTEIN } asz_cpu_method;
+typedef enum {
+    ASZ_CPU_FASTEST,
+    ASZ_CPU_BATCHED,
+    ASZ_CPU_SPLIT,
+    ASZ_CPU_BLUESTEIN,
+    ASZ_CPU_PACKED
+} asz_cpu_method;
 
 typedef struct {
     asz_transform transform;
@@ -37,7 +45,7 @@ typedef struct {
 
     /* For one stream: the most neighbouring tiles that the steps take together; 0 means 1. */
     int width;
-    bool plain;          /* the steps only move packed lines, which costs least in a matrix */
+    bool plain;          /* the steps only move arrays, so the packed method may serve */
     int scattered_sides; /* how many of the two read or write a cache line for each element of a matrix */
 } asz_cpu_fft_request;
 
@@ -102,6 +110,16 @@ asz_status asz_cpu_fft_prepare(asz_cpu_fft *fft, const asz_cpu_crew *crew);
 
 /* A batched plan: `depth` transforms in each lane of each stream. */
 void asz_cpu_fft_run_batch(const asz_cpu_fft *fft, const asz_cpu_steps *steps, int64_t depth, void *scratch);
+
+/* The two sides are the same or apart. */
+typedef struct {
+    const char *from;
+    char *to;
+    double scale;
+    const char *wanted[2]; /* a line's worth is prefetched from each in turn; they need not be valid */
+} asz_packed_line;
+
+void asz_cpu_fft_run_packed(const asz_cpu_fft *fft, const asz_packed_line *line, void *scratch);
 
 /* Any other plan: one transform in each stream. Every load comes before any store. */
 asz_status asz_cpu_fft_run_one(const asz_cpu_fft *fft, const asz_cpu_steps *steps, const asz_cpu_crew *crew);

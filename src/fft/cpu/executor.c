@@ -56,9 +56,10 @@ static asz_status run_lines(const phase_run *run, const asz_lines *lines, int64_
     work.ports[ASZ_READING].args = operands->load_args;
     work.ports[ASZ_WRITING].data = arrays[lines->sweep.to];
     work.ports[ASZ_WRITING].args = operands->store_args;
-    if (!asz_lines_are_short(lines))
+    if (asz_lines_are_long(lines))
         return asz_run_long_lines(&work, first, end, crew);
-    asz_run_short_lines(&work, first, end, crew->scratch);
+    (asz_lines_are_short(lines) ? asz_run_short_lines : asz_run_packed_lines)(&work, first, end,
+                                                                              crew->scratch);
     return ASZ_OK;
 }
 
@@ -181,7 +182,7 @@ static void employ(phase *part, int threads, int64_t room) {
     const int wanted = workers_for(asz_size_mul(bytes, part->sweep_count), threads);
     part->workers = (int)asz_clamp(room / part->worker_bytes, 1, asz_min(wanted, part->units));
     cut_items(part, bytes);
-    if (part->sweep_count > 1 || asz_lines_are_short(lines))
+    if (part->sweep_count > 1 || !asz_lines_are_long(lines))
         return;
     int sharers = workers_for(bytes / lines->sweep.lines, threads);
     while (sharers > 1 && asz_lines_scratch_bytes(lines, sharers) > room)

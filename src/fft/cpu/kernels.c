@@ -1,6 +1,7 @@
 /* Compiled once for each instruction set and precision. */
 #include "fft/cpu/mirror.h"
 #include "fft/cpu/moves.h"
+#include "fft/cpu/packed.h"
 #include "fft/cpu/passes.h"
 
 enum { BLOCKS_AHEAD = 2 };
@@ -83,6 +84,7 @@ const asz_cpu_kernels ASZ_VARIANT_NAME(asz_cpu_kernels) = {
     .precision = sizeof(asz_scalar) == sizeof(double) ? ASZ_DOUBLE_PRECISION : ASZ_SINGLE_PRECISION,
     .lanes = ASZ_LANES,
     .transform = transform,
+    .transform_packed = transform_packed,
     .turn = turn,
     .gather = gather,
     .multiply = multiply,

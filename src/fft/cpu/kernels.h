@@ -81,6 +81,14 @@ typedef struct {
     asz_root_table corners; /* w^(a t W W) at [a t] */
 } asz_turn;
 
+/* A matrix with one or two vectors' worth of rows, and so with that many strips. */
+typedef struct {
+    const asz_lane_plan *along;
+    const void *twiddles; /* as all of an asz_turn's `down`, with mixed lanes */
+    int64_t strips, pitch;
+    bool inverse;
+} asz_packed_plan;
+
 /* What an array's elements are to a point: all of it, its real part, or half of it. The other half is then in
  * the next row, or in the next lane, which a block describes as complex elements. */
 typedef enum { ASZ_COMPLEX_ELEMENTS, ASZ_REAL_ELEMENTS, ASZ_PAIRED_ROWS, ASZ_PAIRED_LANES } asz_format;
@@ -107,7 +115,8 @@ typedef struct {
 typedef struct {
     int64_t half;
     bool to_real;
-    const void *fine;   /* twiddles from k = 1 on: scalar pairs for tiles, and one run's points for a line */
+    const void
+        *fine; /* twiddles from k = 1 on: scalar pairs for tiles, and one run's mixed points for a line */
     const void *coarse; /* scalar pairs: what each run of a line multiplies those by */
 } asz_mirror;
 
@@ -121,6 +130,8 @@ struct asz_cpu_kernels {
 
     /* `count` transforms that lie end to end. */
     void (*transform)(const asz_lane_plan *plan, void *points, int64_t count, void *work);
+
+    void (*transform_packed)(const asz_packed_plan *plan, const asz_packed_line *line, void *scratch);
 
     /* Twiddles the transformed tile number `tile`, and transposes it in square blocks, `pitch` points apart.
      */

@@ -49,11 +49,8 @@ static asz_line_side side_of(const asz_sweep *sweep, const asz_cpu_kernels *kern
     if (side.count == 1 && (writing ? sweep->to : sweep->from) != ASZ_NO_ARRAY)
         side.axis.byte = side.port.element_bytes;
     side.contiguous = side.axis.byte == side.port.element_bytes;
+    side.direct = side.contiguous && side.port.step == NULL;
     return side;
-}
-
-static bool is_direct(const asz_line_side *side) {
-    return side->contiguous && side->port.step == NULL;
 }
 
 /* Lines are nearer to each other than their own elements are. */
@@ -83,10 +80,10 @@ static asz_status make_mirror(asz_lines *lines) {
     void *data = asz_tables_take(&lines->tables, (fine + runs) * asz_complex_bytes(kernels->precision));
     if (data == NULL)
         return ASZ_NO_MEMORY;
-    for (int64_t point = 0, k = 1; k <= fine; point++)
-        for (int lane = 0; lane < lanes; lane++, k++)
-            asz_points_set((asz_points){data, lanes, kernels->precision}, point, lane,
-                           mirror_twiddle(lines, &roots, k));
+    const asz_points points = {data, lanes, kernels->precision};
+    for (int lane = 0; lane < lanes; lane++)
+        for (int64_t point = 0, k = 1 + asz_mixed_lane_of(points, lane); k <= fine; point++, k += lanes)
+            asz_points_set(points, point, lane, mirror_twiddle(lines, &roots, k));
     for (int64_t run = 0; run < runs; run++)
         asz_points_set((asz_points){data, 1, kernels->precision}, fine + run, 0,
                        asz_directed_root(run * ASZ_MIRROR_RUN, transform->length, transform->inverse));
@@ -138,13 +135,21 @@ static void lay_out_short_lines(asz_lines *lines, int64_t room) {
     }
 }
 
+static void lay_out_packed_lines(asz_lines *lines) {
+    const asz_cpu_fft *fft = lines->fft;
+    lines->group = 1;
+    lines->tile_bytes = asz_cpu_fft_scratch_bytes(fft, 1);
+    if (!lines->sides[ASZ_READING].direct || !lines->sides[ASZ_WRITING].direct)
+        lines->stage_bytes = stage_bytes_for(lines, fft->strips * fft->strip_pitch);
+}
+
 static void lay_out_long_lines(asz_lines *lines) {
     const asz_cpu_fft *fft = lines->fft;
     const asz_line_side *input = &lines->sides[ASZ_READING], *output = &lines->sides[ASZ_WRITING];
     lines->group = 1;
-    if (!is_direct(input) || !is_direct(output))
+    if (!input->direct || !output->direct)
         lines->stage_bytes = stage_bytes_for(lines, fft->width * asz_max(fft->down->length, fft->shape.rows));
-    const bool room = lines->mirror.to_real ? is_direct(input) && output->contiguous : is_direct(output);
+    const bool room = lines->mirror.to_real ? input->direct && output->contiguous : output->direct;
     if (lines->mirror.half > 0 && !room)
         lines->buffer_bytes = asz_round_up(
             (lines->mirror.half + 1) * asz_complex_bytes(fft->transform.precision), ASZ_CACHE_LINE_BYTES);
@@ -162,7 +167,7 @@ static asz_cpu_fft_request request_for(const asz_lines *lines, int threads) {
         request.transform.length = lines->mirror.half;
     for (int i = 0; i < 2; i++)
         request.scattered_sides += is_columns(&lines->sides[i]);
-    const bool direct = is_direct(&lines->sides[ASZ_READING]) && is_direct(&lines->sides[ASZ_WRITING]);
+    const bool direct = lines->sides[ASZ_READING].direct && lines->sides[ASZ_WRITING].direct;
     if (!direct || request.transform.length * asz_complex_bytes(kernels->precision) > CACHED_LINE_BYTES)
         request.width = (int)(RUN_BYTES / asz_point_bytes(kernels));
     return request;
@@ -185,6 +190,8 @@ asz_status asz_lines_open(asz_lines *lines, const asz_cpu_kernels *kernels, int 
     const bool is_short = asz_lines_are_short(lines);
     if (is_short)
         lay_out_short_lines(lines, budget->limit / 8 / threads);
+    else if (!asz_lines_are_long(lines))
+        lay_out_packed_lines(lines);
     else
         lay_out_long_lines(lines);
     if (!mirrored)
@@ -200,7 +207,7 @@ void asz_lines_close(asz_lines *lines) {
 }
 
 int64_t asz_lines_scratch_bytes(const asz_lines *lines, int workers) {
-    if (asz_lines_are_short(lines))
+    if (!asz_lines_are_long(lines))
         return lines->tile_bytes + lines->stage_bytes;
     return asz_cpu_fft_scratch_bytes(lines->fft, workers) + workers * lines->stage_bytes +
            lines->buffer_bytes;

@@ -17,6 +17,7 @@ typedef struct {
     asz_spot axis;   /* to the next of them */
     asz_spot lane;   /* to the next line of the first loop */
     bool contiguous; /* the array is there, and each line is packed */
+    bool direct;     /* and there is no step */
 } asz_line_side;
 
 typedef struct {
@@ -33,7 +34,7 @@ typedef struct {
     int64_t pitch;  /* points from one tile of a group to the next */
     int64_t stage_bytes;  /* for each worker */
     int64_t buffer_bytes; /* for the spectrum of a long real line, where the caller's arrays cannot hold it */
-    int64_t tile_bytes;   /* for each worker on short lines */
+    int64_t tile_bytes;   /* for each worker unless the lines are long */
 } asz_lines;
 
 /* What the lines of one run share. */
@@ -50,7 +51,12 @@ static inline bool asz_lines_are_short(const asz_lines *lines) {
     return lines->fft->shape.method == ASZ_CPU_BATCHED;
 }
 
-/* For a crew on one line at a time. Short lines have a crew of one. */
+/* Only these can be shared by several workers. */
+static inline bool asz_lines_are_long(const asz_lines *lines) {
+    return !asz_lines_are_short(lines) && lines->fft->shape.method != ASZ_CPU_PACKED;
+}
+
+/* For a crew on one long line at a time. Others have a crew of one. */
 int64_t asz_lines_scratch_bytes(const asz_lines *lines, int workers);
 
 /* Where a line starts on each side. Returns how many lines of the first loop are left, this one included. */
@@ -58,6 +64,7 @@ int64_t asz_lines_locate(const asz_lines *lines, int64_t line, asz_spot starts[2
 
 /* Lines `first` to `end` - 1. */
 void asz_run_short_lines(const asz_lines_run *run, int64_t first, int64_t end, char *scratch);
+void asz_run_packed_lines(const asz_lines_run *run, int64_t first, int64_t end, char *scratch);
 asz_status asz_run_long_lines(const asz_lines_run *run, int64_t first, int64_t end, const asz_cpu_crew *crew);
 
 #endif

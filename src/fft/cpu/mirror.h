@@ -35,11 +35,6 @@ static void mirror_tiles(const asz_mirror *mirror, const asz_tiles *tiles, int64
     }
 }
 
-ASZ_INLINE asz_complex reversed(asz_complex z) {
-    asz_reverse(&z.re, &z.im);
-    return z;
-}
-
 ASZ_INLINE void mirror_line_ends(const asz_mirror *mirror, const asz_scalar *from, asz_scalar *to) {
     asz_complex first = splat_pair(from, 0), last = splat_pair(from, mirror->to_real ? mirror->half : 0);
     mirror_ends(&first, &last, mirror->to_real);
@@ -62,17 +57,19 @@ static void mirror_line(const asz_mirror *mirror, int64_t run, const void *sourc
         const asz_complex twiddle = run == 0 ? asz_make(fine->re, fine->im) : asz_mul(*fine, coarse);
         const int64_t opposite = half - k - (ASZ_LANES - 1);
         if (opposite >= k) {
-            asz_complex low = asz_load_pairs(from + 2 * k),
-                        high = reversed(asz_load_pairs(from + 2 * opposite));
+            asz_complex low = asz_load_mixed_pairs(from + 2 * k, ASZ_LANES, false);
+            asz_complex high = asz_load_mixed_pairs(from + 2 * opposite, ASZ_LANES, true);
             mirror_pair(&low, &high, twiddle);
-            asz_store_pairs(to + 2 * k, low);
-            asz_store_pairs(to + 2 * opposite, reversed(high));
+            asz_store_mixed_pairs(to + 2 * k, low, false);
+            asz_store_mixed_pairs(to + 2 * opposite, high, true);
             continue;
         }
         /* The two ends meet within one vector. */
+        asz_scalar twiddles[2 * ASZ_LANES];
+        asz_store_mixed_pairs(twiddles, twiddle, false);
         for (int64_t j = k; j < end; j++) {
             asz_complex low = splat_pair(from, j), high = splat_pair(from, half - j);
-            mirror_pair(&low, &high, asz_make(asz_splat(twiddle.re[j - k]), asz_splat(twiddle.im[j - k])));
+            mirror_pair(&low, &high, splat_pair(twiddles, j - k));
             to[2 * j] = low.re[0];
             to[2 * j + 1] = low.im[0];
             to[2 * (half - j)] = high.re[0];

@@ -108,6 +108,19 @@ ASZ_INLINE void write_square(char *lines, const int64_t *offsets, int64_t first,
                         lane / ASZ_GROUP);
 }
 
+/* Stores cost more than shuffles, so a line that is long enough gets whole vectors. */
+ASZ_INLINE void write_vectors(char *lines, const int64_t *offsets, int64_t first, const asz_complex *tile,
+                              const int32_t *place, asz_real scale, asz_format format) {
+    asz_real values[ASZ_LANES];
+    ASZ_UNROLL
+    for (int i = 0; i < ASZ_LANES; i++)
+        values[i] = scale * scalar_of(tile, place, first, i, format);
+    asz_transpose(values);
+    ASZ_UNROLL
+    for (int lane = ASZ_LANES - 1; lane >= 0; lane--)
+        asz_store(lines + first * (int64_t)sizeof(asz_scalar) + offsets[lane], values[lane]);
+}
+
 /* For lines shorter than a group. */
 ASZ_INLINE void move_scalars(char *lines, const int64_t *offsets, int count, asz_complex *tile,
                              const asz_tiles *tiles, asz_format format, bool writing) {
@@ -147,7 +160,12 @@ ASZ_INLINE void move_along(asz_block block, int64_t scalars, asz_tiles tiles, as
             move_scalars(lines, offsets, (int)scalars, tile, &tiles, format, writing);
             continue;
         }
-        for (int64_t next = 0; next < scalars; next += ASZ_GROUP) {
+        int64_t next = 0;
+        for (; writing && ASZ_GROUPS > 1 && next + ASZ_LANES <= scalars; next += ASZ_LANES) {
+            prefetch_run(lines, block.ahead + next * ASZ_VECTOR_BYTES, (int64_t)ASZ_LANES * ASZ_VECTOR_BYTES);
+            write_vectors(lines, offsets, next, tile, tiles.place, scale, format);
+        }
+        for (; next < scalars; next += ASZ_GROUP) {
             const int64_t first = asz_min(next, scalars - ASZ_GROUP);
             prefetch_run(lines, block.ahead + next * ASZ_VECTOR_BYTES, (int64_t)ASZ_GROUP * ASZ_VECTOR_BYTES);
             if (writing)

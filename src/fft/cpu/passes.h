@@ -54,6 +54,19 @@ static const pass_kernel fused_passes[ASZ_LARGEST_BUTTERFLY + 1] = {ASZ_FUSED_RA
 static const pass_kernel last_passes[ASZ_LARGEST_BUTTERFLY + 1] = {ASZ_FUSED_RADICES(LIST_LAST_PASS)
                                                                        ASZ_OTHER_RADICES(LIST_LAST_PASS)};
 
+/* A last pass that writes its bins to an array. */
+typedef struct asz_tail asz_tail;
+typedef void (*tail_kernel)(const asz_tail *tail, const asz_complex *points, int64_t blocks);
+struct asz_tail {
+    tail_kernel kernel;
+    const void *strip; /* the transform's first point */
+    const int32_t *bin_at;
+    char *to;
+    const char *wanted;
+    int64_t row_bytes;
+    double scale;
+};
+
 static void transform(const asz_lane_plan *plan, void *points, int64_t count, void *work);
 
 /* The inverse transform of the convolution is a forward one, read backwards through `scatter`. */
@@ -157,13 +170,17 @@ static inline void run_pass(const asz_lane_pass *pass, asz_complex *points, int6
 
 /* Depth first, so that each block stays in the smallest cache that holds it. */
 // NOLINTNEXTLINE(misc-no-recursion)
-static void run_passes(const asz_lane_pass *pass, asz_complex *points, int64_t blocks, asz_complex *work) {
+static void run_passes(const asz_lane_pass *pass, asz_complex *points, int64_t blocks, asz_complex *work,
+                       const asz_tail *tail) {
     for (;; blocks *= pass->radix, pass++) {
         for (; blocks > pass->cached_blocks; blocks -= pass->cached_blocks) {
-            run_passes(pass, points, pass->cached_blocks, work);
+            run_passes(pass, points, pass->cached_blocks, work, tail);
             points += pass->cached_blocks * pass->radix * pass->stride;
         }
-        run_pass(pass, points, blocks, work);
+        if (tail != NULL && pass->stride == 1)
+            tail->kernel(tail, points, blocks);
+        else
+            run_pass(pass, points, blocks, work);
         if (pass->stride == 1)
             return;
     }
@@ -172,7 +189,7 @@ static void run_passes(const asz_lane_pass *pass, asz_complex *points, int64_t b
 // NOLINTNEXTLINE(misc-no-recursion)
 static void transform(const asz_lane_plan *plan, void *points, int64_t count, void *work) {
     if (plan->pass_count > 0)
-        run_passes(plan->passes, points, count, work);
+        run_passes(plan->passes, points, count, work, NULL);
 }
 
 #endif

@@ -20,11 +20,15 @@ static asz_status fill_whole_turn(const asz_cpu_fft *fft, asz_points points, int
     asz_tables passing = {.kernels = fft->kernels, .budget = fft->tables.budget};
     asz_root_table roots;
     ASZ_TRY(asz_tables_take_roots(&passing, rows * tiles * points.lanes, 1, order, inverse, &roots));
+    int columns[ASZ_MOST_LANES];
+    for (int lane = 0; lane < points.lanes; lane++)
+        columns[lane] = fft->shape.method == ASZ_CPU_PACKED ? asz_mixed_lane_of(points, lane) : lane;
     for (int64_t tile = 0; tile < tiles; tile++)
         for (int64_t row = 0; row < rows; row++)
             for (int lane = 0; lane < points.lanes; lane++)
-                asz_points_set(points, tile * rows + row, lane,
-                               asz_root_from(&roots, (uint64_t)(row * (tile * points.lanes + lane))));
+                asz_points_set(
+                    points, tile * rows + row, lane,
+                    asz_root_from(&roots, (uint64_t)(row * (tile * points.lanes + columns[lane]))));
     asz_tables_free(&passing);
     return ASZ_OK;
 }
@@ -35,7 +39,8 @@ static asz_status make_turn(asz_cpu_fft *fft, const asz_lane_plan *plan, int64_t
     const int lanes = fft->kernels->lanes;
     const int64_t order = plan->length * columns, rows = asz_round_up(plan->length, lanes);
     const int64_t tiles = asz_ceil_div(columns, lanes);
-    const bool whole = rows * tiles * asz_point_bytes(fft->kernels) <= WHOLE_TWIDDLE_BYTES;
+    const bool whole = fft->shape.method == ASZ_CPU_PACKED ||
+                       rows * tiles * asz_point_bytes(fft->kernels) <= WHOLE_TWIDDLE_BYTES;
     const int64_t down_points = whole ? rows * tiles : rows;
     const asz_points points = take_points(fft, down_points + (whole ? 0 : tiles));
     if (points.data == NULL)
@@ -74,7 +79,7 @@ static asz_status make_batched(asz_cpu_fft *fft, asz_chooser *chooser) {
 
 /* A worker has `width` tiles for each stream and, for Bluestein's method, a spare one. */
 static asz_status make_sweeps(asz_cpu_fft *fft, asz_chooser *chooser, asz_layout layout) {
-    const bool split = layout.method == ASZ_CPU_SPLIT, inverse = split && fft->transform.inverse;
+    const bool split = layout.method != ASZ_CPU_BLUESTEIN, inverse = split && fft->transform.inverse;
     ASZ_TRY(asz_lane_plan_make(&fft->tables, chooser, layout.rows, inverse, &fft->down));
     ASZ_TRY(asz_lane_plan_make(&fft->tables, chooser, layout.columns, inverse, &fft->along));
     fft->strips = asz_ceil_div(layout.rows, fft->kernels->lanes);
@@ -114,6 +119,9 @@ static asz_status make(asz_cpu_fft *fft, asz_chooser *chooser) {
     if (layout.method == ASZ_CPU_BATCHED)
         return make_batched(fft, chooser);
     ASZ_TRY(make_sweeps(fft, chooser, layout));
+    if (layout.method == ASZ_CPU_PACKED)
+        fft->packed = (asz_packed_plan){fft->along, fft->turn.down, fft->strips, fft->strip_pitch,
+                                        fft->transform.inverse};
     return layout.method == ASZ_CPU_BLUESTEIN ? make_bluestein(fft, layout) : ASZ_OK;
 }
 

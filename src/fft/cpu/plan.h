@@ -17,6 +17,7 @@ struct asz_cpu_fft {
     asz_turn turn;
     int64_t strips, strip_pitch; /* pitches are in points */
     int64_t tile_pitch;
+    asz_packed_plan packed;
 
     /* Bluestein's method */
     asz_turn turn_back;

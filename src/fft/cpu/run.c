@@ -242,6 +242,10 @@ void asz_cpu_fft_run_batch(const asz_cpu_fft *fft, const asz_cpu_steps *steps, i
     steps->store(steps->self, &tile);
 }
 
+void asz_cpu_fft_run_packed(const asz_cpu_fft *fft, const asz_packed_line *line, void *scratch) {
+    fft->kernels->transform_packed(&fft->packed, line, scratch);
+}
+
 /* The convolution's other side: the conjugate chirp at lags of both signs. It fills the chirp on its way. */
 static void load_chirp_tile(const asz_cpu_fft *fft, const asz_cpu_tile *tile) {
     const int64_t padded = tile->count * tile->step,

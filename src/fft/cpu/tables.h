@@ -47,6 +47,10 @@ static inline asz_root asz_points_get(asz_points points, int64_t index, int lane
     return (asz_root){((float *)points.data)[re], ((float *)points.data)[im]};
 }
 
+static inline int asz_mixed_lane_of(asz_points points, int lane) {
+    return asz_mixed_lane(lane, points.lanes, asz_complex_bytes(points.precision) / 2);
+}
+
 static inline asz_root asz_directed_root(int64_t k, int64_t n, bool inverse) {
     return asz_unit_root(inverse ? n - k % n : k, n);
 }
