@@ -12,6 +12,14 @@
 
 #define STOPPER_PERIOD 0.05 /* seconds */
 
+/* About what it costs to sleep and be woken. Loops often follow each other sooner than that. */
+#define SPIN_SECONDS 60e-6
+
+/* A crew's attendance holds three counts: seats still free, seats taken, and helpers still working. */
+#define FREE_SEAT UINT64_C(1)
+#define TAKEN_SEAT (UINT64_C(1) << 21)
+#define WORKING (UINT64_C(1) << 42)
+
 typedef struct {
     const asz_pool *pool;
     asz_loop_body body;
@@ -28,9 +36,9 @@ typedef struct {
     pthread_mutex_t lock;
     pthread_cond_t work_posted, work_done;
     loop *current;
-    int seats, seats_taken, working;
+    _Atomic uint64_t attendance; /* changed without the lock, which spinning helpers would all want at once */
     bool closing;
-    int started;
+    int started, sleeping;
     pthread_t threads[];
 } crew;
 
@@ -99,27 +107,67 @@ static void run_items(loop *work, int worker) {
     }
 }
 
+static bool has_free_seat(uint64_t attendance) {
+    return attendance % TAKEN_SEAT > 0;
+}
+
+static bool is_done(uint64_t attendance) {
+    return attendance < WORKING;
+}
+
+static bool spin_until(crew *team, bool (*holds)(uint64_t attendance)) {
+    const double end = asz_clock_seconds() + SPIN_SECONDS;
+    while (!holds(atomic_load(&team->attendance)))
+        if (asz_clock_seconds() > end)
+            return false;
+    return true;
+}
+
+/* False once the pool is closing. */
+static bool await_seat(crew *team) {
+    if (spin_until(team, has_free_seat))
+        return true;
+    pthread_mutex_lock(&team->lock);
+    team->sleeping++;
+    while (!team->closing && !has_free_seat(atomic_load(&team->attendance)))
+        pthread_cond_wait(&team->work_posted, &team->lock);
+    team->sleeping--;
+    const bool open = !team->closing;
+    pthread_mutex_unlock(&team->lock);
+    return open;
+}
+
+/* The worker's number, or 0 if others were quicker. */
+static int take_seat(crew *team) {
+    uint64_t before = atomic_load(&team->attendance);
+    while (has_free_seat(before))
+        if (atomic_compare_exchange_weak(&team->attendance, &before,
+                                         before - FREE_SEAT + TAKEN_SEAT + WORKING))
+            return (int)(before % WORKING / TAKEN_SEAT) + 1;
+    return 0;
+}
+
+static void remove_free_seats(crew *team) {
+    atomic_fetch_and(&team->attendance, ~(TAKEN_SEAT - 1));
+}
+
 static void *serve(void *argument) {
     crew *team = argument;
-    pthread_mutex_lock(&team->lock);
-    while (!team->closing) {
-        if (team->seats_taken >= team->seats) {
-            pthread_cond_wait(&team->work_posted, &team->lock);
+    while (await_seat(team)) {
+        const int worker = take_seat(team);
+        if (worker == 0)
             continue;
-        }
         loop *work = team->current;
         asz_thread_setting = work->setting;
-        const int worker = ++team->seats_taken;
-        team->working++;
-        pthread_mutex_unlock(&team->lock);
         own.helping = work;
         run_items(work, worker);
-        pthread_mutex_lock(&team->lock);
-        team->seats = 0;
-        if (--team->working == 0)
+        remove_free_seats(team);
+        if (is_done(atomic_fetch_sub(&team->attendance, WORKING) - WORKING)) {
+            pthread_mutex_lock(&team->lock);
             pthread_cond_signal(&team->work_done);
+            pthread_mutex_unlock(&team->lock);
+        }
     }
-    pthread_mutex_unlock(&team->lock);
     return NULL;
 }
 
@@ -141,6 +189,14 @@ static crew *crew_of_this_process(asz_pool *pool) {
     return found;
 }
 
+static void wake(crew *team, int sleepers) {
+    if (2 * sleepers > team->sleeping)
+        pthread_cond_broadcast(&team->work_posted);
+    else
+        for (int i = 0; i < sleepers; i++)
+            pthread_cond_signal(&team->work_posted);
+}
+
 static bool post(crew *team, loop *work, int helpers) {
     pthread_mutex_lock(&team->lock);
     const bool idle = team->current == NULL;
@@ -149,9 +205,8 @@ static bool post(crew *team, loop *work, int helpers) {
                asz_thread_start(&team->threads[team->started], serve, team) == ASZ_OK)
             team->started++;
         team->current = work;
-        team->seats = helpers;
-        team->seats_taken = 0;
-        pthread_cond_broadcast(&team->work_posted);
+        atomic_store(&team->attendance, (uint64_t)asz_min(helpers, team->started) * FREE_SEAT);
+        wake(team, helpers - (team->started - team->sleeping));
     }
     pthread_mutex_unlock(&team->lock);
     return idle;
@@ -159,9 +214,10 @@ static bool post(crew *team, loop *work, int helpers) {
 
 /* Only the caller may ask its stopper, so it goes on asking while the helpers finish their items. */
 static void withdraw(crew *team, loop *work) {
+    remove_free_seats(team);
+    spin_until(team, is_done);
     pthread_mutex_lock(&team->lock);
-    team->seats = 0;
-    while (team->working > 0) {
+    while (!is_done(atomic_load(&team->attendance))) {
         const struct timespec until = asz_clock_after(STOPPER_PERIOD);
         if (pthread_cond_clockwait(&team->work_done, &team->lock, CLOCK_MONOTONIC, &until) == 0)
             continue;
