@@ -234,11 +234,6 @@ static double layout_cost(asz_chooser *chooser, asz_layout layout) {
     return 2 * first + 2 * sweep_cost(chooser, columns, rows, COPY_COST + TWIDDLE_COST + matrix);
 }
 
-typedef struct {
-    asz_layout layout;
-    double cost;
-} candidate;
-
 static void consider(asz_chooser *chooser, asz_layout layout, candidate *best) {
     const asz_cpu_method wanted = chooser->request->method;
     if ((wanted != ASZ_CPU_FASTEST && wanted != layout.method) || layout.rows > LONGEST_LANE ||

@@ -4,6 +4,8 @@
 
 #include "fft/cpu/kernels.h"
 
+#define ASZ_SECONDS_FOR_A_COST 1e-10
+
 /* It remembers the best first pass of each lane length that it has weighed. */
 typedef struct {
     const asz_cpu_fft_request *request;
@@ -15,6 +17,7 @@ typedef struct {
 typedef struct {
     asz_cpu_method method;
     int64_t rows, columns;
+    double cost; /* of one transform, once it is chosen */
 } asz_layout;
 
 asz_status asz_chooser_open(const asz_cpu_fft_request *request, asz_budget *budget, asz_chooser *chooser);

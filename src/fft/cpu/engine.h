@@ -46,6 +46,7 @@ typedef struct {
     /* For one stream: the most neighbouring tiles that the steps take together; 0 means 1. */
     int width;
     bool plain;          /* the steps only move arrays, so the packed method may serve */
+    bool shared;         /* there are workers to spare for each transform, which rules that method out */
     int scattered_sides; /* how many of the two read or write a cache line for each element of a matrix */
 } asz_cpu_fft_request;
 
@@ -59,6 +60,7 @@ typedef struct {
     int64_t rows, columns;
     const int32_t *place, *row_at;
     int64_t shared_bytes, worker_bytes; /* a run's scratch is the first, then the second for each worker */
+    double seconds;                     /* roughly, of one transform on one core */
 } asz_cpu_fft_shape;
 
 /* Batched: `count` points of each stream are the lanes' transforms, end to end.
@@ -103,6 +105,10 @@ int64_t asz_cpu_fft_scratch_bytes(const asz_cpu_fft *fft, int workers);
 
 /* Whether `transforms` are done sooner by `sharers` workers on one at a time than by `loners` on one each. */
 bool asz_cpu_fft_is_better_shared(const asz_cpu_fft *fft, int64_t transforms, int sharers, int loners);
+
+/* The same at any length, for a caller who has counted only the sharers that one transform is worth waking.
+ */
+bool asz_cpu_fft_gains_from_sharers(const asz_cpu_fft *fft, int64_t transforms, int sharers, int loners);
 
 /* Fills the long tables, which takes about as long as a few runs. It comes once, before any run; after it the
  * plan never changes, and any number of threads may run it. */

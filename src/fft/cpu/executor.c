@@ -2,6 +2,7 @@
 #include "fft/executor.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -9,12 +10,15 @@
 #include "fft/cpu/lines.h"
 
 enum {
-    WORKER_BYTES = 96 << 10, /* of data that is worth a thread of its own */
+    WORKER_BYTES = 96 << 10, /* of data that is worth a thread, as long as no plan tells more */
     ITEM_BYTES = 256 << 10,
     ITEMS_FOR_A_WORKER = 4,
+    SWEEPS_IN_A_LINE = 2, /* for each of which its sharers meet */
     SLAB_BYTES = 8 << 20, /* a larger one has left the caches before its next sweep */
     SMALL_SLAB_BYTES = 32 << 10,
 };
+
+static const double WORKER_SECONDS = 15e-6; /* of work that is worth a thread */
 
 /* One parallel loop. It has one sweep, or several that each slab of the arrays goes through in turn. */
 typedef struct {
@@ -77,10 +81,20 @@ static int64_t first_line_of(const phase *part, const asz_lines *lines, int64_t 
     return unit / groups * turn + unit % groups * lines->group;
 }
 
+/* Items that run at once lie far apart, so that workers seldom share a cache line, or fault on one page. */
+static int64_t spread(const phase *part, int64_t item) {
+    if (part->workers == 1)
+        return item;
+    const int64_t range = item % part->workers;
+    return range * (part->items / part->workers) + asz_min(range, part->items % part->workers) +
+           item / part->workers;
+}
+
 static asz_status run_item(void *shared, int64_t item, int worker) {
     phase_run run = *(const phase_run *)shared;
     const phase *part = run.phase;
-    const int64_t first = item * part->item_units, end = asz_min(first + part->item_units, part->units);
+    const int64_t first = spread(part, item) * part->item_units,
+                  end = asz_min(first + part->item_units, part->units);
     const asz_cpu_crew alone = {NULL, 1, run.scratch + worker * part->worker_bytes};
     /* Only the item's own slabs are reached from there. */
     run.middle =
@@ -125,6 +139,10 @@ static int64_t bytes_of(const asz_sweep *sweep) {
 
 static int workers_for(int64_t bytes, int threads) {
     return (int)asz_clamp(bytes / WORKER_BYTES, 1, threads);
+}
+
+static int workers_for_seconds(double seconds, int threads) {
+    return (int)fmax(1, fmin(seconds / WORKER_SECONDS, threads));
 }
 
 /* How many slabs two sweeps in turn can be cut into, so that each slab of the second reads only what the same
@@ -176,18 +194,21 @@ static void cut_items(phase *part, int64_t bytes) {
 static void employ(phase *part, int threads, int64_t room) {
     const asz_lines *lines = part->sweeps;
     const int64_t bytes = bytes_of(&lines->sweep);
-    for (int i = 0; i < part->sweep_count; i++)
+    double seconds = 0;
+    for (int i = 0; i < part->sweep_count; i++) {
         part->worker_bytes = asz_max(part->worker_bytes, asz_lines_scratch_bytes(&lines[i], 1));
+        seconds += (double)lines[i].sweep.lines * lines[i].fft->shape.seconds;
+    }
     part->worker_bytes = asz_round_up(part->worker_bytes, ASZ_SCRATCH_ALIGNMENT);
-    const int wanted = workers_for(asz_size_mul(bytes, part->sweep_count), threads);
+    const int wanted = workers_for_seconds(seconds, threads);
     part->workers = (int)asz_clamp(room / part->worker_bytes, 1, asz_min(wanted, part->units));
     cut_items(part, bytes);
     if (part->sweep_count > 1 || !asz_lines_are_long(lines))
         return;
-    int sharers = workers_for(bytes / lines->sweep.lines, threads);
+    int sharers = workers_for_seconds(lines->fft->shape.seconds / SWEEPS_IN_A_LINE, threads);
     while (sharers > 1 && asz_lines_scratch_bytes(lines, sharers) > room)
         sharers--;
-    part->shared = asz_cpu_fft_is_better_shared(lines->fft, lines->sweep.lines, sharers, part->workers);
+    part->shared = asz_cpu_fft_gains_from_sharers(lines->fft, lines->sweep.lines, sharers, part->workers);
     if (part->shared)
         part->workers = sharers;
 }

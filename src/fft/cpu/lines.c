@@ -9,6 +9,7 @@ enum {
     GROUP_BYTES = 4 << 10,         /* of tiles; enough to make a group's calls cheap */
     WIDE_GROUP_BYTES = 1024 << 10, /* the most that tiles may take in order to read rows in long runs */
     RUN_BYTES = 256,               /* of a row, at which memory comes near its full speed */
+    SHARED_LINE_BYTES = 512 << 10,
     CACHED_LINE_BYTES =
         64 << 10, /* a shorter line stays near while its columns are read one tile at a time */
 };
@@ -165,10 +166,12 @@ static asz_cpu_fft_request request_for(const asz_lines *lines, int threads) {
                                    .plain = true};
     if (lines->mirror.half > 0)
         request.transform.length = lines->mirror.half;
+    const int64_t bytes = request.transform.length * asz_complex_bytes(kernels->precision);
+    request.shared = 2 * sweep->lines <= threads && bytes >= SHARED_LINE_BYTES;
     for (int i = 0; i < 2; i++)
         request.scattered_sides += is_columns(&lines->sides[i]);
     const bool direct = lines->sides[ASZ_READING].direct && lines->sides[ASZ_WRITING].direct;
-    if (!direct || request.transform.length * asz_complex_bytes(kernels->precision) > CACHED_LINE_BYTES)
+    if (!direct || bytes > CACHED_LINE_BYTES)
         request.width = (int)(RUN_BYTES / asz_point_bytes(kernels));
     return request;
 }

@@ -115,7 +115,10 @@ static asz_status make_bluestein(asz_cpu_fft *fft, asz_layout layout) {
 static asz_status make(asz_cpu_fft *fft, asz_chooser *chooser) {
     asz_layout layout;
     ASZ_TRY(asz_choose_layout(chooser, &layout));
-    fft->shape = (asz_cpu_fft_shape){.method = layout.method, .lanes = fft->kernels->lanes, .depth = 1};
+    fft->shape = (asz_cpu_fft_shape){.method = layout.method,
+                                     .lanes = fft->kernels->lanes,
+                                     .depth = 1,
+                                     .seconds = layout.cost * ASZ_SECONDS_FOR_A_COST};
     if (layout.method == ASZ_CPU_BATCHED)
         return make_batched(fft, chooser);
     ASZ_TRY(make_sweeps(fft, chooser, layout));

@@ -212,9 +212,13 @@ asz_status asz_cpu_crew_for(const asz_cpu_crew *crew, int64_t items, asz_loop_bo
 }
 
 bool asz_cpu_fft_is_better_shared(const asz_cpu_fft *fft, int64_t transforms, int sharers, int loners) {
-    const int64_t length = fft->transform.length;
-    if (length < SHAREABLE_LENGTH || length > SHARED_LENGTH)
-        return length > SHARED_LENGTH;
+    return fft->transform.length >= SHAREABLE_LENGTH &&
+           asz_cpu_fft_gains_from_sharers(fft, transforms, sharers, loners);
+}
+
+bool asz_cpu_fft_gains_from_sharers(const asz_cpu_fft *fft, int64_t transforms, int sharers, int loners) {
+    if (fft->transform.length > SHARED_LENGTH)
+        return true;
     const int64_t tiles = asz_min(fft->strips, asz_ceil_div(fft->along->length, fft->shape.lanes));
     const double shared_time = SHARING_SLOWDOWN * (double)asz_ceil_div(tiles, sharers) / (double)tiles;
     return (double)transforms * shared_time < (double)asz_ceil_div(transforms, loners);
