@@ -234,7 +234,7 @@ static double layout_cost(asz_chooser *chooser, asz_layout layout) {
     return 2 * first + 2 * sweep_cost(chooser, columns, rows, COPY_COST + TWIDDLE_COST + matrix);
 }
 
-static void consider(asz_chooser *chooser, asz_layout layout, candidate *best) {
+static void consider(asz_chooser *chooser, asz_layout layout, asz_layout *best) {
     const asz_cpu_method wanted = chooser->request->method;
     if ((wanted != ASZ_CPU_FASTEST && wanted != layout.method) || layout.rows > LONGEST_LANE ||
         layout.columns > LONGEST_LANE)
@@ -248,10 +248,10 @@ static void consider(asz_chooser *chooser, asz_layout layout, candidate *best) {
     const double scatter = SCATTER_COST * scattered * (double)chooser->request->transform.length;
     const double cost = (layout_cost(chooser, layout) + scatter) * squeeze;
     if (cost < best->cost)
-        *best = (candidate){layout, cost};
+        *best = (asz_layout){layout.method, layout.rows, layout.columns, cost};
 }
 
-static void consider_bluestein(asz_chooser *chooser, candidate *best) {
+static void consider_bluestein(asz_chooser *chooser, asz_layout *best) {
     const int64_t lanes = chooser->request->kernels->lanes;
     const int64_t blocks = asz_ceil_div(2 * chooser->request->transform.length - 1, lanes * lanes);
     const int64_t least = (int64_t)sqrt((double)blocks / MOST_ASPECT);
@@ -264,11 +264,11 @@ static void consider_bluestein(asz_chooser *chooser, candidate *best) {
 
 asz_status asz_choose_layout(asz_chooser *chooser, asz_layout *layout) {
     const int64_t length = chooser->request->transform.length, lanes = chooser->request->kernels->lanes;
-    candidate best = {.cost = INFINITY};
+    asz_layout best = {.cost = INFINITY};
     consider(chooser, (asz_layout){ASZ_CPU_BATCHED, length, 1}, &best);
     for (int64_t rows = lanes; chooser->request->plain && rows <= asz_min(2 * lanes, ASZ_MOST_LANES);
          rows *= 2)
-        if (length % rows == 0 && length > rows && length <= LONGEST_PACKED)
+        if (length % rows == 0 && length > rows && length <= LONGEST_PACKED && !chooser->request->shared)
             consider(chooser, (asz_layout){ASZ_CPU_PACKED, rows, length / rows}, &best);
     for (int64_t side = 1; side * side <= length; side++)
         if (length % side == 0) {
@@ -277,7 +277,7 @@ asz_status asz_choose_layout(asz_chooser *chooser, asz_layout *layout) {
         }
     if (best.cost == INFINITY || asz_largest_prime_factor(length) > ASZ_LARGEST_PRIME_RADIX)
         consider_bluestein(chooser, &best);
-    *layout = best.layout;
+    *layout = best;
     return best.cost < INFINITY
                ? ASZ_OK
                : ASZ_FAIL(ASZ_BAD_ARGUMENT, "that method cannot do a length of %" PRId64, length);
