@@ -12,9 +12,10 @@ function(asz_compile_cpu_kernels target source variant)
   add_library(${target} OBJECT ${source})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
   target_compile_options(${target} PRIVATE -DASZ_VARIANT=${variant} -ffp-contract=fast ${ARGN})
-  # Instrumented code takes minutes to compile once it is unrolled.
+  # Instrumented code takes minutes to compile once it is unrolled, and tracking its variables adds a third.
   if(CMAKE_C_FLAGS MATCHES "-fsanitize|--coverage")
     target_compile_definitions(${target} PRIVATE ASZ_PLAIN_LOOPS)
+    target_compile_options(${target} PRIVATE -g1)
   endif()
 endfunction()
 

@@ -57,6 +57,7 @@ function(asz_add_gpu_test name)
                        ENVIRONMENT "${ASZ_TEST_ENVIRONMENT};ASAN_OPTIONS=protect_shadow_gap=0")
 endfunction()
 
+include(left_out.cmake)
 foreach(folder simgpu base gpu fft spec cli)
   add_subdirectory(${folder})
 endforeach()

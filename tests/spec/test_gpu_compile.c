@@ -36,7 +36,7 @@ static int compile_product(const asz_gpu_limits *limits, int bits, asz_spec_prod
     return compile_passes(limits, (asz_transform){.length = product.length}, &steps, checked);
 }
 
-static void keeps_sampled_lengths_off_the_stack(void **state) {
+static void nvrtc_keeps_sampled_lengths_off_the_stack(void **state) {
     (void)state;
     static const asz_spec_product products[] = {
         {8, 128, ASZ_SPEC_POWER},       {1024, 3072, ASZ_SPEC_POWER},     {1048576, 51, ASZ_SPEC_POWER},
@@ -51,7 +51,7 @@ static void keeps_sampled_lengths_off_the_stack(void **state) {
 }
 
 /* asz_test_compile fails the test on any error. */
-static void compiles_every_variant_for_an_older_card(void **state) {
+static void nvrtc_compiles_every_variant_for_an_older_card(void **state) {
     (void)state;
     for (int bits = 2; bits <= 16; bits *= 2)
         compile_product(&turing, bits, (asz_spec_product){bits == 4 ? 74 : 15, 2, ASZ_SPEC_STOKES},
@@ -94,9 +94,11 @@ static void plans_every_length_for_every_card(void **state) {
     }
 }
 
-int main(void) {
+int main(int count, char **arguments) {
+    if (count > 1)
+        cmocka_set_test_filter(arguments[1]);
     const struct CMUnitTest tests[] = {cmocka_unit_test(plans_every_length_for_every_card),
-                                       cmocka_unit_test(keeps_sampled_lengths_off_the_stack),
-                                       cmocka_unit_test(compiles_every_variant_for_an_older_card)};
+                                       cmocka_unit_test(nvrtc_keeps_sampled_lengths_off_the_stack),
+                                       cmocka_unit_test(nvrtc_compiles_every_variant_for_an_older_card)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
