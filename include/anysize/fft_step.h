@@ -44,29 +44,43 @@ typedef struct {
     const char *text;    /* statements, for arrays on the device */
     const char *members; /* of `args`, in braces; null if there are none */
     size_t args_bytes;
-    void (*function)(
-        const asz_fft_points *points); /* for arrays on the host; several threads call it at once */
-    size_t real_bytes;                 /* of the precision that the function was made for */
+    /* For arrays on the host. Several threads call it at once. */
+    void (*function)(const asz_fft_points *points);
+    size_t real_bytes; /* of the precision that the function was made for */
 } asz_fft_step;
 
 /* Defines the step `name` for both devices, and the type name_args. `real` is float or double, and `members`
- * has at least one member and no comma. */
+ * has at least one member and no comma. The GPU gets the statements as they are written, without the host's
+ * macros. They must run to their end: `return` is a compile error. */
+// clang-format off
+// NOLINTBEGIN(bugprone-macro-parentheses): `real` is a type
 #define ASZ_FFT_STEP(name, real, members, ...)                                                               \
     typedef struct members name##_args;                                                                      \
-    static void name##_on_host(const asz_fft_points *asz_points) {                                           \
-        const name##_args args = *(const name##_args *)asz_points->args;                                     \
-        for (int64_t asz_i = 0; asz_i < asz_points->count; asz_i++) {                                        \
-            const int64_t index = asz_points->index + asz_i * asz_points->index_step;                        \
-            const int64_t batch = asz_points->batch + asz_i * asz_points->batch_step;                        \
-            real re = ((real *)asz_points->values)[2 * asz_i];                                               \
-            real im = ((real *)asz_points->values)[2 * asz_i + 1];                                           \
-            (void)args, (void)index, (void)batch;                                                            \
-            __VA_ARGS__((real *)asz_points->values)[2 * asz_i] = re;                                         \
-            ((real *)asz_points->values)[2 * asz_i + 1] = im;                                                \
+    typedef struct { real re, im; } name##_value;                                                            \
+    _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic error \"-Wreturn-type\"")                         \
+    static inline name##_value name##_at(real re, real im, const int64_t index, const int64_t batch,         \
+                                         const name##_args args) {                                           \
+        (void)index, (void)batch, (void)args;                                                                \
+        { __VA_ARGS__ }                                                                                      \
+        const name##_value asz_value = {re, im};                                                             \
+        return asz_value;                                                                                    \
+    }                                                                                                        \
+    _Pragma("GCC diagnostic pop")                                                                            \
+    static void name##_on_host(const asz_fft_points *asz_given) {                                            \
+        const asz_fft_points asz_run = *asz_given;                                                           \
+        const name##_args asz_args = *(const name##_args *)asz_run.args;                                     \
+        real *asz_pair = (real *)asz_run.values;                                                             \
+        for (int64_t asz_i = 0; asz_i < asz_run.count; asz_i++, asz_pair += 2) {                             \
+            const name##_value asz_value =                                                                   \
+                name##_at(asz_pair[0], asz_pair[1], asz_run.index + asz_i * asz_run.index_step,              \
+                          asz_run.batch + asz_i * asz_run.batch_step, asz_args);                             \
+            asz_pair[0] = asz_value.re, asz_pair[1] = asz_value.im;                                          \
         }                                                                                                    \
     }                                                                                                        \
     static const asz_fft_step name = {#__VA_ARGS__, #members, sizeof(name##_args), name##_on_host,           \
                                       sizeof(real)}
+// NOLINTEND(bugprone-macro-parentheses)
+// clang-format on
 
 #ifdef __cplusplus
 }
