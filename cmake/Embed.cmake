@@ -1,8 +1,8 @@
-# asz_embed(TARGET SYMBOL FILE...)
+# asz_embed(TARGET SYMBOL FILE... [ROOT FOLDER])
 #
-# Compiles the text of each FILE (a path under src/) into TARGET as `const asz_header SYMBOL[]`, which ends
-# with a null name, so that kernels can include the files at run time. This file is also the script that
-# writes that C source.
+# Compiles the text of each FILE (a path under ROOT, by default src/) into TARGET as `const asz_header SYMBOL[]`,
+# which ends with a null name, so that kernels can include the files at run time. This file is also the script
+# that writes that C source.
 if(CMAKE_SCRIPT_MODE_FILE)
   set(texts "")
   set(rows "")
@@ -20,11 +20,15 @@ endif()
 
 function(asz_embed target symbol)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c)
-  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/src/ OUTPUT_VARIABLE paths)
-  list(JOIN ARGN "," files)
+  cmake_parse_arguments(arg "" ROOT "" ${ARGN})
+  if(NOT arg_ROOT)
+    set(arg_ROOT ${PROJECT_SOURCE_DIR}/src)
+  endif()
+  list(TRANSFORM arg_UNPARSED_ARGUMENTS PREPEND ${arg_ROOT}/ OUTPUT_VARIABLE paths)
+  list(JOIN arg_UNPARSED_ARGUMENTS "," files)
   add_custom_command(
     OUTPUT ${output}
-    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/src -DFILES=${files} -DSYMBOL=${symbol}
+    COMMAND ${CMAKE_COMMAND} -DROOT=${arg_ROOT} -DFILES=${files} -DSYMBOL=${symbol}
             -DOUTPUT=${output} -P ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
     DEPENDS ${paths} ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
     VERBATIM)
