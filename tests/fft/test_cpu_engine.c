@@ -150,8 +150,8 @@ static void transforms_every_length_to_2000(void **state) {
                       (asz_cpu_method)random_between(&seed, ASZ_CPU_FASTEST, ASZ_CPU_BLUESTEIN), 2});
 }
 
-/* 2621 nests Rader's method, 719 pads it, 1147 has two such primes, and 323 two butterflies with no fused
- * twiddles. */
+/* 29 takes Rader's method, 719 and 2621 pad it, 1147 has two such primes, and 323 two butterflies with no
+ * fused twiddles. */
 static void each_method_takes_both_precisions_and_directions(void **state) {
     (void)state;
     static const int64_t lengths[] = {1, 2, 8, 29, 323, 719, 1024, 1147, 2621, 5240};
