@@ -40,18 +40,21 @@ function(asz_add_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ASZ_TEST_ENVIRONMENT}" SKIP_RETURN_CODE 77)
 endfunction()
 
-# asz_add_sim_test(NAME SOURCE...) runs the program as NAME_sim on the simulated GPU, where it may not skip.
+# asz_add_sim_test(NAME SOURCE... [ARGUMENTS ...]) runs the program as NAME_sim on the simulated GPU, where it
+# may not skip.
 function(asz_add_sim_test name)
-  asz_add_test_program(${name} ${ARGN})
+  cmake_parse_arguments(arg "" "" ARGUMENTS ${ARGN})
+  asz_add_test_program(${name} ${arg_UNPARSED_ARGUMENTS})
   add_dependencies(test_${name} simgpu)
-  add_test(NAME ${name}_sim COMMAND test_${name})
+  add_test(NAME ${name}_sim COMMAND test_${name} ${arg_ARGUMENTS})
   set_tests_properties(${name}_sim PROPERTIES ENVIRONMENT "${ASZ_SIMGPU_ENVIRONMENT}")
 endfunction()
 
 # asz_add_gpu_test(NAME SOURCE...) also runs it as NAME_gpu on a real one, or skips.
 function(asz_add_gpu_test name)
   asz_add_sim_test(${name} ${ARGN})
-  add_test(NAME ${name}_gpu COMMAND test_${name})
+  cmake_parse_arguments(arg "" "" ARGUMENTS ${ARGN})
+  add_test(NAME ${name}_gpu COMMAND test_${name} ${arg_ARGUMENTS})
   # The driver maps memory where AddressSanitizer would otherwise keep a gap.
   set_tests_properties(${name}_gpu PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK gpu
                        ENVIRONMENT "${ASZ_TEST_ENVIRONMENT};ASAN_OPTIONS=protect_shadow_gap=0")
@@ -61,5 +64,6 @@ include(left_out.cmake)
 foreach(folder simgpu base gpu fft spec cli)
   add_subdirectory(${folder})
 endforeach()
+add_subdirectory(docs)
 add_subdirectory(rawspec)
 add_subdirectory(examples)

@@ -1,10 +1,26 @@
-add_library(fft_reference STATIC cases.c reference.c trial.c)
+add_library(fft_reference STATIC cases.c place.c reference.c trial.c)
 # Its one shared thing is FFTW's planner, and it is most of these tests' arithmetic.
 set_source_files_properties(reference.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
 target_link_libraries(fft_reference PUBLIC test_support anysize_fft fftw3 fftw3l)
 
 asz_add_test(fft_reference test_reference.c)
 target_link_libraries(test_fft_reference PRIVATE fft_reference)
+
+# Each runs as NAME_cpu, NAME_sim and NAME_gpu.
+foreach(name far_places properties reports steps steps_text)
+  asz_add_gpu_test(fft_${name} test_${name}.c)
+  target_link_libraries(test_fft_${name} PRIVATE fft_reference)
+  add_test(NAME fft_${name}_cpu COMMAND test_fft_${name} cpu)
+endforeach()
+
+asz_add_gpu_test(fft_reports_large test_reports_large.c)
+asz_embed(test_fft_reports_large fft_pattern_headers fft/pattern_kernel.h ROOT ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(test_fft_reports_large PRIVATE fft_reference)
+
+asz_add_gpu_test(fft_sweep test_sweep.c workers.c ARGUMENTS --from 7 --stride 1000 --shapes 0 --processes 2)
+target_link_libraries(test_fft_sweep PRIVATE fft_reference)
+add_test(NAME fft_sweep_cpu COMMAND test_fft_sweep --engine cpu --stride 97 --kinds fft,rfft,irfft --shapes 20
+                                    --elements 20000 --processes 2)
 
 asz_add_gpu_test(fft_gpu_engine test_gpu_engine.c)
 target_link_libraries(test_fft_gpu_engine PRIVATE fftw3)

@@ -110,17 +110,21 @@ static void list(FILE *text, const char *name, const int64_t *numbers, int count
         (void)fprintf(text, "%s%" PRId64, i == 0 ? name : ",", numbers[i]);
 }
 
+const char *fft_kind_name(asz_fft_kind kind) {
+    static const char *const names[] = {"fft", "ifft", "rfft", "irfft", "hfft", "ihfft"};
+    return names[kind];
+}
+
 fft_words fft_describe(const asz_fft_options *options) {
-    static const char *const kinds[] = {"fft", "ifft", "rfft", "irfft", "hfft", "ihfft"};
     static const char *const norms[] = {"", " ortho", " norm forward"};
     static const char *const engines[] = {"", ", CPU engine", ", GPU engine", ", cuFFT"};
     int64_t axes[FFT_MOST_RANK];
     for (int i = 0; i < options->axis_count; i++)
-        axes[i] = options->axes[i];
+        axes[i] = options->axes != NULL ? options->axes[i] : i - options->axis_count;
     fft_words words = {""};
     FILE *text = fmemopen(words.text, sizeof words.text - 1, "w");
-    (void)fprintf(text, "%s %s%s", options->double_precision ? "double" : "single", kinds[options->kind],
-                  norms[options->norm]);
+    (void)fprintf(text, "%s %s%s", options->double_precision ? "double" : "single",
+                  fft_kind_name(options->kind), norms[options->norm]);
     list(text, " shape ", options->shape, options->rank);
     list(text, " axes ", axes, options->axis_count);
     list(text, " from ", options->input_strides, options->rank);

@@ -24,6 +24,9 @@ typedef struct {
     char text[512];
 } fft_words;
 
+/* NumPy's name for it. */
+const char *fft_kind_name(asz_fft_kind kind);
+
 fft_words fft_describe(const asz_fft_options *options);
 
 #endif

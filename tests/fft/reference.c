@@ -20,14 +20,16 @@ bool fft_is_real(const asz_fft_options *options, fft_side side) {
 }
 
 bool fft_transforms_axis(const asz_fft_options *options, int axis) {
+    if (options->axes == NULL)
+        return options->axis_count == 0 || axis >= options->rank - options->axis_count;
     for (int i = 0; i < options->axis_count; i++)
         if ((options->axes[i] + options->rank) % options->rank == axis)
             return true;
-    return options->axis_count == 0;
+    return false;
 }
 
 int fft_last_axis(const asz_fft_options *options) {
-    const int last = options->axis_count > 0 ? options->axes[options->axis_count - 1] : -1;
+    const int last = options->axes != NULL ? options->axes[options->axis_count - 1] : -1;
     return (last + options->rank) % options->rank;
 }
 
@@ -60,6 +62,16 @@ int64_t fft_offset_of(const fft_layout *layout, int64_t number) {
     for (int axis = layout->rank - 1; axis > 0; number /= layout->shape[axis--])
         offset += number % layout->shape[axis] * layout->strides[axis];
     return offset + number * layout->strides[0];
+}
+
+fft_position fft_position_of(const asz_fft_options *options, const fft_layout *layout, int64_t number) {
+    int64_t places[2] = {0, 0}, strides[2] = {1, 1};
+    for (int axis = layout->rank - 1; axis >= 0; number /= layout->shape[axis--]) {
+        const bool transformed = fft_transforms_axis(options, axis);
+        places[transformed] += number % layout->shape[axis] * strides[transformed];
+        strides[transformed] *= layout->shape[axis];
+    }
+    return (fft_position){.index = places[true], .batch = places[false]};
 }
 
 static bool is_inverse(const asz_fft_options *options) {

@@ -27,6 +27,13 @@ fft_layout fft_layout_of(const asz_fft_options *options, fft_side side);
 /* In elements, of the one with that row-major number. */
 int64_t fft_offset_of(const fft_layout *layout, int64_t number);
 
+/* What a step calls the element with that row-major number. */
+typedef struct {
+    int64_t index, batch;
+} fft_position;
+
+fft_position fft_position_of(const asz_fft_options *options, const fft_layout *layout, int64_t number);
+
 bool fft_is_real(const asz_fft_options *options, fft_side side);
 bool fft_transforms_axis(const asz_fft_options *options, int axis);
 int fft_last_axis(const asz_fft_options *options);

@@ -45,6 +45,11 @@ static void find_memory(fft_trial *trial, fft_array *array, const fft_layout *sh
     array->data = (trial->stream != NULL ? (char *)array->device.data : array->image) + array->origin;
 }
 
+/* On a grid of equal steps, short sums would have no rounding. */
+static double random_real(uint64_t *seed) {
+    return M_SQRT2 * (random_fraction(seed) - 0.5);
+}
+
 void fft_trial_open(fft_trial *trial, asz_context *context, const asz_fft_options *options, uint64_t seed,
                     int shift) {
     *trial = (fft_trial){context, options, .budget = {.place = "device", .limit = ASZ_TOO_LARGE}};
@@ -64,8 +69,8 @@ void fft_trial_open(fft_trial *trial, asz_context *context, const asz_fft_option
     in->values = fft_allocate(in->layout.count, sizeof *in->values);
     out->values = fft_allocate(out->layout.count, sizeof *out->values);
     for (int64_t i = 0; i < in->layout.count; i++) {
-        in->values[i].re = 2 * random_fraction(&seed) - 1;
-        in->values[i].im = in->layout.reals == 2 ? 2 * random_fraction(&seed) - 1 : 0;
+        in->values[i].re = random_real(&seed);
+        in->values[i].im = in->layout.reals == 2 ? random_real(&seed) : 0;
     }
 }
 
@@ -76,9 +81,9 @@ static void free_memory(const fft_trial *trial, fft_array *array) {
 }
 
 void fft_trial_close(fft_trial *trial) {
-    free_memory(trial, &trial->output);
-    if (!trial->options->in_place)
+    if (trial->input.image != trial->output.image)
         free_memory(trial, &trial->input);
+    free_memory(trial, &trial->output);
     asz_stream_close(trial->stream);
     free(trial->input.values);
     free(trial->output.values);
@@ -102,7 +107,7 @@ static void visit_elements(fft_array *array, visit what) {
     const fft_layout *layout = &array->layout;
     const int64_t length = layout->shape[layout->rank - 1];
     const int64_t step = layout->strides[layout->rank - 1] * layout->bytes;
-    const int bytes = layout->bytes / layout->reals;
+    const int bytes = layout->reals == 2 ? layout->bytes / 2 : layout->bytes;
     for (int64_t first = 0; first < layout->count && array->image != NULL; first += length) {
         char *row = array->image + array->origin + fft_offset_of(layout, first) * layout->bytes;
         for (int64_t i = 0; i < length; i++) {
