@@ -4,78 +4,35 @@
 
 #include "dialect/shuffle.h"
 
-#if ASZ_VECTOR_BYTES == 64 && defined(__AVX512F__)
-#define ASZ_HAS_MASKS 512
-#elif ASZ_VECTOR_BYTES == 32 && defined(__AVX2__)
-#define ASZ_HAS_MASKS 256
-#else
-#define ASZ_HAS_MASKS 0
-#endif
+enum { ASZ_GROUPS = ASZ_LANES / ASZ_GROUP };
 
-#if ASZ_HAS_MASKS
-#include <immintrin.h>
-#endif
-
-enum { ASZ_GROUPS = ASZ_LANES / ASZ_GROUP, ASZ_SCALAR_WORDS = sizeof(asz_scalar) / 4 };
-
-/* The first `count` lanes, for any count from -ASZ_LANES to 2 ASZ_LANES. */
-#if ASZ_HAS_MASKS == 512
-typedef __mmask16 asz_mask;
-
-ASZ_INLINE asz_mask asz_first_lanes(int count) {
-    return (asz_mask)(count <= 0 ? 0 : (UINT64_C(1) << count * ASZ_SCALAR_WORDS) - 1);
-}
-#elif ASZ_HAS_MASKS == 256
-typedef __m256i asz_mask;
-
-ASZ_INLINE asz_mask asz_first_lanes(int count) {
-    return _mm256_cmpgt_epi32(_mm256_set1_epi32(count * ASZ_SCALAR_WORDS),
-                              _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
-}
-#else
-typedef int asz_mask;
-
-ASZ_INLINE asz_mask asz_first_lanes(int count) {
-    return count;
-}
-#endif
-
-/* The other lanes become zero, and their memory is not touched. */
-ASZ_INLINE asz_real asz_load_masked(const void *from, asz_mask mask) {
-#if ASZ_HAS_MASKS == 512
-    return (asz_real)_mm512_maskz_loadu_ps(mask, from);
-#elif ASZ_HAS_MASKS == 256
-    return (asz_real)_mm256_maskload_ps(from, mask);
+/* The first `count` lanes, for any count from -ASZ_LANES to 2 ASZ_LANES. The others become zero, and their
+ * memory is not touched. */
+ASZ_INLINE asz_real asz_load_first(const void *from, int count) {
+#if ASZ_X86_BITS == 512
+    const int words = count * (int)sizeof(asz_scalar) / 4;
+    return (asz_real)_mm512_maskz_loadu_ps((__mmask16)(words <= 0 ? 0 : (UINT64_C(1) << words) - 1), from);
+#elif ASZ_X86_BITS == 256
+    const __m256i words = _mm256_set1_epi32(count * (int)sizeof(asz_scalar) / 4);
+    return (asz_real)_mm256_maskload_ps(from,
+                                        _mm256_cmpgt_epi32(words, _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7)));
 #else
     asz_real value = {0};
     ASZ_UNROLL
     for (int lane = 0; lane < ASZ_LANES; lane++)
-        if (lane < mask)
+        if (lane < count)
             value[lane] = ((const asz_scalar *)from)[lane];
     return value;
-#endif
-}
-
-ASZ_INLINE void asz_store_masked(void *to, asz_real value, asz_mask mask) {
-#if ASZ_HAS_MASKS == 512
-    _mm512_mask_storeu_ps(to, mask, (__m512)value);
-#elif ASZ_HAS_MASKS == 256
-    _mm256_maskstore_ps(to, mask, (__m256)value);
-#else
-    ASZ_UNROLL
-    for (int lane = 0; lane < ASZ_LANES; lane++)
-        if (lane < mask)
-            ((asz_scalar *)to)[lane] = value[lane];
 #endif
 }
 
 /* Group g comes from `from + offsets[g * spacing]`. Loading it into place saves a shuffle between groups. */
 ASZ_INLINE asz_real asz_load_groups(const char *from, const int64_t *offsets, int64_t spacing) {
 #define ASZ_GROUP_AT(g) _mm_loadu_ps((const float *)(from + offsets[(g)*spacing]))
-#if ASZ_HAS_MASKS == 512
+#if ASZ_X86_BITS == 512
     const __m512 half = _mm512_insertf32x4(_mm512_castps128_ps512(ASZ_GROUP_AT(0)), ASZ_GROUP_AT(1), 1);
     return (asz_real)_mm512_insertf32x4(_mm512_insertf32x4(half, ASZ_GROUP_AT(2), 2), ASZ_GROUP_AT(3), 3);
-#elif ASZ_HAS_MASKS == 256
+#elif ASZ_X86_BITS == 256
     return (asz_real)_mm256_insertf128_ps(_mm256_castps128_ps256(ASZ_GROUP_AT(0)), ASZ_GROUP_AT(1), 1);
 #else
     asz_real value;
@@ -87,13 +44,13 @@ ASZ_INLINE asz_real asz_load_groups(const char *from, const int64_t *offsets, in
 }
 
 ASZ_INLINE void asz_store_group(void *to, asz_real value, int group) {
-#if ASZ_HAS_MASKS == 512
+#if ASZ_X86_BITS == 512
     const __m512 all = (__m512)value;
     _mm_storeu_ps(to, group == 0   ? _mm512_castps512_ps128(all)
                       : group == 1 ? _mm512_extractf32x4_ps(all, 1)
                       : group == 2 ? _mm512_extractf32x4_ps(all, 2)
                                    : _mm512_extractf32x4_ps(all, 3));
-#elif ASZ_HAS_MASKS == 256
+#elif ASZ_X86_BITS == 256
     const __m256 all = (__m256)value;
     _mm_storeu_ps(to, group == 0 ? _mm256_castps256_ps128(all) : _mm256_extractf128_ps(all, 1));
 #else
@@ -106,13 +63,12 @@ ASZ_INLINE asz_complex asz_load_two(const void *from, int count) {
     const asz_scalar *second = (const asz_scalar *)from + ASZ_LANES;
     if (count == ASZ_LANES)
         return asz_make(asz_load(from), asz_load(second));
-    return asz_make(asz_load_masked(from, asz_first_lanes(2 * count)),
-                    asz_load_masked(second, asz_first_lanes(2 * count - ASZ_LANES)));
+    return asz_make(asz_load_first(from, 2 * count), asz_load_first(second, 2 * count - ASZ_LANES));
 }
 
 /* ASZ_LANES pairs of re and im. */
 ASZ_INLINE asz_complex asz_load_pairs(const void *from) {
-#if ASZ_HAS_MASKS == 256
+#if ASZ_X86_BITS == 256
     static const int64_t offsets[] = {0, 16, 32, 48};
     asz_complex z = asz_make(asz_load_groups(from, offsets, 2), asz_load_groups(from, offsets + 1, 2));
     asz_unzip_in_groups(&z.re, &z.im);
@@ -154,13 +110,9 @@ ASZ_INLINE asz_complex asz_load_first_pairs(const void *from, int count) {
 
 ASZ_INLINE void asz_store_first_pairs(void *to, asz_complex z, int count) {
     asz_zip(&z.re, &z.im);
-    if (2 * count < ASZ_LANES) {
-        asz_store_masked(to, z.re, asz_first_lanes(2 * count));
-        return;
-    }
-    asz_store(to, z.re);
+    asz_store_first(to, z.re, 2 * (int64_t)count);
     if (2 * count > ASZ_LANES)
-        asz_store_masked((asz_scalar *)to + ASZ_LANES, z.im, asz_first_lanes(2 * count - ASZ_LANES));
+        asz_store_first((asz_scalar *)to + ASZ_LANES, z.im, 2 * count - ASZ_LANES);
 }
 
 #endif

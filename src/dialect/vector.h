@@ -4,18 +4,26 @@
 
 #include <string.h>
 
-/* Where the compiler does badly with plain vector code, x86 has its own instruction. The large header is
- * left out of double-precision kernels, which need none of them. */
-#if defined(ASZ_DOUBLE) || !defined(__x86_64__)
-#elif ASZ_VECTOR_BYTES == 64 && defined(__AVX512F__)
+/* Where the compiler does badly with plain vector code, x86 has its own instruction. */
+#if ASZ_VECTOR_BYTES == 64 && defined(__AVX512F__)
 #include <immintrin.h>
+#define ASZ_X86_BITS 512
 #define ASZ_X86(operation) _mm512_##operation
 #elif ASZ_VECTOR_BYTES == 32 && defined(__AVX2__)
 #include <immintrin.h>
+#define ASZ_X86_BITS 256
 #define ASZ_X86(operation) _mm256_##operation
-#elif ASZ_VECTOR_BYTES == 16
+#elif ASZ_VECTOR_BYTES == 16 && defined(__x86_64__)
 #include <emmintrin.h>
+#define ASZ_X86_BITS 128
 #define ASZ_X86(operation) _mm_##operation
+#else
+#define ASZ_X86_BITS 0
+#endif
+
+/* Those of ASZ_X86 are for single precision only. */
+#ifdef ASZ_DOUBLE
+#undef ASZ_X86
 #endif
 
 #ifdef ASZ_DOUBLE
@@ -81,18 +89,17 @@ ASZ_INLINE void asz_store_first(asz_scalar *to, asz_real value, int64_t count) {
         asz_store(to, value);
         return;
     }
-#if defined(ASZ_X86) && ASZ_VECTOR_BYTES == 64
-    _mm512_mask_storeu_ps(to, (__mmask16)((1U << count) - 1), value);
+#if ASZ_X86_BITS == 512
+    _mm512_mask_storeu_ps(to, (__mmask16)((1U << count * sizeof *to / 4) - 1), (__m512)value);
 #else
-    const union {
-        asz_real vector;
-        asz_scalar lanes[ASZ_LANES];
-    } copy = {value};
+    /* AVX2's masked store is slow on AMD's processors. */
+    asz_scalar lanes[ASZ_LANES];
+    asz_store(lanes, value);
     ASZ_UNROLL
-    for (int lane = 0; lane < ASZ_LANES - 1; lane++) {
-        if (lane >= count)
-            break;
-        to[lane] = copy.lanes[lane];
+    for (int halvings = 1; 1 << halvings <= ASZ_LANES; halvings++) {
+        const int64_t piece = ASZ_LANES >> halvings, first = count & -2 * piece;
+        if ((count & piece) != 0)
+            memcpy(to + first, lanes + first, (size_t)piece * sizeof *to);
     }
 #endif
 }

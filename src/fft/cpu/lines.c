@@ -47,6 +47,8 @@ static asz_line_side side_of(const asz_sweep *sweep, const asz_cpu_kernels *kern
                           .count = (writing ? asz_output_count : asz_input_count)(sweep->sides, length)};
     side.axis = stride_of(&sweep->axis, &side.port);
     side.lane = stride_of(&sweep->loops[0], &side.port);
+    if (sweep->loop_count > 1)
+        side.turn = stride_of(&sweep->loops[1], &side.port);
     if (side.count == 1 && (writing ? sweep->to : sweep->from) != ASZ_NO_ARRAY)
         side.axis.byte = side.port.element_bytes;
     side.contiguous = side.axis.byte == side.port.element_bytes;
@@ -124,7 +126,12 @@ static void lay_out_short_lines(asz_lines *lines, int64_t room) {
     if (has_columns(lines))
         tiles =
             asz_max(tiles, asz_min(RUN_BYTES / point_bytes, asz_min(room, WIDE_GROUP_BYTES) / tile_bytes));
-    lines->flattened = lines->sweep.loop_count > 1 && 2 * run <= lanes;
+    /* Gathering costs more than a few idle lanes do, unless the lines are long. */
+    const double filled = (double)run / (double)asz_round_up(run, lanes);
+    const bool idle = length > ASZ_LARGEST_BUTTERFLY ? filled < 0.7 : run < lanes;
+    lines->flattened = lines->sweep.loop_count > 1 && idle;
+    if (lines->flattened)
+        tiles = asz_min(tiles, ASZ_MOST_FLATTENED / lanes);
     tiles = asz_clamp(tiles, 1, asz_ceil_div(lines->flattened ? lines->sweep.lines : run, lanes));
     lines->group = tiles * lanes;
     lines->tile_bytes = tiles * tile_bytes + fft->down->work_points * point_bytes;

@@ -10,12 +10,14 @@
 #include "fft/sweeps.h"
 
 enum { ASZ_READING, ASZ_WRITING };
+enum { ASZ_MOST_FLATTENED = 64 };
 
 typedef struct {
     asz_port port;   /* without its data and args */
     int64_t count;   /* elements in a line */
     asz_spot axis;   /* to the next of them */
     asz_spot lane;   /* to the next line of the first loop */
+    asz_spot turn;   /* and of the second */
     bool contiguous; /* the array is there, and each line is packed */
     bool direct;     /* and there is no step */
 } asz_line_side;

@@ -37,8 +37,7 @@ ASZ_INLINE void read_row(const char *from, int64_t count, asz_complex *tile, int
     if (format == ASZ_COMPLEX_ELEMENTS)
         put(&tile[row], count >= ASZ_LANES ? asz_load_pairs(from) : asz_load_first_pairs(from, (int)count));
     else
-        keep_scalar(&tile->re, row,
-                    count >= ASZ_LANES ? asz_load(from) : asz_load_masked(from, asz_first_lanes((int)count)),
+        keep_scalar(&tile->re, row, count >= ASZ_LANES ? asz_load(from) : asz_load_first(from, (int)count),
                     format);
 }
 
@@ -50,10 +49,8 @@ ASZ_INLINE void write_row(char *to, int64_t count, const asz_complex *point, int
         asz_store_pairs(to, z);
     else if (format == ASZ_COMPLEX_ELEMENTS)
         asz_store_first_pairs(to, z, (int)count);
-    else if (count >= ASZ_LANES)
-        asz_store(to, part);
     else
-        asz_store_masked(to, part, asz_first_lanes((int)count));
+        asz_store_first((asz_scalar *)to, part, count);
 }
 
 /* Lanes are neighbours in memory. Each row goes to all tiles at once, which uses its cache lines whole. */

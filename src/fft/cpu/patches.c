@@ -5,7 +5,7 @@
 
 #include "base/sizes.h"
 
-enum { STEP_RUN = 256, SHORTEST_RUN = 8 };
+enum { STEP_RUN = 256, SHORTEST_RUN = 8, WORTH_A_CALL = 32 };
 
 static inline void copy_each(char *to, int64_t to_stride, const char *from, int64_t from_stride,
                              int64_t count, size_t bytes) {
@@ -78,9 +78,60 @@ static void move_stage(const asz_port *port, const asz_patch *patch, const asz_b
     const asz_spot between = stage->along ? patch->lane : patch->row;
     const int64_t count = stage->along ? patch->rows : patch->lanes;
     const int64_t runs = stage->along ? patch->lanes : patch->rows;
-    for (int64_t run = 0; run < runs; run++)
-        asz_move_run(port, asz_spot_on(patch->corner, between, run), within, count,
-                     stage->data + run * count * port->element_bytes);
+    const int64_t span = count * within.byte;
+    const bool dense = port->data != NULL && !stage->along && span > 0 && within.byte < ASZ_CACHE_LINE_BYTES;
+    for (int64_t run = 0; run < runs; run++) {
+        const asz_spot first = asz_spot_on(patch->corner, between, run);
+        for (int64_t offset = 0; dense && offset < span; offset += ASZ_CACHE_LINE_BYTES)
+            __builtin_prefetch((char *)((intptr_t)port->data + first.byte + patch->ahead + offset), 0, 2);
+        asz_move_run(port, first, within, count, stage->data + run * count * port->element_bytes);
+    }
+}
+
+static inline void copy_rows(const asz_port *port, const asz_patch *patch, const asz_spot *starts,
+                             char *stage, size_t bytes) {
+    const int64_t rows = patch->rows, lanes = patch->lanes;
+    const bool writing = port->writing;
+    for (int64_t row = 0; row < rows; row++, stage += lanes * (int64_t)bytes) {
+        char *data = port->data + row * patch->row.byte;
+        if (writing)
+            for (int64_t lane = 0; lane < lanes; lane++)
+                memcpy(data + starts[lane].byte, stage + lane * (int64_t)bytes, bytes);
+        else
+            for (int64_t lane = 0; lane < lanes; lane++)
+                memcpy(stage + lane * (int64_t)bytes, data + starts[lane].byte, bytes);
+    }
+}
+
+static void move_staged_lines(const asz_port *port, const asz_patch *patch, const asz_spot *starts,
+                              const asz_block *stage) {
+    if (stage->along)
+        for (int64_t lane = 0; lane < patch->lanes; lane++)
+            asz_move_run(port, starts[lane], patch->row, patch->rows, stage->data + lane * stage->lane_bytes);
+    else if (port->element_bytes == 4)
+        copy_rows(port, patch, starts, stage->data, 4);
+    else if (port->element_bytes == 8)
+        copy_rows(port, patch, starts, stage->data, 8);
+    else
+        copy_rows(port, patch, starts, stage->data, 16);
+}
+
+void asz_move_lines(const asz_port *port, const asz_patch *patch, const asz_spot *starts,
+                    const asz_tiles *tiles, char *stage) {
+    const int64_t bytes = port->element_bytes;
+    const bool long_runs = patch->row.byte == bytes && patch->rows >= WORTH_A_CALL;
+    asz_block block = {.rows = patch->rows,
+                       .lanes = patch->lanes,
+                       .row_bytes = patch->lanes * bytes,
+                       .lane_bytes = patch->rows * bytes,
+                       .format = port->format,
+                       .along = long_runs || !asz_port_is_plain(port)};
+    block.data = stage;
+    if (!port->writing)
+        move_staged_lines(port, patch, starts, &block);
+    asz_move_block(port, &block, tiles);
+    if (port->writing)
+        move_staged_lines(port, patch, starts, &block);
 }
 
 void asz_move_patch(const asz_port *port, const asz_patch *patch, const asz_tiles *tiles, char *stage) {

@@ -44,6 +44,10 @@ void asz_move_run(const asz_port *port, asz_spot first, asz_spot stride, int64_t
 /* The same for a patch and tiles. The stage has room for the patch. */
 void asz_move_patch(const asz_port *port, const asz_patch *patch, const asz_tiles *tiles, char *stage);
 
+/* For a patch whose lanes have no one stride, and start at `starts`. */
+void asz_move_lines(const asz_port *port, const asz_patch *patch, const asz_spot *starts,
+                    const asz_tiles *tiles, char *stage);
+
 static inline void asz_move_block(const asz_port *port, const asz_block *block, const asz_tiles *tiles) {
     (port->writing ? port->kernels->write : port->kernels->read)(block, tiles);
 }

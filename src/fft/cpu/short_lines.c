@@ -11,37 +11,42 @@ typedef struct {
     const asz_lines_run *run;
     int64_t first, count;
     asz_spot starts[2];
+    asz_spot (*each_start)[ASZ_MOST_FLATTENED]; /* instead, if the group is flattened */
     asz_tiles tiles;
     char *stage;
 } group;
 
-/* Line by line, since no one stride leads through them all. */
-static void move_flattened(const group *lines, int which) {
-    const asz_line_side *side = &lines->run->lines->sides[which];
-    const asz_port *port = &lines->run->ports[which];
-    const asz_block block = {.data = lines->stage,
-                             .rows = side->count,
-                             .lanes = lines->count,
-                             .lane_bytes = side->count * port->element_bytes,
-                             .format = port->format,
-                             .along = true};
-    if (port->writing)
-        asz_move_block(port, &block, &lines->tiles);
-    for (int64_t line = 0; line < lines->count;) {
-        asz_spot starts[2];
-        const int64_t left = asz_lines_locate(lines->run->lines, lines->first + line, starts);
-        for (int64_t i = 0; i < left && line < lines->count; i++, line++)
-            asz_move_run(port, asz_spot_on(starts[which], side->lane, i), side->axis, side->count,
-                         block.data + line * block.lane_bytes);
+/* Counts through the two inner loops, and divides only to get past them. */
+static void locate_each(const asz_lines *lines, int64_t first, int64_t count,
+                        asz_spot starts[2][ASZ_MOST_FLATTENED]) {
+    const int64_t inner = lines->sweep.loops[0].count, outer = lines->sweep.loops[1].count;
+    for (int64_t done = 0; done < count;) {
+        asz_spot corners[2];
+        const int64_t from = inner - asz_lines_locate(lines, first + done, corners);
+        const int64_t end = asz_min(count, done + inner * outer - (first + done) % (inner * outer));
+        for (int side = 0; side < 2; side++) {
+            const asz_spot lane = lines->sides[side].lane;
+            const asz_spot back = asz_spot_on(lines->sides[side].turn, lane, -inner);
+            asz_spot at = corners[side];
+            for (int64_t line = done, place = from; line < end; line++) {
+                starts[side][line] = at;
+                at = asz_spot_on(at, lane, 1);
+                if (++place == inner) {
+                    place = 0;
+                    at = asz_spot_on(at, back, 1);
+                }
+            }
+        }
+        done = end;
     }
-    if (!port->writing)
-        asz_move_block(port, &block, &lines->tiles);
 }
 
 static void move_group(const group *lines, int which) {
     const asz_line_side *side = &lines->run->lines->sides[which];
     if (lines->run->lines->flattened) {
-        move_flattened(lines, which);
+        asz_move_lines(&lines->run->ports[which],
+                       &(asz_patch){.row = side->axis, .rows = side->count, .lanes = lines->count},
+                       lines->each_start[which], &lines->tiles, lines->stage);
         return;
     }
     const bool far = side->count > 2 * (int64_t)ROWS_AHEAD && llabs(side->axis.byte) >= FAR_ROW_BYTES;
@@ -83,13 +88,17 @@ static void transform_group(const asz_lines *lines, char *points, int64_t tiles)
 
 void asz_run_short_lines(const asz_lines_run *run, int64_t first, int64_t end, char *scratch) {
     const asz_lines *lines = run->lines;
+    asz_spot each_start[2][ASZ_MOST_FLATTENED];
     group next = {.run = run,
+                  .each_start = each_start,
                   .first = first,
                   .tiles = {scratch, lines->pitch, lines->place, lines->scale},
                   .stage = scratch + lines->tile_bytes};
     for (; next.first < end; next.first += next.count) {
         next.count = asz_min(lines->group, end - next.first);
-        if (!lines->flattened)
+        if (lines->flattened)
+            locate_each(lines, next.first, next.count, each_start);
+        else
             next.count = asz_min(next.count, asz_lines_locate(lines, next.first, next.starts));
         move_group(&next, ASZ_READING);
         transform_group(lines, scratch, asz_ceil_div(next.count, lines->fft->shape.lanes));
