@@ -18,6 +18,8 @@ typedef struct {
 typedef struct asz_block {
     struct asz_block *next;
     asz_memory memory;
+    /* Set in a kit: an executor's own equipment, which is idle and counts as `memory.bytes` on the host. */
+    void (*destroy)(struct asz_block *self);
     bool on_device;
     int64_t last_use;
     asz_mark mark; /* after the last work that used it */
@@ -85,6 +87,9 @@ asz_status asz_scratch_take(asz_plan_cache *cache, const asz_borrowed *borrowed,
                             asz_block **block);
 void asz_scratch_give_back(asz_plan_cache *cache, const asz_borrowed *borrowed, asz_block *block);
 void asz_block_destroy(asz_plan_cache *cache, asz_block *block);
+
+/* A spare kit of the kind that has this function, or null. It goes back as scratch does. */
+asz_block *asz_scratch_take_kit(asz_plan_cache *cache, void (*destroy)(asz_block *self));
 
 /* These need the lock. */
 void asz_scratch_keep(asz_plan_cache *cache, asz_block *block);

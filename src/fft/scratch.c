@@ -51,6 +51,10 @@ asz_block **asz_scratch_oldest(asz_plan_cache *cache) {
 }
 
 void asz_block_destroy(asz_plan_cache *cache, asz_block *block) {
+    if (block->destroy != NULL) {
+        block->destroy(block);
+        return;
+    }
     if (block->on_device) {
         asz_quiet stretch;
         asz_quiet_begin(&stretch);
@@ -61,6 +65,20 @@ void asz_block_destroy(asz_plan_cache *cache, asz_block *block) {
         asz_host_free(&block->memory);
     }
     free(block);
+}
+
+asz_block *asz_scratch_take_kit(asz_plan_cache *cache, void (*destroy)(asz_block *self)) {
+    pthread_mutex_lock(&cache->lock);
+    asz_block **link = &cache->spare;
+    while (*link != NULL && (*link)->destroy != destroy)
+        link = &(*link)->next;
+    asz_block *kit = *link != NULL ? take_spare(cache, link) : NULL;
+    pthread_mutex_unlock(&cache->lock);
+    return kit;
+}
+
+static bool is_scratch(const asz_block *block, bool on_device) {
+    return block->destroy == NULL && block->on_device == on_device;
 }
 
 /* Whether all work that has used the block comes before what is queued now. */
@@ -77,7 +95,7 @@ static asz_block **smallest_in_order(asz_block **list, const asz_borrowed *borro
     asz_block **best = NULL;
     for (asz_block **link = list; *link != NULL; link = &(*link)->next) {
         const asz_block *block = *link;
-        if (block->on_device == (borrowed != NULL) && block->memory.bytes >= bytes &&
+        if (is_scratch(block, borrowed != NULL) && block->memory.bytes >= bytes &&
             is_in_order(block, borrowed) && (best == NULL || block->memory.bytes < (*best)->memory.bytes))
             best = link;
     }
@@ -90,8 +108,8 @@ static asz_block **oldest_for(asz_plan_cache *cache, bool on_device, int64_t byt
     for (asz_block **link = &cache->spare; *link != NULL; link = &(*link)->next) {
         const bool fits = (*link)->memory.bytes >= bytes,
                    best_fits = best != NULL && (*best)->memory.bytes >= bytes;
-        if ((*link)->on_device == on_device && (best == NULL || fits > best_fits ||
-                                                (fits == best_fits && (*link)->last_use < (*best)->last_use)))
+        if (is_scratch(*link, on_device) && (best == NULL || fits > best_fits ||
+                                             (fits == best_fits && (*link)->last_use < (*best)->last_use)))
             best = link;
     }
     return best;
