@@ -20,6 +20,10 @@ target_include_directories(bench_fft_cpu PRIVATE ${PROJECT_SOURCE_DIR}/src ${PRO
 target_link_libraries(bench_fft_cpu PRIVATE -l:libfftw3_threads.a -l:libfftw3f_threads.a -l:libfftw3.a -l:libfftw3f.a
                       anysize_fft)
 
+add_executable(bench_fft_pieces fft_pieces.c measure.c)
+target_include_directories(bench_fft_pieces PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(bench_fft_pieces PRIVATE anysize_fft)
+
 add_executable(bench_recorder recorder.c)
 target_include_directories(bench_recorder PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(bench_recorder PRIVATE rawspec)

@@ -3,3 +3,4 @@ target_sources(fft_objects PRIVATE cache.c cache_life.c calls.c choice.c graphs.
 add_subdirectory(cpu)
 add_subdirectory(cufft)
 add_subdirectory(gpu)
+add_subdirectory(pieces)

@@ -31,6 +31,13 @@ asz_add_sim_test(fft_cufft_lifetimes test_cufft_lifetimes.c)
 target_link_libraries(test_fft_cufft_lifetimes PRIVATE fft_reference)
 asz_add_test(fft_cufft_compile test_cufft_compile.c)
 
+asz_add_test(fft_pieces test_pieces.c pieces_trial.c)
+asz_add_gpu_test(fft_pieces_staged test_pieces_staged.c pieces_trial.c)
+asz_add_gpu_test(fft_pieces_large test_pieces_large.c)
+foreach(name pieces pieces_staged pieces_large)
+  target_link_libraries(test_fft_${name} PRIVATE fft_reference)
+endforeach()
+
 asz_add_test(fft_math test_math.c)
 
 # The kernels with AVX-512's 64-byte vectors in portable code. Linked first, they stand in for the baseline.

@@ -1,0 +1,147 @@
+/* A line as a matrix: one trip transforms the columns, and another the rows. Element n2 + n1 `columns` gives
+ * bin k1 + k2 `rows`. Between the trips, row k1 and column n2 take a twiddle of exponent k1 n2. */
+#include <math.h>
+
+#include "base/error.h"
+#include "base/sizes.h"
+#include "fft/pieces/line.h"
+#include "fft/pieces/transpose.h"
+
+static void write_twiddled(const asz_view *self, asz_way way, const asz_strip *strip, void *values) {
+    const asz_place first = strip->first, step = strip->step;
+    asz_twiddle(self->details, first.row * first.column, step.row * first.column + step.column * first.row,
+                strip->count, values, self->wide);
+    asz_move(self->inner, way, *strip, values);
+}
+
+static asz_status first_trip(const asz_line_plan *plan, const asz_site *site, const asz_view *from,
+                             const asz_view *between) {
+    const asz_view twiddled = asz_view_over(between, write_twiddled, &plan->roots);
+    return asz_trip_run(plan->trips[0], site, (asz_end){from}, (asz_end){&twiddled});
+}
+
+static asz_status second_trip(const asz_line_plan *plan, const asz_site *site, const asz_view *between,
+                              const asz_view *to) {
+    return asz_trip_run(plan->trips[1], site, (asz_end){between}, (asz_end){to});
+}
+
+static asz_status both_trips(const asz_line_plan *plan, const asz_site *site, const asz_view *from,
+                             const asz_view *between, const asz_view *to) {
+    ASZ_TRY(first_trip(plan, site, from, between));
+    return second_trip(plan, site, between, to);
+}
+
+static asz_status run_through_output(const asz_line_plan *plan, const asz_site *site, asz_line_ends ends) {
+    return both_trips(plan, site, ends.from, ends.store, ends.to);
+}
+
+static asz_status run_through_scratch(const asz_line_plan *plan, const asz_site *site, asz_line_ends ends) {
+    const asz_view scratch = asz_line_scratch(plan, &ends, 0);
+    return both_trips(plan, site, ends.from, &scratch, ends.to);
+}
+
+static asz_status run_in_place(const asz_line_plan *plan, const asz_site *site, asz_line_ends ends) {
+    ASZ_TRY(first_trip(plan, site, ends.from, ends.store));
+    ASZ_TRY(
+        asz_transpose_line(site->pool, ends.store, plan->rows, plan->columns, ends.scratch, plan->own_bytes));
+    return second_trip(plan, site, ends.store, ends.to);
+}
+
+/* Only the first half of the rows is needed. Each takes the places of its bins, or of their mirror images.
+ * Row 0 is its own mirror image, so it has too few places and waits in scratch memory. */
+static asz_status run_from_real(const asz_line_plan *plan, const asz_site *site, asz_line_ends ends) {
+    const int64_t length = plan->task.length;
+    const asz_view edge = asz_line_scratch(plan, &ends, 0), store = asz_mirrored_view(ends.store, length);
+    const asz_view between = asz_edged_view(&store, 0, &edge);
+    const asz_view whole = asz_mirrored_view(ends.to, length);
+    const asz_view half = asz_part_view(ends.to, 0, length / 2 + 1, 0);
+    const asz_view first_row = asz_line_view(&half, (asz_place){0}, (asz_place){.offset = plan->rows});
+    const asz_view to = asz_edged_view(&whole, 0, &first_row);
+    return both_trips(plan, site, ends.from, &between, &to);
+}
+
+/* The same backwards. A complex row takes two real ones, and the last waits in scratch memory. */
+static asz_status run_to_real(const asz_line_plan *plan, const asz_site *site, asz_line_ends ends) {
+    const asz_view from = asz_mirrored_view(ends.from, plan->task.length);
+    const asz_view edge = asz_line_scratch(plan, &ends, 0),
+                   store = asz_pairs_view(ends.store, 1, plan->columns);
+    const asz_view between = asz_edged_view(&store, plan->rows / 2, &edge);
+    return both_trips(plan, site, &from, &between, ends.to);
+}
+
+/* As square as the length allows. */
+static bool find_matrix(asz_line_plan *plan, int64_t longest) {
+    const int64_t length = plan->task.length;
+    for (int64_t rows = (int64_t)sqrt((double)length); rows > 1 && length / rows <= longest; rows--) {
+        if (length % rows == 0) {
+            plan->rows = rows, plan->columns = length / rows;
+            return true;
+        }
+    }
+    return false;
+}
+
+static asz_status choose_store(asz_means *means, asz_line_plan *plan) {
+    const asz_line_task *task = &plan->task;
+    const int64_t size = asz_complex_bytes(means->precision);
+    const bool output_is_free = task->has_store && task->overlap == ASZ_APART;
+    if (task->sides != ASZ_COMPLEX_TO_COMPLEX) {
+        plan->run = task->sides == ASZ_REAL_TO_COMPLEX ? run_from_real : run_to_real;
+        return output_is_free && task->length % 2 == 1 ? asz_line_claim(means, plan, plan->columns * size)
+                                                       : ASZ_NO_MEMORY;
+    }
+    plan->run = output_is_free ? run_through_output : run_through_scratch;
+    if (output_is_free || asz_line_claim(means, plan, asz_size_mul(task->length, size)) == ASZ_OK)
+        return ASZ_OK;
+    if (!task->has_store || task->overlap != ASZ_ALIGNED_IN_PLACE)
+        return ASZ_NO_MEMORY;
+    plan->run = run_in_place;
+    const int64_t spare = plan->spare - plan->spare % ASZ_SCRATCH_ALIGNMENT;
+    return asz_line_claim(means, plan,
+                          asz_transpose_bytes(plan->rows, plan->columns, size, means->threads, spare));
+}
+
+/* Where an element of the matrix is kept. */
+typedef struct {
+    asz_place down, across;
+} layout;
+
+static layout layout_of(int64_t down, int64_t across) {
+    return (layout){{.offset = down, .row = 1}, {.offset = across, .column = 1}};
+}
+
+static asz_box column_transforms(const asz_line_plan *plan, layout from, layout to) {
+    return (asz_box){plan->task.sides,
+                     plan->task.inverse,
+                     1,
+                     1,
+                     2,
+                     {{plan->rows, from.down, to.down}, {plan->columns, from.across, to.across}}};
+}
+
+static asz_box row_transforms(const asz_line_plan *plan, layout from, layout to) {
+    const int64_t rows = plan->task.sides == ASZ_COMPLEX_TO_COMPLEX ? plan->rows : plan->rows / 2 + 1;
+    return (asz_box){ASZ_COMPLEX_TO_COMPLEX,
+                     plan->task.inverse,
+                     1,
+                     1,
+                     2,
+                     {{plan->columns, from.across, to.across}, {rows, from.down, to.down}}};
+}
+
+asz_status asz_plan_four_steps(asz_means *means, asz_line_plan *plan) {
+    if (!find_matrix(plan, asz_points_that_fit(means) - 1))
+        return ASZ_NO_MEMORY;
+    ASZ_TRY(choose_store(means, plan));
+    const layout samples = layout_of(plan->columns, 1), bins = layout_of(1, plan->rows);
+    const layout paired = layout_of(2 * plan->columns, 1);
+    const bool to_real = plan->run == run_to_real;
+    const asz_box first = to_real
+                              ? row_transforms(plan, bins, paired)
+                              : column_transforms(plan, samples, plan->run == run_in_place ? samples : bins);
+    asz_box second = to_real ? column_transforms(plan, paired, samples) : row_transforms(plan, bins, bins);
+    second.scale = plan->task.scale;
+    ASZ_TRY(asz_trip_plan(means, &first, &plan->trips[0]));
+    ASZ_TRY(asz_trip_plan(means, &second, &plan->trips[1]));
+    return asz_roots_open(plan->task.length, plan->task.inverse, means->host, &plan->roots);
+}

@@ -1,0 +1,116 @@
+/* Element (i, j) must go to place i + j `rows`. It moves within its column, then within its row to its last
+ * column, and then within that to its last row. The first move turns column j up by j / `period`, so that no
+ * two elements of a row are bound for one column. */
+#include "fft/pieces/transpose.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "base/sizes.h"
+
+enum { WIDEST_BAND = 32 };
+
+typedef struct {
+    const asz_view *line;
+    int64_t rows, columns;
+    int64_t period;
+    int64_t width; /* of the bands of columns that move together */
+    int64_t size;  /* of an element */
+    char *scratch;
+    int64_t worker_bytes;
+    bool last; /* of the two moves within columns */
+} matrix;
+
+int64_t asz_transpose_bytes(int64_t rows, int64_t columns, int64_t element_bytes, int threads,
+                            int64_t spare) {
+    return asz_max(asz_min(spare, threads * asz_max(rows * WIDEST_BAND, columns) * element_bytes),
+                   asz_max(rows, columns) * element_bytes);
+}
+
+static inline void copy_element(const matrix *self, void *to, int64_t i, const void *from, int64_t j) {
+    if (self->size == 8)
+        memcpy((char *)to + 8 * i, (const char *)from + 8 * j, 8);
+    else
+        memcpy((char *)to + 16 * i, (const char *)from + 16 * j, 16);
+}
+
+/* `row` is less than one turn out of range. */
+static inline int64_t wrap(const matrix *self, int64_t row) {
+    return row < 0 ? row + self->rows : row >= self->rows ? row - self->rows : row;
+}
+
+/* The rows from which the last move fills a band's part of a row. */
+static void find_last_sources(const matrix *self, int64_t first_place, int64_t count, int64_t *sources) {
+    int64_t i = first_place % self->rows, j = first_place / self->rows, turn = j / self->period;
+    for (int64_t k = 0; k < count; k++) {
+        sources[k] = wrap(self, i - turn);
+        if (++i == self->rows)
+            i = 0, turn = ++j / self->period;
+    }
+}
+
+static asz_status move_within_columns(void *shared, int64_t band, int worker) {
+    const matrix *self = shared;
+    char *held = self->scratch + worker * self->worker_bytes;
+    const int64_t first = band * self->width, count = asz_min(self->width, self->columns - first);
+    for (int64_t row = 0; row < self->rows; row++)
+        asz_move(self->line, ASZ_READ, asz_strip_along(row * self->columns + first, 1, count),
+                 held + row * count * self->size);
+    int64_t sources[WIDEST_BAND];
+    for (int64_t k = 0; k < count; k++)
+        sources[k] = (first + k) / self->period;
+    for (int64_t row = 0; row < self->rows; row++) {
+        asz_strip_buffer values;
+        if (self->last)
+            find_last_sources(self, row * self->columns + first, count, sources);
+        for (int64_t k = 0; k < count; k++) {
+            copy_element(self, &values, k, held, sources[k] * count + k);
+            sources[k] = wrap(self, sources[k] + 1);
+        }
+        asz_move(self->line, ASZ_WRITE, asz_strip_along(row * self->columns + first, 1, count), &values);
+    }
+    return ASZ_OK;
+}
+
+static asz_strip part_of_row(const matrix *self, int64_t row, int64_t first) {
+    return asz_strip_along(row * self->columns + first, 1, asz_min(ASZ_LONGEST_STRIP, self->columns - first));
+}
+
+static asz_status move_within_row(void *shared, int64_t row, int worker) {
+    const matrix *self = shared;
+    char *held = self->scratch + worker * self->worker_bytes;
+    const int64_t step = self->rows % self->columns;
+    int64_t origin = row, column = row % self->columns, left = self->period;
+    for (int64_t first = 0; first < self->columns; first += ASZ_LONGEST_STRIP) {
+        const asz_strip strip = part_of_row(self, row, first);
+        asz_strip_buffer values;
+        asz_move(self->line, ASZ_READ, strip, &values);
+        for (int64_t k = 0; k < strip.count; k++) {
+            copy_element(self, held, column, &values, k);
+            column += column + step < self->columns ? step : step - self->columns;
+            if (--left == 0) {
+                origin = wrap(self, origin + 1), left = self->period;
+                column = origin < self->columns ? origin : origin % self->columns;
+            }
+        }
+    }
+    for (int64_t first = 0; first < self->columns; first += ASZ_LONGEST_STRIP)
+        asz_move(self->line, ASZ_WRITE, part_of_row(self, row, first), held + first * self->size);
+    return ASZ_OK;
+}
+
+asz_status asz_transpose_line(asz_pool *pool, const asz_view *line, int64_t rows, int64_t columns,
+                              char *scratch, int64_t scratch_bytes) {
+    matrix self = {line, rows, columns, columns / asz_gcd(rows, columns), .size = asz_view_bytes(line)};
+    const int64_t room = scratch_bytes / self.size;
+    const int workers = (int)asz_min(asz_pool_threads(pool), room / asz_max(rows, columns));
+    self.scratch = scratch;
+    self.worker_bytes = room / workers * self.size;
+    self.width = asz_min(WIDEST_BAND, room / workers / rows);
+    const int64_t bands = asz_ceil_div(columns, self.width);
+    if (self.period < columns)
+        ASZ_TRY(asz_parallel_for(pool, bands, workers, move_within_columns, &self));
+    ASZ_TRY(asz_parallel_for(pool, rows, workers, move_within_row, &self));
+    self.last = true;
+    return asz_parallel_for(pool, bands, workers, move_within_columns, &self);
+}
