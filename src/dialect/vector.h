@@ -104,6 +104,12 @@ ASZ_INLINE void asz_store_first(asz_scalar *to, asz_real value, int64_t count) {
 #endif
 }
 
+/* The same address, of which the compiler then knows nothing. */
+ASZ_INLINE const asz_scalar *asz_hidden(const asz_scalar *address) {
+    __asm__("" : "+r"(address));
+    return address;
+}
+
 /* The address need not be valid. */
 ASZ_INLINE void asz_prefetch(const void *near, int64_t bytes_on) {
     __builtin_prefetch((const void *)((uintptr_t)near + (uintptr_t)bytes_on));

@@ -19,7 +19,7 @@ enum {
     ASZ_MOST_PASSES = 19,
     ASZ_FIRST_CACHE_BYTES = 16 << 10, /* the part of any first-level cache that a tile may count on */
     ASZ_MIRROR_RUN = 1024,
-    ASZ_PRODUCT_BINS = 5, /* pairs of bins that a matrix product sums at a time */
+    ASZ_PRODUCT_BINS = 4, /* pairs of bins that a matrix product sums at a time */
 };
 
 typedef struct asz_lane_plan asz_lane_plan;

@@ -98,10 +98,11 @@ ASZ_INLINE void sum_products(const asz_complex *parts, int64_t count, const asz_
     for (int64_t b = 0; b < ASZ_PRODUCT_BINS; b++)
         bins[b] = asz_scale(asz_splat(roots[2 * b]), asz_make(parts->re, parts->im));
     for (int64_t j = 1; j < count; j++) {
+        /* Loading the roots again is cheaper than the registers in which a compiler would keep them. */
+        roots = asz_hidden(roots + 2);
         ASZ_UNROLL
-        for (int b = 0; b < ASZ_PRODUCT_BINS; b++)
-            bins[b] =
-                asz_scale_add(asz_splat(roots[2 * (j + b)]), asz_make(parts[j].re, parts[j].im), bins[b]);
+        for (int64_t b = 0; b < ASZ_PRODUCT_BINS; b++)
+            bins[b] = asz_scale_add(asz_splat(roots[2 * b]), asz_make(parts[j].re, parts[j].im), bins[b]);
     }
 }
 
