@@ -120,9 +120,13 @@ static asz_status set_budgets(asz_fft_plan *plan, asz_planning planning) {
 asz_status asz_plan_prepare(asz_fft_plan *plan, asz_planning planning) {
     ASZ_TRY(set_budgets(plan, planning));
     asz_executor *executor = NULL;
+    asz_request request = plan->request;
+    /* cuFFT runs under a capture, but does not promise to plan under one. */
+    if (planning.capturing && request.engine == ASZ_ENGINE_FASTEST)
+        request.engine = ASZ_ENGINE_GPU;
     asz_quiet stretch;
     asz_quiet_begin(&stretch);
-    const asz_status status = asz_choose_executor(plan->context, &plan->request, &plan->budgets, &executor);
+    const asz_status status = asz_choose_executor(plan->context, &request, &plan->budgets, &executor);
     asz_quiet_end(&stretch);
     plan->executor = status == ASZ_OK ? executor : NULL;
     return status;
