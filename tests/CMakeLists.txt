@@ -60,6 +60,17 @@ function(asz_add_gpu_test name)
                        ENVIRONMENT "${ASZ_TEST_ENVIRONMENT};ASAN_OPTIONS=protect_shadow_gap=0")
 endfunction()
 
+# asz_keep_kernels(TEST...) has the test kept_kernels give the real NVRTC whatever these compile on the simulated
+# GPU. Only a kernel that is compiled afresh is kept, so they start with an empty cache.
+set(ASZ_KEPT_KERNELS ${PROJECT_BINARY_DIR}/kept-kernels)
+add_test(NAME kept_kernels_setup COMMAND sh -c [[rm -rf "$0" && mkdir "$0"]] ${ASZ_KEPT_KERNELS})
+set_tests_properties(kept_kernels_setup PROPERTIES FIXTURES_SETUP kept_folder)
+function(asz_keep_kernels)
+  set_property(TEST ${ARGN} APPEND PROPERTY ENVIRONMENT SIMGPU_KEEP=${ASZ_KEPT_KERNELS}
+                                                        ANYSIZE_CACHE_DIR=${ASZ_KEPT_KERNELS}/cache)
+  set_tests_properties(${ARGN} PROPERTIES FIXTURES_REQUIRED kept_folder FIXTURES_SETUP kept_kernels)
+endfunction()
+
 include(left_out.cmake)
 foreach(folder simgpu base gpu fft spec cli)
   add_subdirectory(${folder})

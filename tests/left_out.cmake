@@ -4,7 +4,7 @@ set(left_out "")
 
 if(CMAKE_C_FLAGS MATCHES "-fsanitize")
   # Their work is NVRTC's.
-  list(APPEND left_out spec_gpu_compile fft_cufft_compile)
+  list(APPEND left_out fft_cufft_compile fft_steps_text_nvrtc kept_kernels spec_gpu_compile)
 endif()
 
 if(CMAKE_C_FLAGS MATCHES "-fsanitize=thread")

@@ -1,12 +1,4 @@
 set(check ${CMAKE_CURRENT_SOURCE_DIR}/check.sh)
-set(kept_folders "")
-
-# Keeps the kernels of a test on the simulated GPU, for the real NVRTC.
-macro(asz_keep_kernels test)
-  set_property(TEST ${test} APPEND PROPERTY ENVIRONMENT SIMGPU_KEEP=${CMAKE_CURRENT_BINARY_DIR}/${test})
-  set_tests_properties(${test} PROPERTIES FIXTURES_SETUP kept_kernels)
-  list(APPEND kept_folders ${CMAKE_CURRENT_BINARY_DIR}/${test})
-endmacro()
 
 # Runs an example on both GPUs, and on the simulated one at the size SMALL. It must print the LINES, and on a real
 # GPU the FULL_LINES too.
@@ -47,7 +39,7 @@ set_tests_properties(own_kernels_checked_sim PROPERTIES ENVIRONMENT "${ASZ_SIMGP
 asz_keep_kernels(own_kernels_checked_sim)
 
 asz_add_test_program(kept_kernels test_kept_kernels.c)
-add_test(NAME kept_kernels COMMAND test_kept_kernels ${kept_folders})
+add_test(NAME kept_kernels COMMAND test_kept_kernels ${ASZ_KEPT_KERNELS})
 set_tests_properties(kept_kernels PROPERTIES SKIP_RETURN_CODE 77 FIXTURES_REQUIRED kept_kernels)
 
 # The header alone, and its macros, in the oldest C and C++ that it serves.

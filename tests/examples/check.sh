@@ -10,13 +10,6 @@ while [ "$1" != -- ]; do
 done
 shift
 
-# Sources are kept only of kernels that are compiled afresh.
-if [ -n "${SIMGPU_KEEP-}" ]; then
-    rm -rf "$SIMGPU_KEEP"
-    mkdir -p "$SIMGPU_KEEP"
-    export ANYSIZE_CACHE_DIR="$SIMGPU_KEEP/cache"
-fi
-
 output=$("$@" 2>&1)
 status=$?
 printf '%s\n' "$output"

@@ -17,6 +17,16 @@ asz_add_gpu_test(fft_reports_large test_reports_large.c)
 asz_embed(test_fft_reports_large fft_pattern_headers fft/pattern_kernel.h ROOT ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(test_fft_reports_large PRIVATE fft_reference)
 
+asz_keep_kernels(fft_reports_large_sim fft_steps_text_sim)
+
+# The simulated driver beside the real NVRTC, where there is one. No kernel gets as far as loading.
+set(driver_alone ${CMAKE_CURRENT_BINARY_DIR}/driver-alone)
+file(MAKE_DIRECTORY ${driver_alone})
+file(CREATE_LINK ${ASZ_SIMGPU_FOLDER}/libcuda.so.1 ${driver_alone}/libcuda.so.1 SYMBOLIC)
+add_test(NAME fft_steps_text_nvrtc COMMAND test_fft_steps_text gives_a_compile_error*)
+set_tests_properties(fft_steps_text_nvrtc PROPERTIES SKIP_RETURN_CODE 77
+                     ENVIRONMENT "${ASZ_TEST_ENVIRONMENT};LD_LIBRARY_PATH=${driver_alone}")
+
 asz_add_gpu_test(fft_sweep test_sweep.c workers.c ARGUMENTS --from 7 --stride 1000 --shapes 0 --processes 2)
 target_link_libraries(test_fft_sweep PRIVATE fft_reference)
 add_test(NAME fft_sweep_cpu COMMAND test_fft_sweep --engine cpu --stride 97 --kinds fft,rfft,irfft --shapes 20

@@ -62,8 +62,13 @@ void fft_random_strides(fft_case *drawn, uint64_t *dice) {
         const fft_layout layout = fft_layout_of(options, side);
         draw_strides(dice, &layout, -1, drawn->strides[side]);
     }
-    if (one_in(dice, 8))
-        drawn->strides[FFT_INPUT][random_between(dice, 0, options->rank - 1)] = 0;
+    /* Else the whole result might be one number's real part, which can be tiny beside its rounding. */
+    const bool keeps_both_parts =
+        !fft_is_real(options, FFT_OUTPUT) || options->shape[fft_last_axis(options)] > 2;
+    if (one_in(dice, 8)) {
+        int64_t *stride = &drawn->strides[FFT_INPUT][random_between(dice, 0, options->rank - 1)];
+        *stride = keeps_both_parts ? 0 : *stride;
+    }
     if (one_in(dice, 4))
         options->input_strides = NULL;
     if (one_in(dice, 4))

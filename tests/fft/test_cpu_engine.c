@@ -150,7 +150,7 @@ static void transforms_every_length_to_2000(void **state) {
                       (asz_cpu_method)random_between(&seed, ASZ_CPU_FASTEST, ASZ_CPU_BLUESTEIN), 2});
 }
 
-/* 29 takes Rader's method, 719 and 2621 pad it, 1147 has two such primes, and 323 two butterflies with no
+/* 719 and 2621 take Rader's method, 1147 has two primes with no butterfly, and 323 two butterflies with no
  * fused twiddles. */
 static void each_method_takes_both_precisions_and_directions(void **state) {
     (void)state;

@@ -101,7 +101,7 @@ static void is_right_on_images_with_middling_primes(void **state) {
     is_right_on_each_engine(place, (asz_fft_options){2, (int64_t[]){606, 606}, .kind = ASZ_IFFT});
     is_right_on_each_engine(place,
                             (asz_fft_options){2, (int64_t[]){512, 510}, .kind = ASZ_IRFFT, .in_place = true});
-    if (place->full) {
+    if (place->full || !place->simulated) {
         is_right_on_each_engine(place, (asz_fft_options){2, (int64_t[]){1208, 1208}});
         is_right_on_each_engine(place, (asz_fft_options){2, (int64_t[]){1515, 1515}, .kind = ASZ_IFFT});
     }
