@@ -50,8 +50,8 @@ static void every_method_is_as_accurate_as_in_memory(void **state) {
     static const struct {
         int64_t length;
         bool in_place;
-    } lines[] = {{65536, false}, {65536, true},  {59049, false},
-                 {60060, true},  {20011, false}, {40022, false}};
+    } lines[] = {{65536, false}, {65536, true},  {59049, false}, {60060, true},
+                 {50000, true},  {20011, false}, {40022, false}};
     for (int i = 0; i < ASZ_COUNT_OF(lines); i++)
         for (asz_fft_kind kind = ASZ_IFFT; kind <= ASZ_IRFFT; kind++)
             assert_nearly_as_in_memory((asz_fft_options){SHAPED(lines[i].length), .kind = kind,
@@ -179,6 +179,8 @@ static void a_line_of_a_million_million_points_has_a_plan(void **state) {
     asz_assert_ok(asz_fft_open(context, &(asz_fft_options){SHAPED(INT64_C(1) << 40)}, &plan));
     assert_in_range(asz_fft_scratch_bytes(plan), 1, 256 * ASZ_MIB);
     asz_fft_close(plan);
+    asz_assert_fails(asz_fft_open(context, &(asz_fft_options){SHAPED(INT64_C(1) << 41)}, &plan),
+                     ASZ_BAD_ARGUMENT, "outside 1 to");
     asz_context_close(context);
 }
 

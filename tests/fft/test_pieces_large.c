@@ -19,7 +19,7 @@ struct scene {
 
 static double complex product(const scene *self, int64_t row, int64_t column) {
     const fft_value a = self->factors[0][row], b = self->factors[1][column];
-    return CMPLX((double)a.re, (double)a.im) * CMPLX((double)b.re, (double)b.im);
+    return ((double)a.re + I * (double)a.im) * ((double)b.re + I * (double)b.im);
 }
 
 static double complex chirp(const scene *self, int64_t row, int64_t column) {
@@ -29,7 +29,7 @@ static double complex chirp(const scene *self, int64_t row, int64_t column) {
 
 /* Gauss's sum, for an even length. */
 static double complex spectrum_of_chirp(const scene *self, int64_t row, int64_t column) {
-    return (double)self->side * CMPLX(M_SQRT1_2, M_SQRT1_2) * conj(chirp(self, row, column));
+    return (double)self->side * (M_SQRT1_2 + I * M_SQRT1_2) * conj(chirp(self, row, column));
 }
 
 static asz_status fill_row(void *shared, int64_t row, int worker) {

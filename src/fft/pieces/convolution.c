@@ -63,10 +63,11 @@ typedef struct {
 /* The sum is kept as its conjugate, so that the forward transform serves as the inverse too. */
 static void write_product(const asz_view *self, asz_way way, const asz_strip *strip, void *values) {
     const summing *work = self->details;
+
     asz_strip_buffer kernel, sums;
-    asz_move(work->kernel, ASZ_READ, *strip, &kernel);
+    work->kernel->move(work->kernel, ASZ_READ, strip, &kernel);
     if (!work->first)
-        asz_move(self->inner, ASZ_READ, *strip, &sums);
+        self->inner->move(self->inner, ASZ_READ, strip, &sums);
     for (int64_t i = 0; i < strip->count; i++) {
         const asz_root term =
             asz_times(asz_value_at(values, self->wide, i), asz_value_at(&kernel, self->wide, i));

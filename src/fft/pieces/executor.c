@@ -199,6 +199,8 @@ asz_status asz_pieces_executor_open(asz_context *context, const asz_problem *pro
                                     asz_executor_opener *open_piece, asz_budgets *budgets,
                                     asz_executor **executor) {
     *executor = NULL;
+    for (int i = 0; i < problem->axis_count; i++)
+        ASZ_TRY(asz_check_fft_length(problem->dimensions[i].count, ASZ_PIECES_LONGEST));
     pieces *self = malloc(sizeof *self);
     if (self == NULL)
         return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for a plan");

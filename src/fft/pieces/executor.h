@@ -4,6 +4,8 @@
 
 #include "fft/executor.h"
 
+#define ASZ_PIECES_LONGEST (INT64_C(1) << 40)
+
 /* `open_piece` opens the executors of the pieces, which are on the device unless it is the CPU's. The steps
  * are called on the host in either case. The scratch is on the host too. */
 asz_status asz_pieces_executor_open(asz_context *context, const asz_problem *problem,

@@ -40,11 +40,25 @@ static asz_status run_through_scratch(const asz_line_plan *plan, const asz_site 
     return both_trips(plan, site, ends.from, &scratch, ends.to);
 }
 
+static void read_after_squares(const asz_view *self, asz_way way, const asz_strip *strip, void *values) {
+    const asz_line_plan *plan = self->details;
+    const int64_t count = strip->step.column == 0 ? strip->count : 1;
+    for (int64_t done = 0; done < strip->count; done += count) {
+        const asz_place place = asz_place_after(strip->first, strip->step, done);
+        const int64_t first =
+            asz_row_after_squares(plan->rows, plan->columns, place.column) * plan->rows + place.row;
+        asz_move(self->inner, way, asz_strip_along(first, 1, count),
+                 (char *)values + done * asz_view_bytes(self));
+    }
+}
+
 static asz_status run_in_place(const asz_line_plan *plan, const asz_site *site, asz_line_ends ends) {
     ASZ_TRY(first_trip(plan, site, ends.from, ends.store));
-    ASZ_TRY(
-        asz_transpose_line(site->pool, ends.store, plan->rows, plan->columns, ends.scratch, plan->own_bytes));
-    return second_trip(plan, site, ends.store, ends.to);
+    const bool squares = plan->columns % plan->rows == 0;
+    ASZ_TRY((squares ? asz_transpose_squares : asz_transpose_line)(
+        site->pool, ends.store, plan->rows, plan->columns, ends.scratch, plan->own_bytes));
+    const asz_view reordered = asz_view_over(ends.store, read_after_squares, plan);
+    return second_trip(plan, site, squares ? &reordered : ends.store, ends.to);
 }
 
 /* Only the first half of the rows is needed. Each takes the places of its bins, or of their mirror images.
@@ -70,10 +84,10 @@ static asz_status run_to_real(const asz_line_plan *plan, const asz_site *site, a
 }
 
 /* As square as the length allows. */
-static bool find_matrix(asz_line_plan *plan, int64_t longest) {
+static bool find_matrix(asz_line_plan *plan, int64_t longest, bool of_squares) {
     const int64_t length = plan->task.length;
     for (int64_t rows = (int64_t)sqrt((double)length); rows > 1 && length / rows <= longest; rows--) {
-        if (length % rows == 0) {
+        if (length % (of_squares ? rows * rows : rows) == 0) {
             plan->rows = rows, plan->columns = length / rows;
             return true;
         }
@@ -96,6 +110,7 @@ static asz_status choose_store(asz_means *means, asz_line_plan *plan) {
     if (!task->has_store || task->overlap != ASZ_ALIGNED_IN_PLACE)
         return ASZ_NO_MEMORY;
     plan->run = run_in_place;
+    (void)find_matrix(plan, asz_points_that_fit(means) / ASZ_LEAST_WIDTH, true);
     const int64_t spare = plan->spare - plan->spare % ASZ_SCRATCH_ALIGNMENT;
     return asz_line_claim(means, plan,
                           asz_transpose_bytes(plan->rows, plan->columns, size, means->threads, spare));
@@ -130,7 +145,7 @@ static asz_box row_transforms(const asz_line_plan *plan, layout from, layout to)
 }
 
 asz_status asz_plan_four_steps(asz_means *means, asz_line_plan *plan) {
-    if (!find_matrix(plan, asz_points_that_fit(means) - 1))
+    if (!find_matrix(plan, asz_points_that_fit(means) - 1, false))
         return ASZ_NO_MEMORY;
     ASZ_TRY(choose_store(means, plan));
     const layout samples = layout_of(plan->columns, 1), bins = layout_of(1, plan->rows);

@@ -8,7 +8,7 @@ static void read_other_spectrum(const asz_view *self, asz_way way, const asz_str
     const asz_line_plan *plan = self->details;
     const int64_t first = strip->first.offset, step = strip->step.offset;
     const bool from_real = plan->task.sides == ASZ_REAL_TO_COMPLEX, wide = self->wide;
-    const double weight = from_real ? 0.5 : 1, turn = from_real ? -1 : 1;
+    const double weight = from_real ? 0.5 : 1, turn = from_real ? -0.5 : 1;
     asz_strip_buffer others;
     asz_move(self->inner, way, *strip, values);
     asz_move(self->inner, way, asz_strip_along(plan->task.length / 2 - first, -step, strip->count), &others);
@@ -16,17 +16,14 @@ static void read_other_spectrum(const asz_view *self, asz_way way, const asz_str
         asz_set_number(values, wide, 1, 0);
         asz_set_number(&others, wide, 1, 0);
     }
-    asz_root odd[ASZ_LONGEST_STRIP];
     for (int64_t i = 0; i < strip->count; i++) {
         const asz_root a = asz_value_at(values, wide, i), b = asz_value_at(&others, wide, i);
-        odd[i] = (asz_root){-turn * (a.im + b.im), turn * (a.re - b.re)};
+        asz_set_value(values, wide, i, (asz_root){weight * (a.re + b.re), weight * (a.im - b.im)});
+        asz_set_value(&others, wide, i, (asz_root){-turn * (a.im + b.im), turn * (a.re - b.re)});
     }
-    asz_twiddle(&plan->roots, first, step, strip->count, odd, true);
-    for (int64_t i = 0; i < strip->count; i++) {
-        const asz_root a = asz_value_at(values, wide, i), b = asz_value_at(&others, wide, i);
-        asz_set_value(values, wide, i,
-                      (asz_root){weight * (a.re + b.re + odd[i].re), weight * (a.im - b.im + odd[i].im)});
-    }
+    asz_twiddle(&plan->roots, first, step, strip->count, &others, wide);
+    for (int64_t i = 0; i < 2 * strip->count; i++)
+        asz_set_number(values, wide, i, asz_number_at(values, wide, i) + asz_number_at(&others, wide, i));
 }
 
 typedef struct {

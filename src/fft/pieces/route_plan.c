@@ -4,8 +4,6 @@
 #include "base/sizes.h"
 #include "fft/pieces/route.h"
 
-enum { LEAST_WIDTH = 16 }; /* of a piece along the array's rows, which more axes in a trip must leave it */
-
 typedef struct {
     uint64_t axes; /* a bit for each */
     int64_t points;
@@ -36,7 +34,8 @@ static bool fits(const asz_means *means, const asz_problem *problem, group set) 
     int innermost = 0;
     for (int i = 1; i < problem->dimension_count; i++)
         innermost = is_inside(problem, i, innermost) ? i : innermost;
-    const int64_t width = has(set, innermost) ? 1 : asz_min(complex_count(problem, innermost), LEAST_WIDTH);
+    const int64_t width =
+        has(set, innermost) ? 1 : asz_min(complex_count(problem, innermost), ASZ_LEAST_WIDTH);
     return asz_size_mul(set.points, width) <= asz_points_that_fit(means);
 }
 

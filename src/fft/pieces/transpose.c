@@ -3,18 +3,19 @@
  * two elements of a row are bound for one column. */
 #include "fft/pieces/transpose.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/error.h"
 #include "base/sizes.h"
 
-enum { WIDEST_BAND = 32 };
+enum { WIDEST_BAND = 32, WIDEST_TILE = 72 /* a power of two would crowd the cache's sets */ };
 
 typedef struct {
     const asz_view *line;
     int64_t rows, columns;
     int64_t period;
-    int64_t width; /* of the bands of columns that move together */
+    int64_t width; /* of the bands or tiles that move together */
     int64_t size;  /* of an element */
     char *scratch;
     int64_t worker_bytes;
@@ -99,18 +100,74 @@ static asz_status move_within_row(void *shared, int64_t row, int worker) {
     return ASZ_OK;
 }
 
+/* Returns how many workers the scratch memory serves. */
+static int share_scratch(matrix *self, const asz_pool *pool, char *scratch, int64_t scratch_bytes) {
+    self->size = asz_view_bytes(self->line);
+    const int64_t room = scratch_bytes / self->size, least = asz_max(asz_max(self->rows, self->columns), 2);
+    const int workers = (int)asz_clamp(room / least, 1, asz_pool_threads(pool));
+    self->scratch = scratch;
+    self->worker_bytes = room / workers * self->size;
+    return workers;
+}
+
 asz_status asz_transpose_line(asz_pool *pool, const asz_view *line, int64_t rows, int64_t columns,
                               char *scratch, int64_t scratch_bytes) {
-    matrix self = {line, rows, columns, columns / asz_gcd(rows, columns), .size = asz_view_bytes(line)};
-    const int64_t room = scratch_bytes / self.size;
-    const int workers = (int)asz_min(asz_pool_threads(pool), room / asz_max(rows, columns));
-    self.scratch = scratch;
-    self.worker_bytes = room / workers * self.size;
-    self.width = asz_min(WIDEST_BAND, room / workers / rows);
+    matrix self = {line, rows, columns, columns / asz_gcd(rows, columns)};
+    const int workers = share_scratch(&self, pool, scratch, scratch_bytes);
+    self.width = asz_min(WIDEST_BAND, self.worker_bytes / self.size / rows);
     const int64_t bands = asz_ceil_div(columns, self.width);
     if (self.period < columns)
         ASZ_TRY(asz_parallel_for(pool, bands, workers, move_within_columns, &self));
     ASZ_TRY(asz_parallel_for(pool, rows, workers, move_within_row, &self));
     self.last = true;
     return asz_parallel_for(pool, bands, workers, move_within_columns, &self);
+}
+
+typedef struct {
+    int64_t corner, height, width;
+    char *held;
+} tile;
+
+static void read_tile(const matrix *self, const tile *part) {
+    for (int64_t i = 0; i < part->height; i++)
+        asz_move(self->line, ASZ_READ, asz_strip_along(part->corner + i * self->columns, 1, part->width),
+                 part->held + i * part->width * self->size);
+}
+
+static void write_transposed(const matrix *self, const tile *from, const tile *to) {
+    for (int64_t i = 0; i < to->height; i++) {
+        asz_strip_buffer values;
+        for (int64_t j = 0; j < to->width; j++)
+            copy_element(self, &values, j, from->held, j * from->width + i);
+        asz_move(self->line, ASZ_WRITE, asz_strip_along(to->corner + i * self->columns, 1, to->width),
+                 &values);
+    }
+}
+
+/* A band of one square's rows, from the diagonal on, changes places with its mirror image. */
+static asz_status swap_band(void *shared, int64_t item, int worker) {
+    const matrix *self = shared;
+    const int64_t squares = self->columns / self->rows, side = self->width;
+    const int64_t square = item % squares * self->rows, top = item / squares * side;
+    char *held = self->scratch + worker * self->worker_bytes;
+    for (int64_t left = top; left < self->rows; left += side) {
+        const int64_t height = asz_min(side, self->rows - top), width = asz_min(side, self->rows - left);
+        const tile above = {square + top * self->columns + left, height, width, held};
+        const tile below = {square + left * self->columns + top, width, height,
+                            held + side * side * self->size};
+        read_tile(self, &above);
+        read_tile(self, &below);
+        write_transposed(self, &above, &below);
+        write_transposed(self, &below, &above);
+    }
+    return ASZ_OK;
+}
+
+asz_status asz_transpose_squares(asz_pool *pool, const asz_view *line, int64_t rows, int64_t columns,
+                                 char *scratch, int64_t scratch_bytes) {
+    matrix self = {line, rows, columns};
+    const int workers = share_scratch(&self, pool, scratch, scratch_bytes);
+    self.width = asz_min(WIDEST_TILE, (int64_t)sqrt((double)self.worker_bytes / (double)(2 * self.size)));
+    return asz_parallel_for(pool, asz_ceil_div(rows, self.width) * (columns / rows), workers, swap_band,
+                            &self);
 }

@@ -31,6 +31,9 @@ typedef struct {
     int64_t shortfall; /* the least that was lacking of scratch memory, in any way that was given up */
 } asz_means;
 
+/* A piece that is narrower along the array's rows is slow to gather, and is taken only if need be. */
+enum { ASZ_LEAST_WIDTH = 16 };
+
 /* The most complex numbers in a piece. A real axis counts as one more than its length. */
 int64_t asz_points_that_fit(const asz_means *means);
 
