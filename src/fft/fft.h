@@ -19,11 +19,6 @@ typedef struct {
 /* ASZ_BAD_ARGUMENT unless it is from 1 to `longest`. */
 asz_status asz_check_fft_length(int64_t length, int64_t longest);
 
-/* Where a batch of complex arrays lies, in elements. */
-typedef struct {
-    int64_t element, batch;
-} asz_strides;
-
 static inline int asz_complex_bytes(asz_precision precision) {
     return precision == ASZ_DOUBLE_PRECISION ? 16 : 8;
 }

@@ -3,20 +3,13 @@
 #define ASZ_FFT_PROBLEM_H
 
 #include "anysize/fft.h"
+#include "fft/dimension.h"
 #include "fft/fft.h"
 
 /* Dimensions of one element are left out, and 63 of two would overflow. */
 enum { ASZ_MOST_DIMENSIONS = 64 };
 
 typedef enum { ASZ_COMPLEX_TO_COMPLEX, ASZ_REAL_TO_COMPLEX, ASZ_COMPLEX_TO_REAL } asz_sides;
-
-typedef struct {
-    int64_t count;       /* along the halved axis, of the real side */
-    int64_t from, to;    /* strides, in each side's own elements */
-    int64_t batch;       /* the stride of the steps' `batch`; 0 along a transformed axis */
-    int64_t load_index;  /* the strides of their `index`; 0 along the other axes */
-    int64_t store_index; /* all three are 0 without a step that sees them */
-} asz_dimension;
 
 /* The sides are apart, or else in place: each line along the first axis then starts at the same byte on both
  * sides, and no other line touches it on either. A complex transform in place has equal strides. */

@@ -33,7 +33,7 @@ add_test(NAME fft_sweep_cpu COMMAND test_fft_sweep --engine cpu --stride 97 --ki
                                     --elements 20000 --processes 2)
 
 asz_add_gpu_test(fft_gpu_engine test_gpu_engine.c)
-target_link_libraries(test_fft_gpu_engine PRIVATE fftw3)
+target_link_libraries(test_fft_gpu_engine PRIVATE fft_reference)
 
 asz_add_gpu_test(fft_cufft test_cufft.c)
 target_link_libraries(test_fft_cufft PRIVATE fft_reference)

@@ -19,7 +19,7 @@ static int compile_passes(const asz_gpu_limits *limits, asz_transform transform,
     int stack_bytes = 0;
     for (int i = 0; i < recipe.pass_count; i++) {
         asz_kernel_source source;
-        asz_assert_ok(asz_pass_source(&recipe, i, steps->text, steps->headers, &source));
+        asz_assert_ok(asz_pass_source(&recipe, i, steps, &source));
         stack_bytes =
             (int)asz_max(stack_bytes, asz_test_compile(&source, limits->architecture, checked).stack_bytes);
         free((char *)source.text);
@@ -58,8 +58,6 @@ static void nvrtc_compiles_every_variant_for_an_older_card(void **state) {
                         bits <= 4);
     compile_product(&turing, -16, (asz_spec_product){15, 1, ASZ_SPEC_VOLTAGES}, false);
     compile_product(&turing, -32, (asz_spec_product){48, 4, ASZ_SPEC_POWER, 11}, true);
-    const asz_gpu_steps strided = asz_gpu_strided_steps(ASZ_DOUBLE_PRECISION, (asz_strides){1, 263});
-    compile_passes(&turing, (asz_transform){263, ASZ_DOUBLE_PRECISION, true}, &strided, false);
     const asz_gpu_steps filter = asz_gpu_filter_steps(ASZ_SINGLE_PRECISION);
     compile_passes(&turing, (asz_transform){.length = 576}, &filter, false);
 

@@ -1,22 +1,11 @@
 /* The steps and the kernel that the engine brings itself. */
-#include <stdlib.h>
-
 #include "fft/gpu/prelude.h"
 
-static asz_gpu_steps plain_steps(const char *text, asz_precision precision) {
-    const int bytes = asz_complex_bytes(precision);
-    return (asz_gpu_steps){.text = text,
-                           .traits = {.streams = 1, .frames = 1, .load_bytes = bytes, .store_bytes = bytes}};
-}
-
-asz_gpu_steps asz_gpu_strided_steps(asz_precision precision, asz_strides input) {
-    asz_gpu_steps steps = plain_steps("#include \"fft/gpu/kernel/strided_steps.h\"", precision);
-    steps.traits.interleaved = llabs(input.batch) < llabs(input.element);
-    return steps;
-}
-
 asz_gpu_steps asz_gpu_filter_steps(asz_precision precision) {
-    return plain_steps("#include \"fft/gpu/kernel/chirp_steps.h\"", precision);
+    const int bytes = asz_complex_bytes(precision);
+    return (asz_gpu_steps){
+        .text = "#include \"fft/gpu/kernel/chirp_steps.h\"",
+        .traits = {.streams = 1, .one_frame = true, .frames = 1, .load_bytes = bytes, .store_bytes = bytes}};
 }
 
 asz_kernel_source asz_chirp_source(asz_precision precision) {

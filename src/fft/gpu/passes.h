@@ -4,11 +4,6 @@
 
 #include "fft/gpu/plan.h"
 
-/* Bluestein's tables. */
-typedef struct {
-    asz_memory chirp, filter;
-} asz_chirp;
-
 typedef struct {
     asz_kernel *kernel;
     asz_memory roots, orders;
@@ -19,11 +14,7 @@ struct asz_gpu_fft {
     asz_recipe recipe;
     asz_gpu_steps steps; /* only while it is being opened */
     asz_compiled_pass passes[ASZ_MOST_PASSES];
-    asz_chirp chirps[ASZ_MOST_LEVELS]; /* of each level's tile, or in the first place of the whole */
+    asz_memory chirp, filter; /* of a whole chirp */
 };
-
-static inline bool asz_whole_chirps(const asz_recipe *recipe) {
-    return recipe->pass_count > recipe->level_count;
-}
 
 #endif

@@ -11,9 +11,13 @@
  *     step_sequence step_begin(const step_args *, int64_t sequence)
  *     int step_frames(const step_sequence *)
  *     asz_complex step_load(const step_args *, const step_sequence *, int frame, int stream, int index)
+ *     asz_complex step_finish(const step_args *, const step_sequence *, int bin, asz_complex value)
  *     void step_store(const step_args *, const step_sequence *, step_state *, int frame, int stream, int bin,
  *                     asz_complex value)
  *     void step_end(const step_args *, const step_sequence *, const step_state *, int bin)
+ *
+ * An index or a bin may be a WHOLE_INT, which has 64 bits in long transforms. step_finish is called for
+ * several bins before their step_store, so that whatever it reads is not held up by the writes.
  *
  * step_begin may be called often, and for sequences just past the last, so it must not touch memory. Each bin
  * gets its frames and their streams in order, then one step_end, even if the sequence has no frames.
@@ -31,10 +35,12 @@
 #include "gpu/kernel.h"
 #include "gpu/memory.h"
 
-enum { ASZ_MOST_STEP_ARGS_BYTES = 256 };
+enum { ASZ_MOST_STEP_ARGS_BYTES = 3840 };
 
 typedef struct {
+    const char *preface; /* comes before the planner's constants; may be null */
     const char *text;
+    bool from_caller;          /* some of it is, so a compile error is a bad argument */
     const asz_header *headers; /* that the text includes, besides the engine's; may be null */
     asz_step_traits traits;
 } asz_gpu_steps;
@@ -52,7 +58,7 @@ const asz_recipe *asz_gpu_fft_recipe(const asz_gpu_fft *plan);
 /* Scratch memory for one frame; 0 if the transform is a single pass. */
 int64_t asz_gpu_fft_frame_bytes(const asz_gpu_fft *plan);
 
-/* The steps' TOGETHER. */
+/* The sequences that scratch memory must hold at least: the steps' TOGETHER, or their bundle. */
 int asz_gpu_fft_together(const asz_gpu_fft *plan);
 
 /* How many sequences the whole device works on at once in the last pass; below 1 for long transforms. */
@@ -63,15 +69,10 @@ typedef struct {
     int frames; /* that a sequence has at most */
     const void *args;
     size_t args_size;
-    const asz_memory
-        *scratch; /* for at least `frames` x TOGETHER frames; with more, fewer launches are needed */
+    const asz_memory *scratch; /* for at least so many sequences; with more, fewer launches are needed */
 } asz_gpu_fft_work;
 
 /* Queues the work. It neither allocates nor waits. */
 asz_status asz_gpu_fft_run(const asz_gpu_fft *plan, asz_stream *stream, asz_gpu_fft_work work);
-
-/* Steps for plain transforms, each a sequence. They take asz_strided_args, of fft/gpu/kernel/arguments.h.
- * Input and output may be the same if their strides are. */
-asz_gpu_steps asz_gpu_strided_steps(asz_precision precision, asz_strides input);
 
 #endif

@@ -6,13 +6,13 @@
 
 extern const asz_header asz_fft_headers[];
 
-/* The caller frees `source->text`. `headers` are those that the steps include, or null. */
-asz_status asz_pass_source(const asz_recipe *recipe, int index, const char *steps, const asz_header *headers,
+/* The caller frees `source->text`. */
+asz_status asz_pass_source(const asz_recipe *recipe, int index, const asz_gpu_steps *steps,
                            asz_kernel_source *source);
 
 enum { ASZ_CHIRP_THREADS = 256 };
 
-/* These fill Bluestein's two tables, and take asz_chirp_args. */
+/* These fill a whole chirp's two tables, and take asz_chirp_args. */
 asz_kernel_source asz_chirp_source(asz_precision precision);
 asz_gpu_steps asz_gpu_filter_steps(asz_precision precision);
 

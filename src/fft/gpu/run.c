@@ -7,10 +7,6 @@
 #include "fft/gpu/tables.h"
 #include "fft/gpu/tile.h"
 
-static int64_t tiles_in_frame(const asz_pass *pass) {
-    return asz_ceil_div(pass->transforms, asz_columns(&pass->tile));
-}
-
 int64_t asz_gpu_fft_frame_bytes(const asz_gpu_fft *plan) {
     const asz_recipe *recipe = &plan->recipe;
     if (recipe->level_count == 1)
@@ -21,14 +17,15 @@ int64_t asz_gpu_fft_frame_bytes(const asz_gpu_fft *plan) {
 }
 
 int asz_gpu_fft_together(const asz_gpu_fft *plan) {
-    return plan->recipe.passes[0].tile.together;
+    return plan->recipe.passes[0].tile.together * plan->recipe.bundle;
 }
 
 double asz_gpu_fft_sequences_at_once(const asz_gpu_fft *plan) {
     const asz_recipe *recipe = &plan->recipe;
     const asz_pass *last = &recipe->passes[recipe->pass_count - 1];
     const double blocks = asz_gpu_limits_of(plan->gpu)->multiprocessors * last->tile.resident_blocks;
-    return recipe->level_count == 1 ? blocks * last->tile.width : blocks / (double)tiles_in_frame(last);
+    return recipe->level_count == 1 ? blocks * last->tile.width
+                                    : blocks * recipe->bundle / (double)asz_tiles_in_bundle(recipe, last);
 }
 
 static asz_complex_span span_of(const asz_gpu_fft *plan, const asz_memory *memory) {
@@ -41,24 +38,25 @@ static asz_status launch_pass(const asz_gpu_fft *plan, int index, asz_stream *st
     const asz_recipe *recipe = &plan->recipe;
     const asz_pass *pass = &recipe->passes[index];
     const asz_compiled_pass *compiled = &plan->passes[index];
-    const asz_chirp *chirp = &plan->chirps[asz_whole_chirps(recipe) ? 0 : index];
     struct {
         asz_pass_args pass;
         char step[ASZ_MOST_STEP_ARGS_BYTES];
-    } args = {.pass = {.roots = span_of(plan, &compiled->roots),
-                       .orders = {compiled->orders.data, compiled->orders.bytes / (int64_t)sizeof(int)},
-                       .chirp = span_of(plan, &chirp->chirp),
-                       .filter = span_of(plan, &chirp->filter),
-                       .first_sequence = first_sequence,
-                       .sequences = sequences,
-                       .frames = work->frames}};
+    } args;
+    args.pass =
+        (asz_pass_args){.roots = span_of(plan, &compiled->roots),
+                        .orders = {compiled->orders.data, compiled->orders.bytes / (int64_t)sizeof(int)},
+                        .chirp = span_of(plan, &plan->chirp),
+                        .filter = span_of(plan, &plan->filter),
+                        .first_sequence = first_sequence,
+                        .sequences = sequences,
+                        .frames = work->frames};
     memcpy(args.step, work->args, work->args_size);
 
     int64_t blocks = asz_ceil_div(sequences, pass->tile.width);
     if (recipe->level_count > 1) {
         args.pass.scratch = span_of(plan, work->scratch);
-        blocks = asz_ceil_div(sequences, pass->tile.together) * tiles_in_frame(pass) *
-                 (pass->stores ? 1 : work->frames);
+        blocks = asz_ceil_div(sequences, (int64_t)pass->tile.together * recipe->bundle) *
+                 asz_tiles_in_bundle(recipe, pass) * (pass->stores ? 1 : work->frames);
     }
     return asz_launch(compiled->kernel, stream, blocks, &args,
                       sizeof args.pass + (size_t)asz_round_up((int64_t)work->args_size, 8));

@@ -14,12 +14,16 @@ typedef struct {
     const asz_gpu_limits *limits;
     const asz_step_traits *steps;
     int point_bytes;
+    int bundle;
     uint64_t seed;
 } asz_planner;
 
-/* Gives `pass` the cheapest tile of this length, if that costs less than the one it has. With `padded` it
- * also lays out shared memory, which a pass needs to run but which takes long. */
-void asz_tile_improve(const asz_planner *planner, int length, bool padded, asz_pass *pass);
+/* The least length from `wanted` up that has cheap radices. */
+int64_t asz_round_length(int64_t wanted);
+
+/* Gives `pass` the cheapest tile, or one of infinite cost. With `padded` it also lays out shared memory,
+ * which a pass needs to run but which takes long. */
+void asz_tile_choose(const asz_planner *planner, bool padded, asz_pass *pass);
 
 /* An estimate, for one thread. */
 int asz_tile_registers(const asz_planner *planner, const asz_pass *pass);
@@ -34,6 +38,9 @@ double asz_tile_cost(const asz_planner *planner, const asz_pass *pass, double co
 /* The cost of moving a byte to or from device memory. */
 #define ASZ_COST_OF_BYTE 10.0
 
+/* Sets pitches that are about as long as the best, quickly. */
+void asz_tile_pad_roughly(asz_tile *tile);
+
 /* Sets the pitches that have the fewest bank conflicts, and returns the mean turns. */
 double asz_tile_pad(const asz_planner *planner, asz_pass *pass);
 
@@ -46,12 +53,23 @@ static inline int asz_earlier(const asz_tile *tile, int stage) {
 }
 
 static inline int asz_later(const asz_tile *tile, int stage) {
-    return tile->length / asz_earlier(tile, stage + 1);
+    const int end = stage < tile->row_stage ? tile->row_stage : tile->stage_count;
+    int product = stage < tile->row_stage ? tile->prime : 1;
+    for (int i = stage + 1; i < end; i++)
+        product *= tile->stages[i].radix;
+    return product;
 }
 
-/* The axis whose rows are padded: the first that has any, unless it is the last. */
-static inline int asz_padded_axis(const asz_tile *tile) {
-    return tile->stages[0].radix == 1 && tile->stage_count > 2;
+static inline bool asz_convolves(const asz_pass *pass) {
+    return pass->chirps || pass->tile.prime > 0;
+}
+
+static inline bool asz_tile_chirps(const asz_pass *pass) {
+    return pass->chirps && pass->tile.length > pass->size;
+}
+
+static inline int asz_convolution_length(const asz_tile *tile) {
+    return tile->length / asz_earlier(tile, tile->row_stage);
 }
 
 static inline int asz_slices(asz_stage stage) {
@@ -70,7 +88,7 @@ static inline int asz_most_points(const asz_tile *tile) {
 }
 
 static inline int asz_butterflies(const asz_tile *tile, int stage) {
-    return tile->length / tile->stages[stage].radix;
+    return asz_earlier(tile, stage) * asz_later(tile, stage);
 }
 
 static inline int asz_columns(const asz_tile *tile) {
@@ -97,16 +115,76 @@ static inline int asz_twiddle_rows(asz_stage stage) {
 }
 
 static inline int asz_final_stage(const asz_pass *pass) {
-    return pass->convolves ? 0 : pass->tile.stage_count - 1;
+    return pass->chirps ? 0 : pass->tile.stage_count - 1;
+}
+
+static inline bool asz_is_only_pass(const asz_pass *pass) {
+    return pass->loads && pass->stores;
+}
+
+/* Whether threads go through the tile as one array, on the way in or on the way out. */
+static inline bool asz_goes_flat(const asz_step_traits *steps, const asz_pass *pass, bool across) {
+    return steps->one_frame && asz_is_only_pass(pass) && !across &&
+           pass->tile.width * ASZ_WARP > pass->tile.threads;
+}
+
+static inline bool asz_enters_flat(const asz_step_traits *steps, const asz_pass *pass) {
+    return pass->tile.stages[0].radix == 1 && pass->tile.stage_count > 1 &&
+           asz_goes_flat(steps, pass, pass->loads_across);
+}
+
+static inline bool asz_exits_flat(const asz_step_traits *steps, const asz_pass *pass) {
+    return pass->tile.exits && asz_goes_flat(steps, pass, pass->stores_across);
+}
+
+/* The slots whose bins lead the way out; the others hold their mirrors. */
+static inline int asz_exit_width(const asz_pass *pass) {
+    return pass->tile.width / (pass->unpacks && !pass->loads ? 2 : 1);
+}
+
+static inline int asz_exit_team(const asz_pass *pass) {
+    return pass->tile.threads / asz_exit_width(pass);
+}
+
+/* Of each of the pass's transforms. */
+static inline int asz_points_given(const asz_step_traits *steps, const asz_pass *pass) {
+    return asz_is_only_pass(pass) ? (int)asz_points_loaded(steps, pass->size) : pass->size;
+}
+
+static inline int asz_bins_wanted(const asz_step_traits *steps, const asz_pass *pass) {
+    return asz_is_only_pass(pass) ? (int)asz_bins_stored(steps, pass->size) : pass->size;
+}
+
+/* Of a slot that leads. */
+static inline int asz_exit_bins(const asz_step_traits *steps, const asz_pass *pass) {
+    return pass->unpacks && pass->loads ? pass->size / 2 + 1 : asz_bins_wanted(steps, pass);
+}
+
+/* Of a thread. */
+static inline int asz_exit_points(const asz_step_traits *steps, const asz_pass *pass) {
+    const int64_t bins = asz_exit_bins(steps, pass);
+    return (int)(asz_exits_flat(steps, pass) ? asz_ceil_div(bins * pass->tile.width, pass->tile.threads)
+                                             : asz_ceil_div(bins, asz_exit_team(pass)));
+}
+
+/* A pass of several levels cuts each bundle's columns into tiles. */
+static inline int64_t asz_tiles_in_bundle(const asz_recipe *recipe, const asz_pass *pass) {
+    const int64_t odd = recipe->transform.length % pass->transforms % 2;
+    const int64_t transforms = pass->unpacks ? (pass->transforms + 2 - odd) / 2 : pass->transforms;
+    return asz_ceil_div(recipe->bundle * transforms, asz_exit_width(pass) / pass->tile.together);
 }
 
 /* Shared memory holds the tile, then the twist's steps. */
 static inline int asz_tile_points(const asz_tile *tile) {
-    return tile->stage_count > 1 ? tile->width * tile->slot_pitch : 0;
+    return tile->stage_count > 1 || tile->exits ? tile->width * tile->slot_pitch : 0;
 }
 
 static inline int asz_twist_steps(const asz_pass *pass) {
-    return pass->stores ? 0 : pass->tile.width * pass->tile.stages[asz_final_stage(pass)].radix;
+    const asz_tile *tile = &pass->tile;
+    if (pass->stores)
+        return 0;
+    return tile->width * (tile->exits ? (int)asz_ceil_div(pass->size, asz_exit_team(pass))
+                                      : tile->stages[asz_final_stage(pass)].radix);
 }
 
 static inline int asz_shared_bytes(const asz_pass *pass, int point_bytes) {

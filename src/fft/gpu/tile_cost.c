@@ -20,6 +20,13 @@ static const double per_code_octave = 0.085; /* once the code outgrows the instr
 static const double barrier_stall = 0.24;    /* with one resident block */
 static const double bytes_lost_to_read_run = 9.8;
 static const double bytes_lost_to_write_run = 35;
+static const double per_lone_start = 60; /* likewise, if sequences are single frames */
+static const double per_exit_point = 8;
+static const double per_flat_point = 8;
+static const double per_mirror = 24;
+static const double scattered_turns = 3; /* of a shared access whose lanes go to random places */
+static const double per_double_operation = 1.7;
+static const double per_double_access = 2;
 static const double lone_block_overlap = 2; /* order of the norm that joins the times of the units */
 static const double many_blocks_overlap = 3;
 
@@ -27,7 +34,7 @@ enum { LINE_BYTES = 128, SECTOR_BYTES = 32, CACHED_INSTRUCTIONS = 1000 };
 
 /* Of one thread's task in a stage. */
 typedef struct {
-    double operations, shared, cached, extra_lines;
+    double operations, shared, cached, extra_lines, indexing;
 } effort;
 
 static double operations_per_point(int radix) {
@@ -45,24 +52,37 @@ static double operations_per_point(int radix) {
     return operations;
 }
 
+static double scattered(const asz_pass *pass, int neighbours) {
+    return pass->tile.prime > 0 ? 1 + (scattered_turns - 1) / neighbours : 1;
+}
+
 static effort effort_within_tile(const asz_pass *pass, int index) {
-    const asz_stage stage = pass->tile.stages[index];
-    const bool first = index == 0, last = index == pass->tile.stage_count - 1;
+    const asz_tile *tile = &pass->tile;
+    const asz_stage stage = tile->stages[index];
+    const bool last = index == tile->stage_count - 1;
+    const bool reads = index > 0, writes = !last || (tile->exits && !asz_convolves(pass));
     const double points = asz_points(stage), half = 0.5 * (stage.radix - 1);
     effort task = {.operations = half * (4 * stage.pairs + 10) + 4 * points,
-                   .shared = 2 * half + !last * points,
+                   .shared = 2 * half + writes * points,
                    .cached = half * (1.5 + stage.pairs / 8.0)};
     if (stage.pairs == 0)
         task = (effort){.operations = points * operations_per_point(stage.radix),
-                        .shared = points * (!first + !last)};
+                        .shared = points * (reads + writes)};
     if (!last) {
         const double loads = stage.split == stage.radix ? points - 1 : asz_twiddle_rows(stage) - 2;
         task.operations += 4 * (2 * (points - 1) - loads);
         task.cached += loads;
     }
-    if (pass->convolves)
-        task = (effort){2 * task.operations + 4 * last * points, 2 * task.shared,
+    if (index < tile->row_stage) {
+        const bool across = index == 0 ? pass->loads_across : pass->stores_across;
+        task.shared *= scattered(pass, asz_earlier(tile, index) * (across ? tile->width : 1));
+        task.cached += 1;
+    } else if (asz_convolves(pass)) {
+        const bool at_padding = index == tile->row_stage && tile->length > pass->size;
+        task = (effort){2 * task.operations + 4 * last * points,
+                        2 * task.shared + (at_padding ? points * (index > 0 ? -1 : 0.5 * tile->exits) : 0),
                         2 * task.cached + last * points};
+    }
     return task;
 }
 
@@ -75,39 +95,91 @@ static int filter_taps(const asz_planner *planner, const asz_pass *pass) {
 }
 
 static double reads_for_point(const asz_planner *planner, const asz_pass *pass) {
-    return 1 + fmax(0, filter_taps(planner, pass) - 1) / pass->tile.together;
+    const bool packs = pass->loads && planner->steps->spectrum == ASZ_PACKS_BINS;
+    return 1 + packs + fmax(0, filter_taps(planner, pass) - 1) / pass->tile.together;
 }
 
-static double extra_lines(const asz_tile *tile, int stage, bool across, double point_bytes) {
-    const double run = fmin(across ? asz_columns(tile) : asz_team(tile, stage), ASZ_WARP);
-    return fmax(0, ASZ_WARP / run - fmax(1, ASZ_WARP * point_bytes / LINE_BYTES));
+/* Of a tile's `columns`, those that are neighbours in memory: a bundle's sequences or its transforms, if that
+ * is the caller's memory. */
+static int run_across(const asz_planner *planner, int columns, bool at_steps, bool interleaved) {
+    if (!at_steps || planner->bundle == 1)
+        return columns;
+    return (int)(interleaved ? asz_min(columns, planner->bundle) : asz_max(1, columns / planner->bundle));
+}
+
+static int read_run(const asz_planner *planner, const asz_pass *pass) {
+    return run_across(planner, asz_columns(&pass->tile), pass->loads, planner->steps->loads_interleaved);
+}
+
+static int write_run(const asz_planner *planner, const asz_pass *pass) {
+    return run_across(planner, asz_exit_width(pass) / pass->tile.together, pass->stores,
+                      planner->steps->stores_interleaved);
+}
+
+static double extra_lines(int run_points, double point_bytes) {
+    return fmax(0, ASZ_WARP / fmin(run_points, ASZ_WARP) - fmax(1, ASZ_WARP * point_bytes / LINE_BYTES));
+}
+
+/* `points` come into a task. */
+static void add_entry(const asz_planner *planner, const asz_pass *pass, double points, effort *task) {
+    const asz_tile *tile = &pass->tile;
+    const bool chirps = asz_tile_chirps(pass), flat = asz_enters_flat(planner->steps, pass);
+    const int taps = filter_taps(planner, pass);
+    const double reads = reads_for_point(planner, pass);
+    const double unpacking =
+        planner->steps->one_frame ? 10 * (reads - 1) : 4 * pass->loads + (taps > 0) * reads;
+    task->operations += points * (unpacking + 4 * chirps + per_tap * taps);
+    task->indexing += points * flat * per_flat_point;
+    task->cached += points * (reads + chirps + per_coefficient * taps / tile->together);
+    /* A thread that has whole frames to itself merges its loads, and goes on within the same lines. */
+    const bool merges = tile->stage_count == 1 && asz_is_only_pass(pass) && !planner->steps->one_frame;
+    if (!flat && !merges)
+        task->extra_lines += points * reads *
+                             extra_lines(pass->loads_across ? read_run(planner, pass) : asz_team(tile, 0),
+                                         read_bytes(planner, pass));
+    const int slots = tile->together;
+    *task = (effort){slots * task->operations, slots * task->shared, slots * task->cached,
+                     slots * task->extra_lines, task->indexing};
+}
+
+/* `bins` leave a task, and `team` tasks have neighbouring ones. */
+static void add_writing(const asz_planner *planner, const asz_pass *pass, double bins, int team,
+                        effort *task) {
+    const bool chirps = asz_tile_chirps(pass);
+    if (pass->stores && !planner->steps->one_frame) {
+        task->operations += bins * (2 + 4.0 / planner->steps->frames);
+        return;
+    }
+    task->operations += bins * (8 * !pass->stores + 4 * chirps);
+    task->cached += bins * (1 + !pass->stores + chirps);
+    task->extra_lines +=
+        bins * extra_lines(pass->stores_across ? write_run(planner, pass) : team, planner->point_bytes);
 }
 
 static effort effort_of(const asz_planner *planner, const asz_pass *pass, int index) {
     const asz_tile *tile = &pass->tile;
-    const double live = asz_points(tile->stages[index]) * (double)pass->size / tile->length;
-    const bool chirps = tile->length > pass->size;
+    const double points = asz_points(tile->stages[index]);
+    const double live = points / (pass->chirps ? tile->length : pass->size);
     effort task = effort_within_tile(pass, index);
-    if (index == 0) {
-        const int taps = filter_taps(planner, pass);
-        const double reads = reads_for_point(planner, pass);
-        task.operations += live * (4 * pass->loads + 4 * chirps + per_tap * taps + (taps > 0) * reads);
-        task.cached += live * (reads + chirps + per_coefficient * taps / tile->together);
-        /* A thread that has whole frames to itself merges its loads, and goes on within the same lines. */
-        if (tile->stage_count > 1 || !pass->loads || !pass->stores)
-            task.extra_lines +=
-                live * reads * extra_lines(tile, 0, pass->loads_across, read_bytes(planner, pass));
-        const int slots = tile->together;
-        task = (effort){slots * task.operations, slots * task.shared, slots * task.cached,
-                        slots * task.extra_lines};
+    if (index == 0)
+        add_entry(planner, pass, live * asz_points_given(planner->steps, pass), &task);
+    if (index == asz_final_stage(pass) && !tile->exits) {
+        const int team = tile->stages[index].pairs > 0 ? asz_earlier(tile, index) : asz_team(tile, index);
+        add_writing(planner, pass, live * asz_bins_wanted(planner->steps, pass), team, &task);
     }
-    if (index == asz_final_stage(pass) && pass->stores) {
-        task.operations += live * (2 + 4.0 / planner->steps->frames);
-    } else if (index == asz_final_stage(pass)) {
-        task.operations += live * (8 + 4 * chirps);
-        task.cached += live * (2 + chirps);
-        task.extra_lines += live * extra_lines(tile, index, pass->stores_across, planner->point_bytes);
-    }
+    return task;
+}
+
+static effort effort_of_exit(const asz_planner *planner, const asz_pass *pass) {
+    const asz_tile *tile = &pass->tile;
+    const bool flat = asz_exits_flat(planner->steps, pass);
+    const double points = asz_exit_points(planner->steps, pass), bins = points * (1 + pass->unpacks);
+    const int neighbours = asz_earlier(tile, tile->row_stage) * (pass->stores_across ? tile->width : 1);
+    effort task = {.operations = points * pass->unpacks * per_mirror,
+                   .shared = bins * scattered(pass, neighbours),
+                   .cached = bins * (tile->prime > 0) + points * pass->unpacks,
+                   .indexing = bins * per_exit_point + points * flat * per_flat_point};
+    add_writing(planner, pass, bins, flat ? ASZ_WARP : asz_exit_team(pass), &task);
     return task;
 }
 
@@ -118,23 +190,39 @@ typedef struct {
     double code, extra_lines;
 } tally;
 
+static double cost_of(const asz_planner *planner, effort task, double conflicts) {
+    const double accesses = per_shared_access * task.shared * conflicts + per_cached_access * task.cached;
+    return task.indexing + (planner->point_bytes > 8
+                                ? per_double_operation * task.operations + per_double_access * accesses
+                                : task.operations + accesses);
+}
+
 static tally tally_of(const asz_planner *planner, const asz_pass *pass, double conflicts) {
     const asz_tile *tile = &pass->tile;
     tally sum = {0};
     for (int stage = 0; stage < tile->stage_count; stage++) {
         const effort task = effort_of(planner, pass, stage);
-        const double cost = per_task + task.operations + per_shared_access * task.shared * conflicts +
-                            per_cached_access * task.cached;
+        const bool flat = stage == 0 && asz_enters_flat(planner->steps, pass);
+        const double cost = (flat ? 0 : per_task) + cost_of(planner, task, conflicts);
         const int64_t employed =
             (int64_t)asz_stage_width(tile, stage) * asz_team(tile, stage) * asz_slices(tile->stages[stage]);
         const int rounds = asz_rounds(tile, stage);
         const double tasks = (double)(rounds * asz_ceil_div(employed, ASZ_WARP));
-        const bool unrolled = stage == 0 || stage == asz_final_stage(pass);
+        const bool unrolled = stage == 0 || (stage == asz_final_stage(pass) && !tile->exits);
         sum.work += cost * tasks;
         sum.wide_work += tile->stages[stage].pairs > 0 ? cost * tasks : 0;
         sum.elapsed += cost * rounds;
         sum.code += task.operations * (unrolled ? rounds : 1);
         sum.extra_lines += task.extra_lines * tasks;
+    }
+    if (tile->exits) {
+        const effort task = effort_of_exit(planner, pass);
+        const double cost = per_task + cost_of(planner, task, conflicts),
+                     warps = (double)tile->threads / ASZ_WARP;
+        sum.work += cost * warps;
+        sum.elapsed += cost;
+        sum.code += task.operations + task.indexing;
+        sum.extra_lines += task.extra_lines * warps;
     }
     return sum;
 }
@@ -146,16 +234,17 @@ static double time_computing(const asz_planner *planner, const asz_pass *pass, c
         asz_rounds(tile, 0), asz_most_points(tile) / (tile->together * tile->stages[0].radix));
     const double warps_needed = warps_to_hide_stalls + load_latency * batches / sum->elapsed +
                                 wide_stage_stall * sum->wide_work / sum->work;
-    const bool waits = tile->threads > ASZ_WARP && tile->stage_count > 1;
+    const bool waits = tile->threads > ASZ_WARP && asz_tile_points(tile) > 0;
     const double stalls = (1 + warps_needed / busy_warps) *
                           (1 + waits * barrier_stall / tile->resident_blocks) *
                           (1 + per_code_octave * log2(fmax(1, sum->code / CACHED_INSTRUCTIONS)));
     const int repeats = planner->steps->streams * (pass->stores ? planner->steps->frames : 1);
-    const double slots_used = pass->transforms == 1
-                                  ? tile->width
-                                  : (double)(pass->transforms * tile->together) /
-                                        (double)asz_ceil_div(pass->transforms, asz_columns(tile));
-    return (sum->work * ASZ_WARP + per_start * tile->threads / repeats) / slots_used * stalls;
+    const int64_t columns = pass->transforms * planner->bundle;
+    const double slots_used = asz_is_only_pass(pass) ? tile->width
+                                                     : (double)(columns * tile->together) /
+                                                           (double)asz_ceil_div(columns, asz_columns(tile));
+    const double start = planner->steps->one_frame && pass->stores ? per_lone_start : per_start;
+    return (sum->work * ASZ_WARP + start * tile->threads / repeats) / slots_used * stalls;
 }
 
 /* Bytes, with those that are wasted when memory is touched in runs this short. */
@@ -168,11 +257,12 @@ static double time_moving(const asz_planner *planner, const asz_pass *pass) {
     const asz_step_traits *steps = planner->steps;
     const asz_tile *tile = &pass->tile;
     const int whole = pass->size * tile->width;
-    const double read = with_waste(read_bytes(planner, pass), pass->loads_across ? asz_columns(tile) : whole,
-                                   bytes_lost_to_read_run);
+    const double read =
+        with_waste(read_bytes(planner, pass), pass->loads_across ? read_run(planner, pass) : whole,
+                   bytes_lost_to_read_run);
     const double written =
         with_waste(pass->stores ? steps->store_bytes : planner->point_bytes,
-                   pass->stores_across ? asz_columns(tile) : whole, bytes_lost_to_write_run);
+                   pass->stores_across ? write_run(planner, pass) : whole, bytes_lost_to_write_run);
     const double bytes = read / (pass->loads ? steps->streams : 1) +
                          written / (pass->stores ? steps->streams * steps->frames : 1);
     return pass->size * bytes * ASZ_COST_OF_BYTE;

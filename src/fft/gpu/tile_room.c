@@ -6,6 +6,9 @@ enum {
     MOST_REGISTERS = 255,
     REGISTER_GRAIN = 8,
     SCHEDULERS = 4,
+    ONE_FRAME_ADDRESSES = 20,
+    EXIT_VALUES = 10,
+    MOST_EXIT_POINTS = 64,
     FILTER_VALUES = 12,            /* samples and coefficients that are on their way */
     MOST_UNROLLED_ROUNDS = 32,     /* past it the compiler leaves a loop, and its arrays on the stack */
     SHARED_BYTES_OF_DRIVER = 1024, /* in every block */
@@ -25,12 +28,20 @@ int asz_tile_registers(const asz_planner *planner, const asz_pass *pass) {
         values = (int)asz_max(values, values_held(tile->stages[i]));
     if (planner->steps->taps > 0 && pass->loads)
         values = (int)asz_max(values, tile->together * tile->stages[0].radix + FILTER_VALUES);
-    const int bins = (int)asz_ceil_div((int64_t)asz_points(tile->stages[final]) * pass->size, tile->length);
-    const int kept = pass->stores ? bins * planner->steps->state_words * 9 / 8 : words;
+    const int writer_points =
+        tile->exits ? asz_exit_points(planner->steps, pass)
+                    : (int)asz_ceil_div((int64_t)asz_points(tile->stages[final]) * pass->size, tile->length);
+    const int kept = pass->stores ? writer_points * planner->steps->state_words * 9 / 8 : words;
+    if (tile->exits)
+        values = (int)asz_max(values, EXIT_VALUES);
+    if (asz_enters_flat(planner->steps, pass))
+        values = (int)asz_max(values, asz_ceil_div((int64_t)tile->width * pass->size, tile->threads));
+    if (planner->steps->one_frame)
+        return ONE_FRAME_ADDRESSES + 4 * words + values * words;
     /* Addresses of every visit to a stage are kept from frame to frame. */
     const int addresses =
-        (tile->width > 1 ? 24 : 20) + 3 * tile->stage_count + (pass->convolves ? 20 : 8 * pass->returns);
-    return addresses + 6 * words + values * words + kept * asz_rounds(tile, final);
+        (tile->width > 1 ? 24 : 20) + 3 * tile->stage_count + (asz_convolves(pass) ? 20 : 8 * pass->returns);
+    return addresses + 6 * words + values * words + kept * (tile->exits ? 1 : asz_rounds(tile, final));
 }
 
 int asz_tile_resident_blocks(const asz_planner *planner, const asz_pass *pass) {
@@ -38,7 +49,8 @@ int asz_tile_resident_blocks(const asz_planner *planner, const asz_pass *pass) {
     for (int stage = 0; stage < pass->tile.stage_count; stage++)
         if (asz_slices(pass->tile.stages[stage]) * pass->tile.width > pass->tile.threads)
             return 0;
-    if (asz_rounds(&pass->tile, 0) > MOST_UNROLLED_ROUNDS)
+    if (asz_rounds(&pass->tile, 0) > MOST_UNROLLED_ROUNDS ||
+        (pass->tile.exits && asz_exit_points(planner->steps, pass) > MOST_EXIT_POINTS))
         return 0;
     const int registers = asz_tile_registers(planner, pass),
               shared = asz_shared_bytes(pass, planner->point_bytes);

@@ -1,4 +1,4 @@
-/* The search over a tile's radices, width and threads. */
+/* The search over a tile's method, radices, width and threads. */
 #include <math.h>
 
 #include "fft/gpu/tile.h"
@@ -7,13 +7,15 @@ enum {
     WHOLE_TWIDDLE_BYTES = 32 * 1024, /* a larger table crowds the L1 cache, and is split */
     PLAIN_THREADS = 128,             /* of a tile that has no barrier to fit */
     MOST_ROUNDS = 3,
+    MOST_COLUMNS = 64,
+    SHORT_SLOT = 512, /* up to which copying a slot in and out may make longer runs in memory */
 };
 
 typedef struct {
     const asz_planner *planner;
     bool padded;
     asz_pass trial, *best;
-    int most_stages;
+    int convolution; /* the length of Rader's */
 } search;
 
 static uint64_t mixed(uint64_t hash, int value) {
@@ -21,13 +23,13 @@ static uint64_t mixed(uint64_t hash, int value) {
     return hash ^ hash >> 29;
 }
 
-/* The length has a factor of its own, since among its many tiles one is always lucky. */
+/* The method has a factor of its own, since among its many tiles one is always lucky. */
 static double scrambled(uint64_t seed, const asz_tile *tile) {
-    const uint64_t of_length = mixed(mixed(seed, 0), tile->length);
-    uint64_t hash = mixed(mixed(of_length, tile->width * tile->together), tile->threads);
+    const uint64_t of_method = mixed(mixed(mixed(seed, tile->prime), tile->length), tile->exits);
+    uint64_t hash = mixed(mixed(of_method, tile->width * tile->together), tile->threads);
     for (int i = 0; i < tile->stage_count; i++)
         hash = mixed(mixed(hash, tile->stages[i].radix), tile->stages[i].pairs);
-    return tile->cost * (1 + (double)(hash % 4096) / 2048) * (1 + (double)(of_length % 4096) / 6144);
+    return tile->cost * (1 + (double)(hash % 4096) / 2048) * (1 + (double)(of_method % 4096) / 6144);
 }
 
 static bool beats_best(search *state, double conflicts) {
@@ -46,11 +48,10 @@ static void try_threads(search *state, int64_t wanted) {
     if (wanted > state->planner->limits->threads_per_block)
         return;
     tile->threads = (int)asz_round_up(wanted, ASZ_WARP);
-    tile->row_pitch = asz_later(tile, asz_padded_axis(tile)) | 1;
-    tile->slot_pitch = tile->stages[asz_padded_axis(tile)].radix * tile->row_pitch + 1;
+    asz_tile_pad_roughly(tile);
     if (beats_best(state, 1) &&
         (!state->padded || beats_best(state, asz_tile_pad(state->planner, &state->trial))))
-        state->best->tile = *tile;
+        *state->best = state->trial;
 }
 
 /* Threads that one of the stages keeps wholly busy. */
@@ -63,20 +64,21 @@ static void try_width(search *state, int width) {
                                    asz_stage_width(tile, stage) * asz_slices(tile->stages[stage]));
 }
 
-/* A convolution leaves by the first stage's tasks, which must then be one to a slot. */
+/* A convolution leaves by tasks that must be one to a slot. */
 static bool shares_loads(const search *state) {
-    return state->trial.loads && !state->trial.convolves && state->planner->steps->most_together > 1;
+    return state->trial.loads && !asz_convolves(&state->trial) && state->planner->steps->most_together > 1;
 }
 
 static void try_columns(search *state) {
-    const asz_tile *tile = &state->trial.tile;
-    const int most = state->planner->limits->shared_bytes_per_block / state->planner->point_bytes /
-                     tile->length / tile->together;
+    const asz_pass *pass = &state->trial;
+    const int fitting = state->planner->limits->shared_bytes_per_block / state->planner->point_bytes /
+                        pass->tile.length / pass->tile.together;
+    const int most = pass->size <= ASZ_LARGEST_BUTTERFLY ? 2 * PLAIN_THREADS : MOST_COLUMNS;
     /* Powers of two keep runs across the slots aligned. Along them, any width may fill a warp better. */
-    const bool any = !state->trial.loads_across && !state->trial.stores_across;
-    for (int columns = 1; columns <= asz_min(most, INT64_C(2) * ASZ_WARP);
+    const bool any = !pass->loads_across && !pass->stores_across;
+    for (int columns = pass->unpacks && !pass->loads ? 2 : 1; columns <= asz_min(fitting, most);
          columns += any && columns < 8 ? 1 : columns)
-        try_width(state, columns * tile->together);
+        try_width(state, columns * pass->tile.together);
 }
 
 static void try_widths(search *state) {
@@ -94,6 +96,23 @@ static void try_widths(search *state) {
            tile->together * tile->stages[0].radix <= ASZ_LARGEST_BUTTERFLY);
 }
 
+static bool is_short(const search *state) {
+    return state->planner->steps->one_frame && asz_is_only_pass(&state->trial) && !state->trial.chirps &&
+           state->trial.size <= SHORT_SLOT;
+}
+
+/* A wide stage yields its bins out of order. */
+static void try_exits(search *state) {
+    asz_tile *tile = &state->trial.tile;
+    const bool ends_wide = state->planner->steps->one_frame && tile->stages[tile->stage_count - 1].pairs > 0;
+    tile->exits = state->trial.unpacks || tile->prime > 0;
+    try_widths(state);
+    if (!tile->exits && (ends_wide || (is_short(state) && !state->trial.stores_across))) {
+        tile->exits = true;
+        try_widths(state);
+    }
+}
+
 /* For each bound on a thread's pairs, the even share that needs the fewest slices. */
 static void try_pairs(search *state) {
     asz_tile *tile = &state->trial.tile;
@@ -107,18 +126,62 @@ static void try_pairs(search *state) {
                 has_wide_stage = true;
             }
         }
-        try_widths(state);
+        try_exits(state);
     }
 }
 
-static asz_stage stage_of(const search *state, int radix, int points_left) {
-    const bool whole = radix > ASZ_LARGEST_BUTTERFLY || radix < 8 || radix == points_left ||
-                       points_left * state->planner->point_bytes <= WHOLE_TWIDDLE_BYTES;
+static asz_stage stage_of(const search *state, int radix, int twiddles) {
+    const bool whole = radix > ASZ_LARGEST_BUTTERFLY || radix < 8 || radix == twiddles ||
+                       twiddles * state->planner->point_bytes <= WHOLE_TWIDDLE_BYTES;
     return (asz_stage){.radix = radix, .split = whole ? radix : (int)ceil(sqrt(radix))};
 }
 
 static bool is_wide_prime(int radix) {
     return radix > ASZ_LARGEST_BUTTERFLY && asz_largest_prime_factor(radix) == radix;
+}
+
+static void try_stages(search *state, int first, int points);
+
+/* Every order of radices from `stage` on that makes `points` before `end`. Returns whether there was one. */
+/* NOLINTNEXTLINE(misc-no-recursion): one call for each stage */
+static bool try_radices(search *state, int stage, int end, int points) {
+    asz_tile *tile = &state->trial.tile;
+    const bool before_rows = tile->prime > 0 && tile->row_stage == 0;
+    if (points == 1 && stage > state->trial.chirps && before_rows) {
+        tile->row_stage = stage;
+        try_stages(state, stage, state->convolution);
+        tile->row_stage = 0;
+        return true;
+    }
+    if (points == 1 && stage > state->trial.chirps) {
+        tile->stage_count = stage;
+        try_pairs(state);
+        return true;
+    }
+    /* A wide stage reads shared memory, so it cannot be first, and it has no way back. */
+    const bool may_be_wide = stage > 0 && (before_rows || !asz_convolves(&state->trial));
+    bool found = false;
+    for (int radix = (int)asz_min(points, may_be_wide ? ASZ_WIDEST_PRIME : ASZ_LARGEST_BUTTERFLY);
+         stage < end && radix > 1; radix--) {
+        if (points % radix != 0 || (radix > ASZ_LARGEST_BUTTERFLY && !is_wide_prime(radix)))
+            continue;
+        tile->stages[stage] = stage_of(state, radix, points * (before_rows ? tile->prime : 1));
+        found |= try_radices(state, stage + 1, end, points / radix);
+    }
+    return found;
+}
+
+/* A further stage is slow to search and seldom pays, unless large butterflies leave too few registers. */
+/* NOLINTNEXTLINE(misc-no-recursion): once more for Rader's convolution */
+static void try_stages(search *state, int first, int points) {
+    const asz_planner *planner = state->planner;
+    const asz_tile *tile = &state->trial.tile;
+    const bool crowded = (state->trial.stores && planner->steps->state_words > 1) || planner->point_bytes > 8;
+    int spare_stages = (crowded || planner->seed != 0 || (first == 0 && shares_loads(state))) &&
+                       (tile->prime == 0 || tile->row_stage > 0);
+    for (int end = first + 1; end <= ASZ_MOST_STAGES; end++)
+        if (try_radices(state, first, end, points) && (spare_stages-- == 0 || end - first >= 4))
+            return;
 }
 
 static bool has_small_factor(int length) {
@@ -128,40 +191,65 @@ static bool has_small_factor(int length) {
     return false;
 }
 
-/* Every order of radices that ends within the allowed stages. Returns whether there was one. */
-/* NOLINTNEXTLINE(misc-no-recursion): one call for each stage */
-static bool try_radices(search *state, int stage, int points_left) {
-    asz_tile *tile = &state->trial.tile;
-    if (points_left == 1 && stage > state->trial.convolves) {
-        tile->stage_count = stage;
-        try_pairs(state);
-        return true;
+/* `points` are those of the stages before any of Rader's. A first stage of radix 1 only fills the tile: for a
+ * wide stage, for a short slot, or from loads that several slots share. */
+static void try_tile(search *state, int points, int prime, int convolution) {
+    const int64_t length = (int64_t)points * (prime > 0 ? convolution : 1);
+    if (length > state->planner->limits->shared_bytes_per_block / state->planner->point_bytes)
+        return;
+    state->trial.tile = (asz_tile){.length = (int)length, .prime = prime, .together = 1};
+    state->convolution = convolution;
+    if (has_small_factor(points))
+        try_stages(state, 0, points);
+    if (!has_small_factor(points) || shares_loads(state) || (is_short(state) && !state->trial.loads_across)) {
+        state->trial.tile.stages[0] = stage_of(state, 1, 1);
+        try_stages(state, 1, points);
     }
-    if (stage == state->most_stages)
-        return false;
-    /* A wide stage reads shared memory, so it cannot be first; a stage of radix 1 can fill the tile for it.
-     * So it can for loads that several slots share. */
-    const bool may_copy = stage == 0 && (!has_small_factor(points_left) || shares_loads(state));
-    const int largest = stage == 0 || state->trial.convolves ? ASZ_LARGEST_BUTTERFLY : ASZ_WIDEST_PRIME;
-    bool found = false;
-    for (int radix = (int)asz_min(points_left, largest); radix > !may_copy; radix--) {
-        if (points_left % radix != 0 || (radix > ASZ_LARGEST_BUTTERFLY && !is_wide_prime(radix)))
-            continue;
-        tile->stages[stage] = stage_of(state, radix, points_left);
-        found |= try_radices(state, stage + 1, points_left / radix);
-    }
-    return found;
 }
 
-void asz_tile_improve(const asz_planner *planner, int length, bool padded, asz_pass *pass) {
-    if (length > planner->limits->shared_bytes_per_block / planner->point_bytes)
+/* They come nine to an octave. */
+int64_t asz_round_length(int64_t wanted) {
+    static const int odd_parts[] = {1, 3, 5, 7, 9, 15, 21, 25, 27};
+    int64_t least = INT64_MAX;
+    for (int i = 0; i < ASZ_COUNT_OF(odd_parts); i++) {
+        int64_t length = INT64_C(4) * odd_parts[i];
+        while (length < wanted)
+            length *= 2;
+        least = asz_min(least, length);
+    }
+    return least;
+}
+
+/* Of a convolution that needs at least `least` points: `length` is the last one tried, or 0. */
+static int next_padded_length(int least, int length) {
+    const int64_t next = asz_round_length(asz_max(least, length + 1));
+    return length == 0 || (double)next < 1.4 * least ? (int)next : 0;
+}
+
+static void try_rader(search *state, int prime) {
+    const int rows = state->trial.size / prime;
+    if (asz_largest_prime_factor(prime - 1) <= ASZ_LARGEST_BUTTERFLY) {
+        try_tile(state, rows, prime, prime - 1);
         return;
+    }
+    /* Padded, it gains on a chirp only by having shorter rows. */
+    for (int length = 0; rows > 1 && (length = next_padded_length(2 * prime - 3, length)) != 0;)
+        try_tile(state, rows, prime, length);
+}
+
+void asz_tile_choose(const asz_planner *planner, bool padded, asz_pass *pass) {
+    const int prime = (int)asz_largest_prime_factor(pass->size);
+    pass->tile.cost = INFINITY;
     search state = {.planner = planner, .padded = padded, .trial = *pass, .best = pass};
-    state.trial.tile = (asz_tile){.length = length, .together = 1};
-    /* A further stage is slow to search and seldom pays, unless large butterflies leave too few registers. */
-    const bool crowded = pass->stores && planner->steps->state_words > 1;
-    int spare_stages = crowded || shares_loads(&state) || planner->point_bytes > 8 || planner->seed != 0;
-    for (state.most_stages = 1; state.most_stages <= ASZ_MOST_STAGES; state.most_stages++)
-        if (try_radices(&state, 0, length) && (spare_stages-- == 0 || state.most_stages >= 4))
-            return;
+    if (prime <= ASZ_WIDEST_PRIME)
+        try_tile(&state, pass->size, 0, 0);
+    /* A prime cannot be split further, so it takes a chirp if its butterfly and sums pass the registers. */
+    if (prime <= ASZ_LARGEST_BUTTERFLY && (isfinite(pass->tile.cost) || prime < pass->size))
+        return;
+    if (prime > ASZ_LARGEST_BUTTERFLY)
+        try_rader(&state, prime);
+    state.trial.chirps = true;
+    const int least = asz_points_given(planner->steps, pass) + asz_bins_wanted(planner->steps, pass) - 1;
+    for (int length = 0; (length = next_padded_length(least, length)) != 0;)
+        try_tile(&state, length, 0, 0);
 }

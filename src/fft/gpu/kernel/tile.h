@@ -1,10 +1,14 @@
-/* A block's tile: WIDTH transforms of TILE_LENGTH points, each in a slot of shared memory, and who works on
- * what.
+/* A block's tile: WIDTH transforms, each in a slot of shared memory, and who works on what.
  *
  * The stages decimate in frequency and work in place, so one barrier parts them. A slot is an array with one
  * axis for each stage; a stage transforms along its axis, and so turns one digit of the index into one digit
  * of the bin. Threads take a stage's butterflies in the order of the bin's finished digits, so the last stage
- * yields neighbouring bins in neighbouring threads. */
+ * yields neighbouring bins in neighbouring threads.
+ *
+ * The stages from ROW_STAGE on may make a cyclic convolution of each of the slot's ROWS: there and back, with
+ * a filter between. Bluestein's has one row. Rader's does the transforms of a PRIME length that the earlier
+ * stages leave; a row then has its points and bins in the order of the powers of a primitive root, and after
+ * them number 0. */
 #ifndef ASZ_FFT_GPU_KERNEL_TILE_H
 #define ASZ_FFT_GPU_KERNEL_TILE_H
 
@@ -12,7 +16,9 @@
 #include "fft/gpu/kernel/arguments.h"
 
 #define LAST_STAGE (STAGES - 1)
-#define BUTTERFLIES(stage) (TILE_LENGTH / RADIX(stage))
+#define BUTTERFLIES(stage) (EARLIER(stage) * LATER(stage))
+#define ROWS EARLIER(ROW_STAGE)
+#define PLACE_OF_ZERO (RADIX(ROW_STAGE) * AXIS_PITCH(ROW_STAGE))
 
 /* The radix of a wide stage is a prime too large for a thread. Each of SLICES threads then finds PAIRS pairs
  * of a butterfly's bins, and bin 0. POINTS counts a thread's values in either kind of stage. */
@@ -25,9 +31,11 @@
 /* A thread keeps to one slot, where it is one of a TEAM that does the stage's butterflies in ROUNDS. */
 #define THREADS_IN_SLICE(stage) (STAGE_WIDTH(stage) * TEAM(stage))
 
-/* Between neighbours along a stage's axis. One axis is padded against bank conflicts: the first, or the
- * second after a stage of radix 1. */
-#define AXIS_PITCH(stage) ((stage) == PADDED_AXIS ? ROW_PITCH : LATER(stage))
+/* What every stage works with. */
+typedef struct {
+    asz_complex_span tile, roots;
+    asz_int_span orders;
+} workshop;
 
 /* One thread's work in one round of a stage. */
 typedef struct {
@@ -38,8 +46,44 @@ typedef struct {
     int place;   /* in shared memory, of the butterfly's first point */
 } task;
 
+/* Within a slot, of the digits that the stages before `end` have finished. */
+ASZ_INLINE int place_of_low_bin(int end, unsigned low_bin) {
+    int place = 0;
+    ASZ_UNROLL
+    for (int axis = 0; axis < STAGES; axis++) {
+        const unsigned digits = low_bin / (unsigned)EARLIER(axis);
+        if (axis < end)
+            place += (int)(axis == end - 1 ? digits : digits % (unsigned)RADIX(axis)) * AXIS_PITCH(axis);
+    }
+    return place;
+}
+
+/* Likewise, of those that the stages from `first` on have yet to take. Axes are padded against bank
+ * conflicts.
+ */
+ASZ_INLINE int place_of_tail(const workshop *shop, int first, unsigned tail) {
+    const bool has_prime = PRIME > 0 && first <= ROW_STAGE;
+    int place = has_prime ? ASZ_AT(shop->orders, PLACES_AT + (int)(tail % (PRIME + !PRIME))) : (int)tail;
+    ASZ_UNROLL
+    for (int axis = 0; axis < STAGES; axis++) {
+        const unsigned digits = tail / (unsigned)LATER(axis);
+        if (axis >= first && !has_prime)
+            place += (int)digits * AXIS_PADDING(axis);
+        else if (axis >= first && axis < ROW_STAGE)
+            place += (int)(axis == first ? digits : digits % (unsigned)RADIX(axis)) * AXIS_PITCH(axis);
+    }
+    return place;
+}
+
+/* Likewise, of a bin after all stages. A convolution leaves its results where its points were. */
+ASZ_INLINE int place_of_bin(const workshop *shop, unsigned bin) {
+    if (!CONVOLVES)
+        return place_of_low_bin(STAGES, bin);
+    return place_of_low_bin(ROW_STAGE, bin % ROWS) + place_of_tail(shop, ROW_STAGE, bin / ROWS);
+}
+
 /* Going `across`, neighbouring threads take neighbouring slots. */
-ASZ_INLINE task task_of(int stage, int round, bool across) {
+ASZ_INLINE task task_of(const workshop *shop, int stage, int round, bool across) {
     const unsigned thread = (unsigned)asz_thread(), team = TEAM(stage), in_slice = THREADS_IN_SLICE(stage);
     const unsigned slice = IS_WIDE(stage) ? thread / in_slice : 0, lane = thread - slice * in_slice;
     const unsigned width = STAGE_WIDTH(stage);
@@ -54,23 +98,9 @@ ASZ_INLINE task task_of(int stage, int round, bool across) {
     mine.slot = (int)(width == 1 ? 0 : across ? lane % width : lane / team);
     mine.low_bin = (int)(LATER(stage) == 1 && stage > 0 ? butterfly : butterfly % (unsigned)EARLIER(stage));
     mine.tail = (int)(LATER(stage) == 1 ? 0 : butterfly / (unsigned)EARLIER(stage));
-    mine.place = mine.slot * SLOT_PITCH + mine.tail;
-    if (stage < PADDED_AXIS)
-        mine.place += (int)(butterfly / (unsigned)LATER(PADDED_AXIS)) * (ROW_PITCH - LATER(PADDED_AXIS));
-    ASZ_UNROLL
-    for (int axis = 0; axis < STAGES; axis++) {
-        const unsigned digits = (unsigned)mine.low_bin / (unsigned)EARLIER(axis);
-        if (axis < stage)
-            mine.place +=
-                (int)(axis == stage - 1 ? digits : digits % (unsigned)RADIX(axis)) * AXIS_PITCH(axis);
-    }
+    mine.place = mine.slot * SLOT_PITCH + place_of_low_bin(stage, (unsigned)mine.low_bin) +
+                 place_of_tail(shop, stage + 1, (unsigned)mine.tail);
     return mine;
 }
-
-/* What every stage works with. */
-typedef struct {
-    asz_complex_span tile, roots;
-    asz_int_span orders;
-} workshop;
 
 #endif

@@ -69,6 +69,11 @@ ASZ_INLINE void write_value(const step_args *args, const step_sequence *sequence
     ASZ_AT(sums, asz_shifted_bin(bin, LENGTH)) = args->scale * value;
 }
 
+ASZ_INLINE asz_complex step_finish(const step_args *args, const step_sequence *sequence, int bin,
+                                   asz_complex value) {
+    return value;
+}
+
 ASZ_INLINE void step_store(const step_args *args, const step_sequence *sequence, step_state *state, int frame,
                            int stream, int bin, asz_complex value) {
 #if VOLTAGES

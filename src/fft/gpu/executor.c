@@ -1,0 +1,95 @@
+/* A problem on device arrays, sweep by sweep. Scratch memory holds the middle array, then the engine's
+ * frames. */
+#include "fft/executor.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/sizes.h"
+#include "fft/gpu/lines.h"
+
+/* With more than this, the gaps between launches no longer show. */
+#define USEFUL_FRAME_BYTES (256 * ASZ_MIB)
+
+typedef struct {
+    asz_executor executor;
+    int64_t middle_bytes;
+    int sweep_count;
+    struct {
+        asz_gpu_lines *lines;
+        asz_array from, to;
+        int64_t frames;
+    } sweeps[];
+} gpu_executor;
+
+static asz_status run(asz_executor *executor, const asz_operands *operands) {
+    const gpu_executor *self = (gpu_executor *)executor;
+    void *const arrays[] = {[ASZ_INPUT_ARRAY] = (void *)operands->input,
+                            [ASZ_OUTPUT_ARRAY] = operands->output,
+                            [ASZ_MIDDLE_ARRAY] = operands->scratch,
+                            [ASZ_NO_ARRAY] = NULL};
+    asz_operands own = *operands;
+    own.scratch = (void *)((uintptr_t)operands->scratch + (uintptr_t)self->middle_bytes);
+    for (int i = 0; i < self->sweep_count; i++) {
+        own.input = arrays[self->sweeps[i].from];
+        own.output = arrays[self->sweeps[i].to];
+        ASZ_TRY(asz_gpu_lines_run(self->sweeps[i].lines, &own, executor->scratch_bytes - self->middle_bytes));
+    }
+    return ASZ_OK;
+}
+
+static void close_executor(asz_executor *executor) {
+    gpu_executor *self = (gpu_executor *)executor;
+    for (int i = 0; i < self->sweep_count; i++)
+        asz_gpu_lines_close(self->sweeps[i].lines);
+    free(self);
+}
+
+static asz_status open_sweeps(asz_context *context, const asz_problem *problem, asz_budget *budget,
+                              gpu_executor *self) {
+    for (int i = 0; i < self->sweep_count; i++) {
+        asz_sweep sweep;
+        asz_sweep_of(problem, i, &sweep);
+        self->sweeps[i].from = sweep.from;
+        self->sweeps[i].to = sweep.to;
+        self->sweeps[i].frames = sweep.lines;
+        ASZ_TRY(asz_gpu_lines_open(context, budget, &sweep, (asz_recipe_bias){0}, &self->sweeps[i].lines));
+    }
+    return ASZ_OK;
+}
+
+static asz_status size_scratch(asz_budget *budget, gpu_executor *self) {
+    const int64_t room = asz_min(USEFUL_FRAME_BYTES, budget->limit - budget->used - self->middle_bytes);
+    int64_t bytes = 0;
+    for (int i = 0; i < self->sweep_count; i++) {
+        const asz_gpu_fft *fft = asz_gpu_lines_fft(self->sweeps[i].lines);
+        const int together = asz_gpu_fft_together(fft);
+        const int64_t least = asz_size_mul(asz_gpu_fft_frame_bytes(fft), together);
+        if (least > 0)
+            bytes = asz_max(
+                bytes, least * asz_clamp(room / least, 1, asz_ceil_div(self->sweeps[i].frames, together)));
+    }
+    self->executor.scratch_bytes = asz_size_add(self->middle_bytes, bytes);
+    ASZ_TRY(asz_budget_charge(budget, self->executor.scratch_bytes));
+    asz_budget_refund(budget, self->executor.scratch_bytes);
+    return ASZ_OK;
+}
+
+asz_status asz_gpu_executor_open(asz_context *context, const asz_problem *problem, asz_budgets *budgets,
+                                 asz_executor **executor) {
+    *executor = NULL;
+    gpu_executor *self = calloc(1, sizeof *self + (size_t)problem->axis_count * sizeof *self->sweeps);
+    if (self == NULL)
+        return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for an FFT plan");
+    self->executor = (asz_executor){.engine = ASZ_ENGINE_GPU, .run = run, .close = close_executor};
+    self->middle_bytes = asz_round_up(asz_middle_bytes(problem), ASZ_SCRATCH_ALIGNMENT);
+    self->sweep_count = problem->axis_count;
+    asz_status status = open_sweeps(context, problem, &budgets->device, self);
+    if (status == ASZ_OK)
+        status = size_scratch(&budgets->device, self);
+    if (status == ASZ_OK)
+        *executor = &self->executor;
+    else
+        close_executor(&self->executor);
+    return status;
+}

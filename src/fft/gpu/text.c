@@ -1,0 +1,37 @@
+#include "fft/gpu/text.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+
+void asz_text_open(asz_text *text) {
+    *text = (asz_text){0};
+    text->stream = open_memstream(&text->written, &text->size);
+}
+
+void asz_text_add(asz_text *text, const char *format, ...) {
+    if (text->stream == NULL)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vfprintf(text->stream, format, arguments);
+    va_end(arguments);
+}
+
+/* A caller's step may have defined the name for itself. */
+void asz_text_define(asz_text *text, const char *name, int64_t value) {
+    asz_text_add(text, "#undef %s\n#define %s %" PRId64 "\n", name, name, value);
+}
+
+asz_status asz_text_close(asz_text *text, const char **written) {
+    *written = NULL;
+    const bool whole = text->stream != NULL && ferror(text->stream) == 0;
+    if (text->stream == NULL || fclose(text->stream) != 0 || !whole) {
+        free(text->written);
+        return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for a kernel's source");
+    }
+    *written = text->written;
+    return ASZ_OK;
+}

@@ -1,0 +1,22 @@
+/* Writing a kernel's source. A failure shows when the text is closed. */
+#ifndef ASZ_FFT_GPU_TEXT_H
+#define ASZ_FFT_GPU_TEXT_H
+
+#include <stdio.h>
+
+#include "anysize/anysize.h"
+
+typedef struct {
+    FILE *stream;
+    char *written;
+    size_t size;
+} asz_text;
+
+void asz_text_open(asz_text *text);
+__attribute__((format(printf, 2, 3))) void asz_text_add(asz_text *text, const char *format, ...);
+void asz_text_define(asz_text *text, const char *name, int64_t value);
+
+/* The caller frees `written`. */
+asz_status asz_text_close(asz_text *text, const char **written);
+
+#endif
