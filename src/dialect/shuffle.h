@@ -47,6 +47,9 @@ enum { ASZ_GROUP = 16 / sizeof(asz_scalar) };
 #define ASZ_PICK_UNZIP_IN_GROUPS(lane, half)                                                                 \
     ((lane) % ASZ_GROUP / (ASZ_GROUP / 2) * ASZ_LANES + (lane) / ASZ_GROUP * ASZ_GROUP +                     \
      (lane) % (ASZ_GROUP / 2) * 2 + (half))
+#define ASZ_PICK_UNMIX(lane, half)                                                                           \
+    ((lane) % (ASZ_LANES / 2) / (ASZ_GROUP / 2) * ASZ_GROUP + (lane) / (ASZ_LANES / 2) * (ASZ_GROUP / 2) +   \
+     (lane) % (ASZ_GROUP / 2))
 #define ASZ_PICK_REVERSE(lane, half) ((2 - (half)) * ASZ_LANES - 2 - (lane) + (lane) % 2 * 2)
 #define ASZ_PICK_UNZIP_GROUPS(lane, half)                                                                    \
     ((2 * ((lane) / ASZ_GROUP) + (half)) * ASZ_GROUP + (lane) % ASZ_GROUP)
@@ -60,6 +63,11 @@ ASZ_DEFINE_SHUFFLE(asz_unzip_groups, ASZ_PICK_UNZIP_GROUPS)
 
 /* The pairs of a followed by b, back to front. */
 ASZ_DEFINE_SHUFFLE(asz_reverse_pairs, ASZ_PICK_REVERSE)
+
+/* Puts the lanes that asz_unzip_in_groups leaves in order. */
+ASZ_INLINE asz_real asz_unmix(asz_real a) {
+    return ASZ_SHUFFLE(a, a, ASZ_PICK_UNMIX, 0);
+}
 
 /* Transposes the squares of a group's side. Each round trades one bit of the row's number for one of the
  * lane's. */

@@ -15,6 +15,14 @@ enum {
 static const double TURN_COST = 14, STEPS_COST = 16;
 static const double SCATTER_COST = 12; /* for each element */
 
+/* Of real points, only about half go on from each small radix. */
+static double share_of_passes(const asz_chooser *chooser, int64_t length) {
+    if (!chooser->request->real)
+        return 1;
+    const int64_t prime = asz_largest_prime_factor(length);
+    return 0.55 + 0.45 * (double)prime / (double)length;
+}
+
 /* Of one transform: a sweep over the columns of a matrix, with `extra` for each point. */
 static double sweep_cost(asz_chooser *chooser, int64_t rows, int64_t columns, double extra) {
     const int64_t tiles = asz_ceil_div(columns, chooser->request->kernels->lanes);
@@ -26,7 +34,8 @@ static double batched_cost(asz_chooser *chooser, int64_t length) {
     const asz_cpu_fft_request *request = chooser->request;
     const int64_t batch = asz_clamp(request->batch, 1, INT32_MAX);
     const double steps = request->plain ? 2 * STEPS_COST : STEPS_COST; /* plain rows are transposed */
-    return (asz_lane_cost(chooser, length) + steps + 3 * cache_cost(chooser, length * request->streams)) *
+    return (asz_lane_cost(chooser, length) * share_of_passes(chooser, length) + steps +
+            3 * cache_cost(chooser, length * request->streams)) *
            (double)length * (double)asz_ceil_div(batch, request->kernels->lanes) / (double)batch;
 }
 
@@ -53,6 +62,14 @@ static double layout_cost(asz_chooser *chooser, asz_layout layout) {
     const double step = request->plain ? 0.8 * STEPS_COST : STEPS_COST / 2;
     const double first = sweep_cost(chooser, rows, columns, turn + step + 2 * tile);
     const double strip = cache_cost(chooser, columns * request->streams);
+    if (layout.method == ASZ_CPU_SPLIT && request->real) {
+        const int64_t bins = rows / 2 + 1;
+        const double spared = asz_lane_cost(chooser, rows) * (1 - share_of_passes(chooser, rows));
+        const double half_turn = TURN_COST * (double)asz_round_up(bins, lanes) / (double)rows + matrix / 2;
+        const double folds = (double)columns * (2 * CALL_COST + step * (double)asz_ceil_div(bins, lanes));
+        return sweep_cost(chooser, rows, columns, half_turn + step + 2 * tile - spared) +
+               sweep_cost(chooser, columns, bins, step + matrix + strip) + folds;
+    }
     if (layout.method == ASZ_CPU_SPLIT)
         return first + sweep_cost(chooser, columns, rows, step + matrix + strip);
     return 2 * first + 2 * sweep_cost(chooser, columns, rows, COPY_COST + TWIDDLE_COST + matrix);

@@ -45,8 +45,12 @@ typedef struct {
 
     /* For one stream: the most neighbouring tiles that the steps take together; 0 means 1. */
     int width;
-    bool plain;          /* the steps only move arrays, so the packed method may serve */
-    bool shared;         /* there are workers to spare for each transform, which rules that method out */
+    bool plain;  /* the steps only move arrays, so the packed method may serve */
+    bool shared; /* there are workers to spare for each transform, which rules that method out */
+    /* The points are real, and the length is odd. Except by Bluestein's method, only half of the bins come
+     * out: a lane's lower half, or the first half of each row of the matrix, which then has that many
+     * columns. */
+    bool real;
     int scattered_sides; /* how many of the two read or write a cache line for each element of a matrix */
 } asz_cpu_fft_request;
 

@@ -3,6 +3,7 @@
 #include "fft/cpu/moves.h"
 #include "fft/cpu/packed.h"
 #include "fft/cpu/passes.h"
+#include "fft/cpu/reals.h"
 
 enum { BLOCKS_AHEAD = 2 };
 
@@ -72,18 +73,11 @@ static void filter(void *to, const void *from, const int32_t *place, const void 
         put(&target[j], asz_mul(asz_conj(values[place[j]]), by[j]));
 }
 
-static void halve_reals(void *point, int lanes) {
-    asz_complex *z = point;
-    for (int lane = 0; lane < lanes; lane++) {
-        z->re[lane] /= 2;
-        z->im[lane] = 0;
-    }
-}
-
 const asz_cpu_kernels ASZ_VARIANT_NAME(asz_cpu_kernels) = {
     .precision = sizeof(asz_scalar) == sizeof(double) ? ASZ_DOUBLE_PRECISION : ASZ_SINGLE_PRECISION,
     .lanes = ASZ_LANES,
     .transform = transform,
+    .transform_reals = transform_reals,
     .transform_packed = transform_packed,
     .turn = turn,
     .gather = gather,
@@ -93,5 +87,6 @@ const asz_cpu_kernels ASZ_VARIANT_NAME(asz_cpu_kernels) = {
     .write = write_block,
     .mirror_tiles = mirror_tiles,
     .mirror_line = mirror_line,
-    .halve_reals = halve_reals,
+    .spread_bins = spread_bins,
+    .fold_bins = fold_bins,
 };

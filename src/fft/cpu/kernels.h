@@ -12,10 +12,12 @@
     X(2, 2.0) X(3, 4.0) X(4, 4.0) X(5, 6.4) X(6, 6.0) X(7, 8.6) X(8, 6.5) X(9, 9.8) X(10, 8.4) X(11, 16.5) \
     X(12, 8.0) X(13, 20.0) X(15, 10.4) X(16, 9.0)
 #define ASZ_OTHER_RADICES(X) X(14, 10.6) X(17, 25.0) X(19, 28.0) X(20, 10.4) X(23, 34.0) X(32, 11.6)
+#define ASZ_REAL_RADICES(X) X(3) X(5) X(7) X(9) X(11) X(13) X(15)
 // clang-format on
 
 enum {
     ASZ_LARGEST_PRIME_RADIX = 23,
+    ASZ_LARGEST_REAL_RADIX = 15,
     ASZ_MOST_PASSES = 19,
     ASZ_FIRST_CACHE_BYTES = 16 << 10, /* the part of any first-level cache that a tile may count on */
     ASZ_MIRROR_RUN = 1024,
@@ -49,6 +51,11 @@ typedef struct {
     asz_product product;
 } asz_lane_pass;
 
+/* The places of two conjugate bins of a real transform. */
+typedef struct {
+    int32_t made, left_out;
+} asz_twin;
+
 /* A transform in every lane: in place, by decimation in frequency, which leaves bin k at place[k]. */
 struct asz_lane_plan {
     int64_t length;
@@ -56,6 +63,11 @@ struct asz_lane_plan {
     const int32_t *place, *bin_at; /* padded with zeros to a multiple of ASZ_MOST_LANES */
     int pass_count;
     asz_lane_pass passes[ASZ_MOST_PASSES];
+
+    /* Only in a plan for real points */
+    int real_passes;
+    const asz_twin *twins;
+    int64_t low_twins; /* those that leave out a bin of the lower half, which come first */
 };
 
 /* Root m is coarse[high bits] x (1 + fine[low bits]). Fine roots are near 1, so this rounds little more than
@@ -124,12 +136,19 @@ static inline int64_t asz_mirror_runs(const asz_mirror *mirror) {
     return mirror->half < 2 ? 1 : (mirror->half / 2 + ASZ_MIRROR_RUN - 1) / ASZ_MIRROR_RUN;
 }
 
+/* What a bin becomes: itself, re + im, or re - im. */
+typedef enum { ASZ_FOLD_BINS, ASZ_FOLD_SUMS, ASZ_FOLD_DIFFERENCES } asz_fold;
+
 struct asz_cpu_kernels {
     asz_precision precision;
     int lanes;
 
     /* `count` transforms that lie end to end. */
     void (*transform)(const asz_lane_plan *plan, void *points, int64_t count, void *work);
+
+    /* Of the points' real parts. It leaves the lower half of the bins, or re - im of all in their real parts.
+     */
+    void (*transform_reals)(const asz_lane_plan *plan, void *points, bool hartley, void *work);
 
     void (*transform_packed)(const asz_packed_plan *plan, const asz_packed_line *line, void *scratch);
 
@@ -156,8 +175,11 @@ struct asz_cpu_kernels {
     /* One run of a packed line, in place or not. */
     void (*mirror_line)(const asz_mirror *mirror, int64_t run, const void *from, void *to);
 
-    /* In the first lanes of a point, halves the real part and clears the imaginary. */
-    void (*halve_reals)(void *point, int lanes);
+    /* From the lower half of a real line's bins, puts re + im of all in the points' real parts. */
+    void (*spread_bins)(void *points, int64_t length);
+
+    /* Packed bins into a packed array apart from them. Backwards, they are conjugated first. */
+    void (*fold_bins)(const void *bins, void *to, int64_t count, asz_fold fold, bool backwards);
 };
 
 static inline int64_t asz_point_bytes(const asz_cpu_kernels *kernels) {

@@ -162,3 +162,32 @@ asz_status asz_lane_plan_make(asz_tables *tables, asz_chooser *chooser, int64_t 
     *made = plan;
     return make_places(tables, inverse, plan);
 }
+
+/* The first real pass that puts a place outside its first block says whether it is transformed. */
+static bool is_made(const asz_lane_plan *plan, int64_t place) {
+    for (const asz_lane_pass *pass = plan->passes; pass < plan->passes + plan->real_passes; pass++)
+        if (place >= pass->stride)
+            return place < (pass->radix + 1) / 2 * pass->stride;
+    return true;
+}
+
+asz_status asz_real_lane_plan_make(asz_tables *tables, asz_chooser *chooser, int64_t length, bool inverse,
+                                   const asz_lane_plan **made) {
+    ASZ_TRY(asz_lane_plan_make(tables, chooser, length, inverse, made));
+    asz_lane_plan *plan = (asz_lane_plan *)*made;
+    asz_twin *twins = asz_tables_take(tables, length / 2 * (int64_t)sizeof *twins);
+    if (twins == NULL)
+        return ASZ_NO_MEMORY;
+    while (plan->real_passes + 1 < plan->pass_count &&
+           plan->passes[plan->real_passes].radix <= ASZ_LARGEST_REAL_RADIX)
+        plan->real_passes++;
+    for (int64_t bin = 1, others = length / 2; 2 * bin < length; bin++) {
+        const int32_t low = plan->place[bin], high = plan->place[length - bin];
+        if (is_made(plan, low))
+            twins[--others] = (asz_twin){low, high};
+        else
+            twins[plan->low_twins++] = (asz_twin){high, low};
+    }
+    plan->twins = twins;
+    return ASZ_OK;
+}

@@ -9,4 +9,8 @@
 asz_status asz_lane_plan_make(asz_tables *tables, asz_chooser *chooser, int64_t length, bool inverse,
                               const asz_lane_plan **made);
 
+/* The same, for real points of odd length. */
+asz_status asz_real_lane_plan_make(asz_tables *tables, asz_chooser *chooser, int64_t length, bool inverse,
+                                   const asz_lane_plan **made);
+
 #endif

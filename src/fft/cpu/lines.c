@@ -157,6 +157,10 @@ static void lay_out_long_lines(asz_lines *lines) {
     lines->group = 1;
     if (!input->direct || !output->direct)
         lines->stage_bytes = stage_bytes_for(lines, fft->width * asz_max(fft->down->length, fft->shape.rows));
+    if (fft->real)
+        lines->buffer_bytes =
+            asz_round_up(fft->shape.rows * fft->shape.columns * asz_complex_bytes(fft->transform.precision),
+                         ASZ_CACHE_LINE_BYTES);
     const bool room = lines->mirror.to_real ? input->direct && output->contiguous : output->direct;
     if (lines->mirror.half > 0 && !room)
         lines->buffer_bytes = asz_round_up(
@@ -170,7 +174,8 @@ static asz_cpu_fft_request request_for(const asz_lines *lines, int threads) {
                                    .kernels = kernels,
                                    .streams = 1,
                                    .batch = asz_ceil_div(sweep->lines, threads),
-                                   .plain = true};
+                                   .plain = true,
+                                   .real = sweep->sides != ASZ_COMPLEX_TO_COMPLEX && lines->mirror.half == 0};
     if (lines->mirror.half > 0)
         request.transform.length = lines->mirror.half;
     const int64_t bytes = request.transform.length * asz_complex_bytes(kernels->precision);
@@ -191,11 +196,12 @@ asz_status asz_lines_open(asz_lines *lines, const asz_cpu_kernels *kernels, int 
     lines->mirror = (asz_mirror){.half = mirrored ? sweep->transform.length / 2 : 0, .to_real = to_real};
     for (int side = 0; side < 2; side++)
         lines->sides[side] = side_of(sweep, kernels, side == ASZ_WRITING);
-    /* The mirror doubles what it makes from real. An odd length to real leaves out the conjugate bins. */
-    lines->scale = sweep->scale * (mirrored && !to_real ? 0.5 : !mirrored && to_real ? 2 : 1);
 
     const asz_cpu_fft_request request = request_for(lines, threads);
     ASZ_TRY(asz_cpu_fft_open(&request, budget, &lines->fft));
+    /* The mirror doubles what it makes from real. Bluestein's method to real leaves out the conjugate bins.
+     */
+    lines->scale = sweep->scale * (mirrored && !to_real ? 0.5 : asz_lines_omit_conjugates(lines) ? 2 : 1);
     lines->place = lines->fft->shape.place;
     const bool is_short = asz_lines_are_short(lines);
     if (is_short)

@@ -1,7 +1,7 @@
 /* One sweep on the CPU: the engine's plan for its length, and how its lines get into tiles.
  *
  * A real line of even length is transformed as a complex one of half the length, and then mirrored. One of
- * odd length is transformed as it is. No two lines ever share a transform, so a NaN stays in its own. */
+ * odd length has passes of its own. No two lines ever share a transform, so a NaN stays in its own. */
 #ifndef ASZ_FFT_CPU_LINES_H
 #define ASZ_FFT_CPU_LINES_H
 
@@ -58,6 +58,11 @@ static inline bool asz_lines_are_long(const asz_lines *lines) {
     return !asz_lines_are_short(lines) && lines->fft->shape.method != ASZ_CPU_PACKED;
 }
 
+/* The real part of the transform of the lower bins is half the line, if bin 0 is halved too. */
+static inline bool asz_lines_omit_conjugates(const asz_lines *lines) {
+    return lines->mirror.to_real && lines->mirror.half == 0 && !lines->fft->real;
+}
+
 /* For a crew on one long line at a time. Others have a crew of one. */
 int64_t asz_lines_scratch_bytes(const asz_lines *lines, int workers);
 
@@ -68,5 +73,20 @@ int64_t asz_lines_locate(const asz_lines *lines, int64_t line, asz_spot starts[2
 void asz_run_short_lines(const asz_lines_run *run, int64_t first, int64_t end, char *scratch);
 void asz_run_packed_lines(const asz_lines_run *run, int64_t first, int64_t end, char *scratch);
 asz_status asz_run_long_lines(const asz_lines_run *run, int64_t first, int64_t end, const asz_cpu_crew *crew);
+
+/* A line on one side of the engine. */
+typedef struct {
+    asz_port port;
+    asz_spot start, stride;
+    int64_t count;
+    int64_t next_line; /* bytes on */
+} asz_line_view;
+
+/* A long line of odd length and the buffer. The first turns the bins of a real line into as many real numbers
+ * as it has, and the second the engine's half matrix into the output. */
+asz_status asz_fold_input(const asz_lines *lines, const asz_line_view *input, char *buffer,
+                          const asz_cpu_crew *crew);
+asz_status asz_fold_output(const asz_lines *lines, const asz_line_view *output, char *buffer,
+                           const asz_cpu_crew *crew);
 
 #endif

@@ -7,25 +7,17 @@
 
 enum { ROWS_AHEAD = 12, CACHED_LINE_BYTES = 128 << 10, RUNS_AT_A_TIME = 4 };
 
-/* A line on one side of the engine, or of the mirror. */
-typedef struct {
-    asz_port port;
-    asz_spot start, stride;
-    int64_t count;
-    int64_t next_line; /* bytes on */
-} line_view;
-
 typedef struct {
     const asz_lines *lines;
     const asz_cpu_crew *crew;
-    line_view views[2]; /* the engine's */
-    line_view spectrum; /* the caller's, if it passes through the buffer */
+    asz_line_view views[2]; /* the engine's */
+    asz_line_view spectrum; /* the caller's, if it passes through the buffer */
     const char *mirror_from;
     char *mirror_to, *stages;
 } line_job;
 
 /* The line may end within the matrix, whose rest is then read as zeros. */
-static void move_columns(const line_job *job, const line_view *view, const asz_cpu_tile *tile) {
+static void move_columns(const line_job *job, const asz_line_view *view, const asz_cpu_tile *tile) {
     const asz_cpu_fft *fft = job->lines->fft;
     const int64_t each = view->port.format == ASZ_PAIRED_LANES ? 2 : 1;
     const int64_t first = each * tile->first, step = each * tile->step;
@@ -68,8 +60,10 @@ static void load_columns(const void *self, const asz_cpu_tile *tile) {
     const line_job *job = self;
     const asz_lines *lines = job->lines;
     move_columns(job, &job->views[ASZ_READING], tile);
-    if (tile->first == 0 && lines->mirror.to_real && lines->mirror.half == 0)
-        lines->fft->kernels->halve_reals(tile->points, 1);
+    if (tile->first == 0 && asz_lines_omit_conjugates(lines)) {
+        const asz_points points = asz_points_at(lines->fft->kernels, tile->points);
+        asz_points_set(points, 0, 0, (asz_root){asz_points_get(points, 0, 0).re / 2, 0});
+    }
 }
 
 static void store_columns(const void *self, const asz_cpu_tile *tile) {
@@ -90,7 +84,7 @@ static asz_status mirror_item(void *shared, int64_t item, int worker) {
 static asz_status spectrum_item(void *shared, int64_t item, int worker) {
     (void)worker;
     const line_job *job = shared;
-    const line_view *view = &job->spectrum;
+    const asz_line_view *view = &job->spectrum;
     const int64_t first = item * ASZ_MIRROR_RUN;
     asz_move_run(&view->port, asz_spot_on(view->start, view->stride, first), view->stride,
                  asz_min(ASZ_MIRROR_RUN, view->count - first),
@@ -114,24 +108,51 @@ static asz_status run_engine(const line_job *job) {
                                job->crew);
 }
 
+static char *buffer_of(const line_job *job) {
+    return job->stages + job->crew->workers * job->lines->stage_bytes;
+}
+
+static asz_line_view packed_view(const line_job *job, char *data, int64_t count, bool real, bool writing) {
+    const asz_cpu_kernels *kernels = job->lines->fft->kernels;
+    const int bytes = asz_complex_bytes(kernels->precision) / (real ? 2 : 1);
+    asz_line_view view = {.port = {.element_bytes = bytes,
+                                   .real = real,
+                                   .writing = writing,
+                                   .format = real ? ASZ_REAL_ELEMENTS : ASZ_COMPLEX_ELEMENTS,
+                                   .kernels = kernels},
+                          .stride = {bytes},
+                          .count = count};
+    view.port.data = data;
+    return view;
+}
+
+static asz_status run_folded(line_job *job) {
+    const asz_lines *lines = job->lines;
+    const asz_cpu_fft *fft = lines->fft;
+    const asz_line_view output = job->views[ASZ_WRITING];
+    char *buffer = buffer_of(job);
+    if (lines->mirror.to_real) {
+        ASZ_TRY(asz_fold_input(lines, &job->views[ASZ_READING], buffer, job->crew));
+        job->views[ASZ_READING] = packed_view(job, buffer, fft->transform.length, true, false);
+    }
+    job->views[ASZ_WRITING] = packed_view(job, buffer, fft->shape.rows * fft->shape.columns, false, true);
+    ASZ_TRY(run_engine(job));
+    return asz_fold_output(lines, &output, buffer, job->crew);
+}
+
 /* The spectrum of the pairs lies in the buffer if there is one, and otherwise in the output. */
 static asz_status run_mirrored(line_job *job) {
     const asz_lines *lines = job->lines;
     const bool to_real = lines->mirror.to_real, buffered = lines->buffer_bytes > 0;
-    line_view *pairs = &job->views[to_real ? ASZ_READING : ASZ_WRITING];
-    const line_view *output = &job->views[ASZ_WRITING];
+    asz_line_view *pairs = &job->views[to_real ? ASZ_READING : ASZ_WRITING];
+    const asz_line_view *output = &job->views[ASZ_WRITING];
     job->spectrum = *pairs;
-    job->mirror_to = buffered ? job->stages + job->crew->workers * lines->stage_bytes
-                              : output->port.data + output->start.byte;
+    job->mirror_to = buffered ? buffer_of(job) : output->port.data + output->start.byte;
     job->mirror_from = to_real && !buffered ? pairs->port.data + pairs->start.byte : job->mirror_to;
-    pairs->port.data = job->mirror_to;
-    pairs->port.step = NULL;
-    pairs->start = (asz_spot){0};
-    pairs->stride = (asz_spot){pairs->port.element_bytes};
-    pairs->count = lines->mirror.half;
+    *pairs = packed_view(job, job->mirror_to, lines->mirror.half, false, !to_real);
+    if (!buffered)
+        pairs->next_line = (intptr_t)job->mirror_from - (intptr_t)job->mirror_to + job->spectrum.next_line;
     if (to_real) {
-        pairs->next_line =
-            buffered ? 0 : (intptr_t)job->mirror_from - (intptr_t)job->mirror_to + pairs->next_line;
         ASZ_TRY(move_spectrum(job));
         ASZ_TRY(run_mirror(job));
         return run_engine(job);
@@ -153,9 +174,12 @@ asz_status asz_run_long_lines(const asz_lines_run *run, int64_t first, int64_t e
         asz_lines_locate(lines, line, starts);
         for (int i = 0; i < 2; i++) {
             const asz_line_side *side = &lines->sides[i];
-            job.views[i] = (line_view){run->ports[i], starts[i], side->axis, side->count, side->lane.byte};
+            job.views[i] =
+                (asz_line_view){run->ports[i], starts[i], side->axis, side->count, side->lane.byte};
         }
-        ASZ_TRY(lines->mirror.half > 0 ? run_mirrored(&job) : run_engine(&job));
+        ASZ_TRY(lines->mirror.half > 0 ? run_mirrored(&job)
+                : lines->fft->real     ? run_folded(&job)
+                                       : run_engine(&job));
     }
     return ASZ_OK;
 }

@@ -15,6 +15,15 @@ static asz_points take_points(asz_cpu_fft *fft, int64_t count) {
     return asz_points_at(fft->kernels, asz_tables_take(&fft->tables, count * asz_point_bytes(fft->kernels)));
 }
 
+static int64_t bins_of(const asz_cpu_fft *fft, const asz_lane_plan *plan) {
+    return fft->real ? plan->length / 2 + 1 : plan->length;
+}
+
+static asz_status make_down(asz_cpu_fft *fft, asz_chooser *chooser, int64_t length, bool inverse) {
+    return (fft->real ? asz_real_lane_plan_make : asz_lane_plan_make)(&fft->tables, chooser, length, inverse,
+                                                                      &fft->down);
+}
+
 static asz_status fill_whole_turn(const asz_cpu_fft *fft, asz_points points, int64_t rows, int64_t tiles,
                                   int64_t order, bool inverse) {
     asz_tables passing = {.kernels = fft->kernels, .budget = fft->tables.budget};
@@ -37,7 +46,7 @@ static asz_status fill_whole_turn(const asz_cpu_fft *fft, asz_points points, int
 static asz_status make_turn(asz_cpu_fft *fft, const asz_lane_plan *plan, int64_t columns, bool inverse,
                             asz_turn *turn) {
     const int lanes = fft->kernels->lanes;
-    const int64_t order = plan->length * columns, rows = asz_round_up(plan->length, lanes);
+    const int64_t order = plan->length * columns, rows = asz_round_up(bins_of(fft, plan), lanes);
     const int64_t tiles = asz_ceil_div(columns, lanes);
     const bool whole = fft->shape.method == ASZ_CPU_PACKED ||
                        rows * tiles * asz_point_bytes(fft->kernels) <= WHOLE_TWIDDLE_BYTES;
@@ -69,7 +78,7 @@ static void set_output(asz_cpu_fft *fft, const asz_lane_plan *last, int64_t colu
 
 static asz_status make_batched(asz_cpu_fft *fft, asz_chooser *chooser) {
     const int64_t length = fft->transform.length, point_bytes = asz_point_bytes(fft->kernels);
-    ASZ_TRY(asz_lane_plan_make(&fft->tables, chooser, length, fft->transform.inverse, &fft->down));
+    ASZ_TRY(make_down(fft, chooser, length, fft->transform.inverse));
     set_output(fft, fft->down, 1);
     fft->shape.depth = asz_max(1, ASZ_FIRST_CACHE_BYTES / (fft->streams * length * point_bytes));
     fft->tile_pitch = pitch_for(fft, fft->shape.depth * length);
@@ -80,9 +89,9 @@ static asz_status make_batched(asz_cpu_fft *fft, asz_chooser *chooser) {
 /* A worker has `width` tiles for each stream and, for Bluestein's method, a spare one. */
 static asz_status make_sweeps(asz_cpu_fft *fft, asz_chooser *chooser, asz_layout layout) {
     const bool split = layout.method != ASZ_CPU_BLUESTEIN, inverse = split && fft->transform.inverse;
-    ASZ_TRY(asz_lane_plan_make(&fft->tables, chooser, layout.rows, inverse, &fft->down));
+    ASZ_TRY(make_down(fft, chooser, layout.rows, inverse));
     ASZ_TRY(asz_lane_plan_make(&fft->tables, chooser, layout.columns, inverse, &fft->along));
-    fft->strips = asz_ceil_div(layout.rows, fft->kernels->lanes);
+    fft->strips = asz_ceil_div(bins_of(fft, fft->down), fft->kernels->lanes);
     fft->strip_pitch = pitch_for(fft, layout.columns);
     fft->tile_pitch = pitch_for(fft, split ? layout.rows : asz_max(layout.rows, layout.columns));
     const int64_t point_bytes = asz_point_bytes(fft->kernels);
@@ -90,7 +99,7 @@ static asz_status make_sweeps(asz_cpu_fft *fft, asz_chooser *chooser, asz_layout
     fft->shape.shared_bytes = fft->streams * fft->strips * fft->strip_pitch * point_bytes;
     fft->shape.worker_bytes =
         ((fft->streams * fft->width + !split) * fft->tile_pitch + work_points) * point_bytes;
-    set_output(fft, fft->along, layout.rows);
+    set_output(fft, fft->along, bins_of(fft, fft->down));
     return make_turn(fft, fft->down, layout.columns, inverse, &fft->turn);
 }
 
@@ -119,6 +128,7 @@ static asz_status make(asz_cpu_fft *fft, asz_chooser *chooser) {
                                      .lanes = fft->kernels->lanes,
                                      .depth = 1,
                                      .seconds = layout.cost * ASZ_SECONDS_FOR_A_COST};
+    fft->real = chooser->request->real && layout.method != ASZ_CPU_BLUESTEIN;
     if (layout.method == ASZ_CPU_BATCHED)
         return make_batched(fft, chooser);
     ASZ_TRY(make_sweeps(fft, chooser, layout));

@@ -11,6 +11,7 @@ struct asz_cpu_fft {
     const asz_cpu_kernels *kernels;
     asz_transform transform;
     int streams, width;
+    bool real; /* `down` is a plan for real points */
     asz_cpu_fft_shape shape;
 
     const asz_lane_plan *down, *along; /* the transforms of a column and of a row; batched, only the first */

@@ -52,8 +52,11 @@ static char *spare_tile(const sweep *run, const tile_group *group) {
 static void transform_tile(const sweep *run, const asz_lane_plan *plan, char *points,
                            const tile_group *group) {
     const asz_cpu_fft *fft = run->fft;
-    fft->kernels->transform(plan, points, 1,
-                            tile_at(run, group, fft->streams * fft->width + (fft->chirp != NULL)));
+    char *work = tile_at(run, group, fft->streams * fft->width + (fft->chirp != NULL));
+    if (plan->twins != NULL)
+        fft->kernels->transform_reals(plan, points, false, work);
+    else
+        fft->kernels->transform(plan, points, 1, work);
 }
 
 /* A group has several streams or several tiles, never both. */
@@ -250,21 +253,21 @@ void asz_cpu_fft_run_packed(const asz_cpu_fft *fft, const asz_packed_line *line,
     fft->kernels->transform_packed(&fft->packed, line, scratch);
 }
 
-/* The convolution's other side: the conjugate chirp at lags of both signs. It fills the chirp on its way. */
+/* The chirp at lags of both signs, which fills the chirp's own table on its way. Being even, its spectrum is
+ * the conjugate of that of the convolution's other side, as the filter must be. */
 static void load_chirp_tile(const asz_cpu_fft *fft, const asz_cpu_tile *tile) {
-    const int64_t padded = tile->count * tile->step,
-                  chirp_start = tile->first / fft->shape.lanes * fft->shape.rows;
+    const int64_t padded = tile->count * tile->step, length = fft->transform.length;
+    const int64_t chirp_start = tile->first / fft->shape.lanes * fft->shape.rows;
     const asz_points points = asz_points_at(fft->kernels, tile->points);
     const asz_points chirps = asz_points_at(fft->kernels, fft->chirp);
     for (int64_t row = 0; row < tile->count; row++)
         for (int lane = 0; lane < fft->shape.lanes; lane++) {
             const int64_t index = tile->first + row * tile->step + lane, lag = asz_min(index, padded - index);
-            const asz_root chirp = lag < fft->transform.length ? asz_chirp_at(fft, lag) : (asz_root){0, 0};
+            const asz_root chirp = lag < length ? asz_chirp_at(fft, lag) : (asz_root){0, 0};
             asz_points_set(points, row, lane,
-                           (asz_root){chirp.re / (double)padded, -chirp.im / (double)padded});
+                           (asz_root){chirp.re / (double)padded, chirp.im / (double)padded});
             if (row < fft->shape.rows)
-                asz_points_set(chirps, chirp_start + row, lane,
-                               index < fft->transform.length ? chirp : (asz_root){0, 0});
+                asz_points_set(chirps, chirp_start + row, lane, index < length ? chirp : (asz_root){0, 0});
         }
 }
 
@@ -277,21 +280,15 @@ static void load_chirp(const void *self, const asz_cpu_tile *tiles) {
     }
 }
 
-static void keep_filter_strip(const sweep *run, int64_t strip, const tile_group *group) {
-    const asz_cpu_fft *fft = run->fft;
-    const asz_points spectrum = asz_points_at(fft->kernels, strip_at(run, 0, strip));
-    const asz_points filter = asz_points_at(fft->kernels, filter_at(run, strip));
-    transform_tile(run, fft->along, spectrum.data, group);
-    for (int64_t k = 0; k < fft->along->length; k++)
-        for (int lane = 0; lane < fft->shape.lanes; lane++) {
-            const asz_root bin = asz_points_get(spectrum, fft->along->place[k], lane);
-            asz_points_set(filter, k, lane, (asz_root){bin.re, -bin.im});
-        }
-}
-
 static void keep_filter(const sweep *run, const tile_group *group) {
-    for (int64_t i = 0; i < group->count; i++)
-        keep_filter_strip(run, group->first + i, group);
+    const asz_lane_plan *along = run->fft->along;
+    for (int64_t strip = group->first; strip < group->first + group->count; strip++) {
+        char *spectrum = strip_at(run, 0, strip), *filter = filter_at(run, strip);
+        transform_tile(run, along, spectrum, group);
+        for (int64_t k = 0; k < along->length; k++)
+            memcpy(filter + k * run->point_bytes, spectrum + along->place[k] * run->point_bytes,
+                   (size_t)run->point_bytes);
+    }
 }
 
 asz_status asz_cpu_fft_prepare(asz_cpu_fft *fft, const asz_cpu_crew *crew) {

@@ -1,6 +1,5 @@
 /* Lines that each have a lane to themselves. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/sizes.h"
 #include "fft/cpu/lines.h"
@@ -57,14 +56,14 @@ static void move_group(const group *lines, int which) {
     asz_move_patch(&lines->run->ports[which], &patch, &lines->tiles, lines->stage);
 }
 
-/* The real part of the transform of half the spectrum is half the line, if bin 0 is halved too. */
-static void complete_half_spectra(const asz_lines *lines, char *points, int64_t tiles) {
-    const asz_cpu_kernels *kernels = lines->fft->kernels;
-    const int64_t point_bytes = asz_point_bytes(kernels), bins = lines->sides[ASZ_READING].count;
-    for (; tiles > 0; tiles--, points += lines->pitch * point_bytes) {
-        kernels->halve_reals(points, kernels->lanes);
-        memset(points + bins * point_bytes, 0, (size_t)((lines->fft->transform.length - bins) * point_bytes));
-    }
+static void transform_tile(const asz_lines *lines, char *points, char *work) {
+    const asz_cpu_fft *fft = lines->fft;
+    if (fft->real && lines->mirror.to_real)
+        fft->kernels->spread_bins(points, fft->transform.length);
+    if (fft->real)
+        fft->kernels->transform_reals(fft->down, points, lines->mirror.to_real, work);
+    else
+        fft->kernels->transform(fft->down, points, 1, work);
 }
 
 static void transform_group(const asz_lines *lines, char *points, int64_t tiles) {
@@ -75,13 +74,11 @@ static void transform_group(const asz_lines *lines, char *points, int64_t tiles)
     char *work = points + tiles * tile_bytes;
     if (mirror->to_real && mirror->half > 0)
         kernels->mirror_tiles(mirror, &(asz_tiles){points, lines->pitch, lines->in_order}, tiles);
-    else if (mirror->to_real)
-        complete_half_spectra(lines, points, tiles);
-    if (lines->pitch == fft->transform.length)
+    if (lines->pitch == fft->transform.length && !fft->real)
         kernels->transform(fft->down, points, tiles, work);
     else
         for (int64_t tile = 0; tile < tiles; tile++)
-            kernels->transform(fft->down, points + tile * tile_bytes, 1, work);
+            transform_tile(lines, points + tile * tile_bytes, work);
     if (!mirror->to_real && mirror->half > 0)
         kernels->mirror_tiles(mirror, &(asz_tiles){points, lines->pitch, lines->place}, tiles);
 }
