@@ -12,11 +12,15 @@ function(asz_test_example name)
                        ENVIRONMENT "${ASZ_TEST_ENVIRONMENT};ASAN_OPTIONS=protect_shadow_gap=0")
 endfunction()
 
+asz_test_example(awkward_length LINES "^length 5240: right" "^length 5242: right")
+asz_test_example(large_grid SMALL 600 LINES "^0 of [0-9]+ pixels are wrong"
+                 FULL_LINES "grid of 274.7 MiB within a budget of 34.3 MiB")
 asz_test_example(padded_threads LINES "^sound: 100 of 100 readings are right"
                  "^careless: bad access in kernel gather: index [12].. is outside args.readings, which has 100 ")
+asz_test_example(cache_at_exit LINES "^length 128: right" "^at exit the cache holds 3 plans" "does not crash")
 asz_test_example(wide_index SMALL 100 LINES "^([0-9]+) of \\1 cells were visited exactly once"
                  FULL_LINES "of 4341760000 cells")
-foreach(name padded_threads wide_index)
+foreach(name awkward_length padded_threads wide_index)
   asz_keep_kernels(example_${name}_sim)
 endforeach()
 
