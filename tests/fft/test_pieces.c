@@ -69,6 +69,8 @@ static void long_lines_may_have_any_strides_and_company(void **state) {
         {SHAPED(35000, 4), .kind = ASZ_RFFT, .in_place = true},
         {SHAPED(2, 17011), .norm = ASZ_NORM_FORWARD},
         {SHAPED(2, 9001), .in_place = true},
+        {SHAPED(6 * INT64_C(8209)), .norm = ASZ_NORM_ORTHO},
+        {SHAPED(12 * INT64_C(4099)), .in_place = true, .double_precision = true},
         {SHAPED(25515), .kind = ASZ_RFFT, .in_place = true},
         {SHAPED(25515), .kind = ASZ_IRFFT, .in_place = true},
     };

@@ -7,6 +7,22 @@
 #include "fft/pieces/line.h"
 #include "fft/pieces/transpose.h"
 
+/* Where an element of the matrix is kept. */
+typedef struct {
+    asz_place down, across;
+} layout;
+
+static layout layout_of(int64_t down, int64_t across) {
+    return (layout){{.offset = down, .row = 1}, {.offset = across, .column = 1}};
+}
+
+static asz_line_runner run_in_place;
+
+/* Of the matrix between the trips, unless the output is real. */
+static layout first_results(const asz_line_plan *plan) {
+    return plan->run == run_in_place ? layout_of(plan->columns, 1) : layout_of(1, plan->rows);
+}
+
 static void write_twiddled(const asz_view *self, asz_way way, const asz_strip *strip, void *values) {
     const asz_place first = strip->first, step = strip->step;
     asz_twiddle(self->details, first.row * first.column, step.row * first.column + step.column * first.row,
@@ -14,10 +30,21 @@ static void write_twiddled(const asz_view *self, asz_way way, const asz_strip *s
     asz_move(self->inner, way, *strip, values);
 }
 
-static asz_status first_trip(const asz_line_plan *plan, const asz_site *site, const asz_view *from,
+/* Columns that are too long for a trip go one by one. */
+static asz_status first_trip(const asz_line_plan *plan, const asz_site *site, asz_line_ends ends,
                              const asz_view *between) {
     const asz_view twiddled = asz_view_over(between, write_twiddled, &plan->roots);
-    return asz_trip_run(plan->trips[0], site, (asz_end){from}, (asz_end){&twiddled});
+    if (plan->inner == NULL)
+        return asz_trip_run(plan->trips[0], site, (asz_end){ends.from}, (asz_end){&twiddled});
+    const layout kept = first_results(plan);
+    for (int64_t column = 0; column < plan->columns; column++) {
+        const asz_place top = asz_place_after((asz_place){0}, kept.across, column);
+        const asz_view from = asz_line_view(ends.from, (asz_place){column}, (asz_place){plan->columns});
+        const asz_view to = asz_line_view(&twiddled, top, kept.down),
+                       store = asz_line_view(between, top, kept.down);
+        ASZ_TRY(asz_line_run_inner(plan, site, (asz_line_ends){&from, &to, &store, ends.scratch}));
+    }
+    return ASZ_OK;
 }
 
 static asz_status second_trip(const asz_line_plan *plan, const asz_site *site, const asz_view *between,
@@ -25,19 +52,19 @@ static asz_status second_trip(const asz_line_plan *plan, const asz_site *site, c
     return asz_trip_run(plan->trips[1], site, (asz_end){between}, (asz_end){to});
 }
 
-static asz_status both_trips(const asz_line_plan *plan, const asz_site *site, const asz_view *from,
-                             const asz_view *between, const asz_view *to) {
-    ASZ_TRY(first_trip(plan, site, from, between));
-    return second_trip(plan, site, between, to);
+static asz_status both_trips(const asz_line_plan *plan, const asz_site *site, asz_line_ends ends,
+                             const asz_view *between) {
+    ASZ_TRY(first_trip(plan, site, ends, between));
+    return second_trip(plan, site, between, ends.to);
 }
 
 static asz_status run_through_output(const asz_line_plan *plan, const asz_site *site, asz_line_ends ends) {
-    return both_trips(plan, site, ends.from, ends.store, ends.to);
+    return both_trips(plan, site, ends, ends.store);
 }
 
 static asz_status run_through_scratch(const asz_line_plan *plan, const asz_site *site, asz_line_ends ends) {
     const asz_view scratch = asz_line_scratch(plan, &ends, 0);
-    return both_trips(plan, site, ends.from, &scratch, ends.to);
+    return both_trips(plan, site, ends, &scratch);
 }
 
 static void read_after_squares(const asz_view *self, asz_way way, const asz_strip *strip, void *values) {
@@ -53,7 +80,7 @@ static void read_after_squares(const asz_view *self, asz_way way, const asz_stri
 }
 
 static asz_status run_in_place(const asz_line_plan *plan, const asz_site *site, asz_line_ends ends) {
-    ASZ_TRY(first_trip(plan, site, ends.from, ends.store));
+    ASZ_TRY(first_trip(plan, site, ends, ends.store));
     const bool squares = plan->columns % plan->rows == 0;
     ASZ_TRY((squares ? asz_transpose_squares : asz_transpose_line)(
         site->pool, ends.store, plan->rows, plan->columns, ends.scratch, plan->own_bytes));
@@ -71,7 +98,7 @@ static asz_status run_from_real(const asz_line_plan *plan, const asz_site *site,
     const asz_view half = asz_part_view(ends.to, 0, length / 2 + 1, 0);
     const asz_view first_row = asz_line_view(&half, (asz_place){0}, (asz_place){.offset = plan->rows});
     const asz_view to = asz_edged_view(&whole, 0, &first_row);
-    return both_trips(plan, site, ends.from, &between, &to);
+    return both_trips(plan, site, (asz_line_ends){ends.from, &to}, &between);
 }
 
 /* The same backwards. A complex row takes two real ones, and the last waits in scratch memory. */
@@ -80,7 +107,7 @@ static asz_status run_to_real(const asz_line_plan *plan, const asz_site *site, a
     const asz_view edge = asz_line_scratch(plan, &ends, 0),
                    store = asz_pairs_view(ends.store, 1, plan->columns);
     const asz_view between = asz_edged_view(&store, plan->rows / 2, &edge);
-    return both_trips(plan, site, &from, &between, ends.to);
+    return both_trips(plan, site, (asz_line_ends){&from, ends.to}, &between);
 }
 
 /* As square as the length allows. */
@@ -95,7 +122,16 @@ static bool find_matrix(asz_line_plan *plan, int64_t longest, bool of_squares) {
     return false;
 }
 
-static asz_status choose_store(asz_means *means, asz_line_plan *plan) {
+/* The largest factors make the columns, which leaves an inner plan as little as can be. */
+static bool find_tall_matrix(asz_line_plan *plan, int64_t longest) {
+    plan->columns = plan->task.length;
+    while (plan->columns > asz_max(longest, 1))
+        plan->columns /= asz_largest_prime_factor(plan->columns);
+    plan->rows = plan->task.length / plan->columns;
+    return plan->columns > 1 && plan->rows > 1 && plan->task.sides == ASZ_COMPLEX_TO_COMPLEX;
+}
+
+static asz_status choose_store(asz_means *means, asz_line_plan *plan, bool tall) {
     const asz_line_task *task = &plan->task;
     const int64_t size = asz_complex_bytes(means->precision);
     const bool output_is_free = task->has_store && task->overlap == ASZ_APART;
@@ -105,24 +141,16 @@ static asz_status choose_store(asz_means *means, asz_line_plan *plan) {
                                                        : ASZ_NO_MEMORY;
     }
     plan->run = output_is_free ? run_through_output : run_through_scratch;
-    if (output_is_free || asz_line_claim(means, plan, asz_size_mul(task->length, size)) == ASZ_OK)
+    if (output_is_free)
         return ASZ_OK;
-    if (!task->has_store || task->overlap != ASZ_ALIGNED_IN_PLACE)
-        return ASZ_NO_MEMORY;
+    const int64_t bytes = asz_size_mul(task->length, size), share = tall ? plan->spare / 4 : plan->spare;
+    if (bytes <= share || !task->has_store || task->overlap != ASZ_ALIGNED_IN_PLACE)
+        return asz_line_claim(means, plan, bytes);
     plan->run = run_in_place;
     (void)find_matrix(plan, asz_points_that_fit(means) / ASZ_LEAST_WIDTH, true);
-    const int64_t spare = plan->spare - plan->spare % ASZ_SCRATCH_ALIGNMENT;
+    const int64_t spare = share - share % ASZ_SCRATCH_ALIGNMENT;
     return asz_line_claim(means, plan,
                           asz_transpose_bytes(plan->rows, plan->columns, size, means->threads, spare));
-}
-
-/* Where an element of the matrix is kept. */
-typedef struct {
-    asz_place down, across;
-} layout;
-
-static layout layout_of(int64_t down, int64_t across) {
-    return (layout){{.offset = down, .row = 1}, {.offset = across, .column = 1}};
 }
 
 static asz_box column_transforms(const asz_line_plan *plan, layout from, layout to) {
@@ -145,18 +173,23 @@ static asz_box row_transforms(const asz_line_plan *plan, layout from, layout to)
 }
 
 asz_status asz_plan_four_steps(asz_means *means, asz_line_plan *plan) {
-    if (!find_matrix(plan, asz_points_that_fit(means) - 1, false))
+    const bool tall = !find_matrix(plan, asz_points_that_fit(means) - 1, false);
+    if (tall && !find_tall_matrix(plan, asz_points_that_fit(means) / ASZ_LEAST_WIDTH))
         return ASZ_NO_MEMORY;
-    ASZ_TRY(choose_store(means, plan));
+    ASZ_TRY(choose_store(means, plan, tall));
+    ASZ_TRY(asz_roots_open(plan->task.length, plan->task.inverse, means->host, &plan->roots));
     const layout samples = layout_of(plan->columns, 1), bins = layout_of(1, plan->rows);
     const layout paired = layout_of(2 * plan->columns, 1);
     const bool to_real = plan->run == run_to_real;
-    const asz_box first = to_real
-                              ? row_transforms(plan, bins, paired)
-                              : column_transforms(plan, samples, plan->run == run_in_place ? samples : bins);
+    const asz_box first =
+        to_real ? row_transforms(plan, bins, paired) : column_transforms(plan, samples, first_results(plan));
     asz_box second = to_real ? column_transforms(plan, paired, samples) : row_transforms(plan, bins, bins);
     second.scale = plan->task.scale;
-    ASZ_TRY(asz_trip_plan(means, &first, &plan->trips[0]));
     ASZ_TRY(asz_trip_plan(means, &second, &plan->trips[1]));
-    return asz_roots_open(plan->task.length, plan->task.inverse, means->host, &plan->roots);
+    if (!tall)
+        return asz_trip_plan(means, &first, &plan->trips[0]);
+    asz_line_task column = plan->task;
+    column.length = plan->rows, column.scale = 1, column.has_store = true;
+    column.overlap = plan->run == run_in_place ? ASZ_ALIGNED_IN_PLACE : ASZ_APART;
+    return asz_line_open(means, column, plan->spare, &plan->inner);
 }

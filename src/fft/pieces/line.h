@@ -30,10 +30,12 @@ typedef struct {
 } asz_line_ends;
 
 typedef struct asz_line_plan asz_line_plan;
+typedef asz_status asz_line_runner(const asz_line_plan *plan, const asz_site *site, asz_line_ends ends);
+
 struct asz_line_plan {
     asz_line_task task;
     asz_precision precision;
-    asz_status (*run)(const asz_line_plan *plan, const asz_site *site, asz_line_ends ends);
+    asz_line_runner *run;
     int64_t spare;     /* scratch bytes that it may still claim */
     int64_t own_bytes; /* of scratch, which come before the inner plan's */
     asz_line_plan *inner;
