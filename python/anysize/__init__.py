@@ -1,0 +1,7 @@
+"""Fourier transforms and a radio spectrometer at any size, on the CPU or an NVIDIA GPU."""
+
+from . import fft, spec
+from ._listener import InputWarning
+from ._native import version as __version__
+
+__all__ = ["InputWarning", "__version__", "fft", "spec"]

@@ -1,0 +1,53 @@
+import weakref
+from typing import TYPE_CHECKING, Any
+
+import cupy
+
+from .framework import Array, Framework, Shape
+
+if TYPE_CHECKING:
+    from .._native import Context
+
+_DLPACK_NO_ORDERING = -1
+
+
+class CuPy(Framework):
+    """Its pool gives freed memory only to later work on the same stream."""
+
+    def __init__(self) -> None:
+        super().__init__(cupy)
+
+    def adopt(self, x: Array) -> Array:
+        if not x.flags.c_contiguous and any(step % x.itemsize for step in x.strides):
+            raise ValueError(f"the strides {x.strides} are not whole elements of {x.dtype}")
+        return x
+
+    def gpu(self, x: Array) -> int:
+        return int(x.data.device_id)
+
+    def can_overwrite(self, x: Array) -> bool:
+        return bool(x.flags.c_contiguous)
+
+    def empty(self, like: Array, shape: Shape, dtype: Any) -> Array:
+        if like.data.device_id == cupy.cuda.runtime.getDevice():
+            return cupy.ndarray(shape, dtype)
+        with like.device:
+            return cupy.ndarray(shape, dtype)
+
+    def copy(self, x: Array, shape: Shape, dtype: Any) -> Array:
+        with x.device:
+            return super().copy(x, shape, dtype)
+
+    def assignable(self, x: Array, dtype: Any) -> Array:
+        return x
+
+    def stream(self, gpu: int) -> int:
+        return int(cupy.cuda.get_current_stream(gpu).ptr)
+
+    def export(self, x: Array) -> object:
+        return x.__dlpack__(stream=_DLPACK_NO_ORDERING)
+
+    def release(self, context: "Context", gpu: int, result: Array, temporaries: list[Array]) -> None:
+        # The pool knows nothing of graphs, whose later launches would write into other arrays.
+        if temporaries and self.stream(gpu) and cupy.cuda.get_current_stream(gpu).is_capturing():
+            weakref.finalize(result, temporaries.clear)

@@ -1,0 +1,81 @@
+from typing import TYPE_CHECKING, Any
+
+from .. import _native
+
+if TYPE_CHECKING:
+    from .._native import Context
+
+Array = Any
+Shape = tuple[int, ...]
+
+HOST = -1
+DLPACK_VERSION = (1, 0)
+
+_DLPACK_GPUS = (2, 13)
+_DLPACK_DEFAULT_STREAM = 1
+
+
+class Framework:
+    """Any arrays with DLPack and the array API standard.
+
+    The standard has no current stream, and no word on when freed memory is used again, so work on a GPU
+    goes on the default stream and is waited for.
+    """
+
+    can_be_written = True
+
+    def __init__(self, namespace: Any) -> None:
+        self.namespace = namespace
+
+    def adopt(self, x: Array) -> Array:
+        """The array as the other methods take it, or an exception."""
+        return x
+
+    def dtype(self, name: str) -> Any:
+        return getattr(self.namespace, name)
+
+    def dtype_name(self, dtype: Any) -> str:
+        return str(dtype).rpartition(".")[2]
+
+    def gpu(self, x: Array) -> int:
+        kind, index = x.__dlpack_device__()
+        return int(index) if kind in _DLPACK_GPUS else HOST
+
+    def is_plain(self, x: Array) -> bool:
+        """Whether its address and strides in whole elements lead to its values."""
+        return True
+
+    def can_overwrite(self, x: Array) -> bool:
+        return False
+
+    def has_gradient(self, x: Array) -> bool:
+        return False
+
+    def empty(self, like: Array, shape: Shape, dtype: Any) -> Array:
+        return self.namespace.empty(shape, dtype=dtype, device=like.device)
+
+    def copy(self, x: Array, shape: Shape, dtype: Any) -> Array:
+        """A plain row-major array, with zeros after the values if the shape is larger."""
+        copy = self.empty(x, shape, dtype)
+        if shape != x.shape:
+            copy[...] = 0
+        copy[tuple(map(slice, x.shape))] = self.assignable(x, dtype)
+        return copy
+
+    def assignable(self, x: Array, dtype: Any) -> Array:
+        return self.namespace.astype(x, dtype, copy=False)
+
+    def stream(self, gpu: int) -> int:
+        return 0
+
+    def export(self, x: Array) -> object:
+        """What the extension reads. The values are ready for work on `stream`."""
+        stream = None if self.gpu(x) == HOST else _DLPACK_DEFAULT_STREAM
+        try:
+            return x.__dlpack__(stream=stream, max_version=DLPACK_VERSION)
+        except TypeError:
+            return x.__dlpack__(stream=stream)
+
+    def release(self, context: "Context", gpu: int, result: Array, temporaries: list[Array]) -> None:
+        """Follows work that was queued, and makes it safe to drop the arrays that the work uses."""
+        _native.wait_for_stream(context, 0)

@@ -1,0 +1,53 @@
+"""The library's contexts, opened on first use so that nothing starts CUDA unasked."""
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from . import _native
+from ._options import positive
+
+if TYPE_CHECKING:
+    from ._native import Context
+
+AUTO, CPU, GPU = range(3)
+
+# A caller that works out a new budget for each call would otherwise gather threads and caches without end.
+_MOST_WITH_BUDGETS = 4
+
+# There is no lock, which a fork could leave held. Each use is one operation of the dictionary.
+_contexts: "dict[tuple[int, int, int, int], Context]" = {}
+
+on_open: "list[Callable[[Context], None]]" = []
+
+
+def get(device: int, gpu: int, threads: int, memory: int) -> "Context":
+    key = (device, gpu, threads, memory)
+    context = _contexts.get(key)
+    if context is None:
+        context = _contexts.setdefault(key, _native.open_context(*key))
+        for prepare in on_open:
+            prepare(context)
+        for old in [key for key in list(_contexts) if key[3]][:-_MOST_WITH_BUDGETS]:
+            _contexts.pop(old, None)
+    return context
+
+
+def named(device: str, threads: int | None, memory: int | None) -> "Context":
+    """Takes the command's --device, --threads and --memory."""
+    if not re.fullmatch(r"auto|cpu|gpu(:[0-9]+)?", device):
+        raise ValueError(f"device must be 'auto', 'cpu', 'gpu' or 'gpu:N', not {device!r}")
+    kind, _, index = device.partition(":")
+    number = {"auto": AUTO, "cpu": CPU, "gpu": GPU}[kind]
+    return get(number, int(index or 0), positive("threads", threads), positive("memory", memory))
+
+
+def opened() -> "list[Context]":
+    return list(_contexts.values())
+
+
+def forget(context: "Context") -> None:
+    """The next call gets a new one, which is the way on after a checked kernel's bad access."""
+    for key, other in _contexts.copy().items():
+        if other is context:
+            _contexts.pop(key, None)

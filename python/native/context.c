@@ -1,0 +1,49 @@
+#include "binding.h"
+
+#include "anysize/kernel.h"
+
+static const char capsule_name[] = "anysize.context";
+
+int asz_py_context(PyObject *capsule, void *context) {
+    *(asz_context **)context = PyCapsule_GetPointer(capsule, capsule_name);
+    return *(asz_context **)context != NULL;
+}
+
+/* At exit the contexts stay open, since closing one may wait for the device. */
+static void close_context(PyObject *capsule) {
+    if (!Py_IsInitialized())
+        return;
+    asz_context *context = PyCapsule_GetPointer(capsule, capsule_name);
+    PyThreadState *thread = PyEval_SaveThread();
+    asz_context_close(context);
+    PyEval_RestoreThread(thread);
+}
+
+static PyObject *open_context(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    asz_context_options options = {0};
+    if (!PyArg_ParseTuple(arguments, "iiiL", &options.device, &options.gpu_index, &options.threads,
+                          &options.memory))
+        return NULL;
+    asz_context *context = NULL;
+    asz_py_call call;
+    asz_py_begin(&call, NULL);
+    if (!asz_py_end(&call, asz_context_open(&options, &context)))
+        return NULL;
+    return PyCapsule_New(context, capsule_name, close_context);
+}
+
+static PyObject *wait_for_stream(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    asz_context *context = NULL;
+    unsigned long long stream = 0;
+    if (!PyArg_ParseTuple(arguments, "O&K", asz_py_context, &context, &stream))
+        return NULL;
+    asz_py_call call;
+    asz_py_begin(&call, NULL);
+    return asz_py_end(&call, asz_wait(context, (void *)stream)) ? Py_NewRef(Py_None) : NULL;
+}
+
+PyMethodDef asz_py_context_functions[] = {
+    {"open_context", open_context, METH_VARARGS},
+    {"wait_for_stream", wait_for_stream, METH_VARARGS},
+    {0},
+};
