@@ -8,7 +8,8 @@ from .framework import HOST, Array, Framework, Shape
 class NumPy(Framework):
     """Also whatever NumPy can make an array of."""
 
-    adopt = staticmethod(np.asarray)
+    def adopt(self, x: Array) -> Array:
+        return np.asarray(x)
 
     def dtype_name(self, dtype: Any) -> str:
         return str(dtype.name)

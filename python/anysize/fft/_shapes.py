@@ -39,8 +39,9 @@ class Job:
 def integers(name: str, values: Any) -> Shape | None:
     if values is None:
         return None
+    several: Any = (values,) if isinstance(values, numbers.Number) else values
     try:
-        return tuple(map(operator.index, (values,) if isinstance(values, numbers.Number) else values))
+        return tuple(map(operator.index, several))
     except TypeError:
         raise ValueError(f"{name} must be a scalar or iterable of integers") from None
 

@@ -99,7 +99,8 @@ def _with_checks(text: str, elements: dict[str, str]) -> str:
         return f"ASZ_AT(args_{match[1]}, (" + "\n" * match[0].count("\n") if checked else match[0]
 
     spans = "".join(
-        f"struct {{ {element} *data; int64_t count; }} args_{name} = {{args.{name}, args.asz_count_of_{name}}}; "
+        f"struct {{ {element} *data; int64_t count; }} args_{name} = "
+        f"{{args.{name}, args.asz_count_of_{name}}}; "
         for name, element in elements.items()
     )
     return spans + _BRACKETS.sub(rewrite, text)

@@ -92,7 +92,7 @@ def simulate(
     seed: int = 0,
     progress: Progress | None = None,
 ) -> list[Path]:
-    """Writes noise and tones to STEM.0000.raw and so on, and lists the files. None gives the command's default."""
+    """Writes noise and tones to STEM.0000.raw and so on, and lists them. The defaults are the command's."""
     counts = {
         "antennas": antennas,
         "channels": channels,

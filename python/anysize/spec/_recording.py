@@ -11,11 +11,11 @@ Name = str | os.PathLike[str]
 
 @dataclass(init=False, eq=False)
 class Recording:
-    """A checked GUPPI RAW recording: a stem, any file of its sequence, a named pipe, or "-" for standard input.
+    """A checked GUPPI RAW recording: a stem, any of its files, a named pipe, or "-" for standard input.
 
     `start` and `duration` are seconds. `follow` reads on while the recording grows, until it has not for so
-    many seconds. `direct` forces or forbids reading past the page cache. A pipe or a followed recording serves
-    one job, and its four counts are None.
+    many seconds. `direct` forces or forbids reading past the page cache. A pipe or a followed recording
+    serves one job, and its four counts are None.
     """
 
     antennas: int

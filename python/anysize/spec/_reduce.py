@@ -107,8 +107,8 @@ def reduce(
     """Gives the spectra of one product, or a list of those of several, from one pass over the source.
 
     `source` is a `Recording` or its name, or `Voltages` or their samples. `weights` asks for the weighted sum
-    of all antennas instead of each, or with `split` as well as each. `progress` hears the bytes done and their
-    total, which is None for a stream.
+    of all antennas instead of each, or with `split` as well as each. `progress` hears the bytes done and
+    their total, which is None for a stream.
     """
     if isinstance(source, str | bytes | os.PathLike):
         source = Recording(os.fsdecode(source))

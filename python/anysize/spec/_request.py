@@ -17,7 +17,7 @@ Selection = int | range | slice | None
 
 @dataclass(frozen=True)
 class Product:
-    """Rows that each sum `summed` spectra of `length` bins. More than one tap makes a polyphase filterbank."""
+    """Rows that each sum `summed` spectra of `length` bins. Several taps make a polyphase filterbank."""
 
     length: int
     summed: int = 1

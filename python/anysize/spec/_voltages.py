@@ -40,8 +40,8 @@ def _as_block(samples: Any) -> NDArray[Any]:
         raise TypeError(f"voltages are complex, or pairs of int8, int16 or floats, not {given.dtype}")
     if not 2 <= block.ndim <= 5 or block.shape[-1] != 2 or (block.ndim > 3 and block.shape[-2] > 2):
         raise ValueError(
-            f"voltages of {given.dtype} cannot have the shape {given.shape}: the axes are [antenna,] channel, "
-            "time [, 1 or 2 polarisations], and for real numbers then the 2 parts"
+            f"voltages of {given.dtype} cannot have the shape {given.shape}: the axes are [antenna,] "
+            "channel, time [, 1 or 2 polarisations], and for real numbers then the 2 parts"
         )
     absent = {2: (0, 1, 3), 3: (0, 3), 4: (0,), 5: ()}[block.ndim]
     return np.expand_dims(block if block.flags.aligned else block.copy(), absent)

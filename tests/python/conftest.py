@@ -1,0 +1,34 @@
+import os
+import sys
+
+import anysize
+import pytest
+from support import HERE, ROOT, SIMULATED
+
+sys.path.append(str(ROOT / "tests/cli"))
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+if SIMULATED:
+    sys.path.insert(0, str(HERE / "stand_in"))
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [sys.path[0], os.environ.get("PYTHONPATH")]))
+
+
+@pytest.fixture(scope="session")
+def gpu():
+    try:
+        anysize.spec.reduce([1j], anysize.spec.Product(1), device="gpu")
+    except RuntimeError as error:
+        if SIMULATED:
+            raise
+        pytest.skip(f"there is no usable GPU: {error}")
+
+
+@pytest.fixture(scope="session")
+def real_gpu(request):
+    if SIMULATED:
+        pytest.skip("it needs a real GPU")
+    request.getfixturevalue("gpu")
+
+
+@pytest.fixture(scope="session")
+def cupy(gpu):
+    return pytest.importorskip("cupy")

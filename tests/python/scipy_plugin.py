@@ -1,0 +1,55 @@
+"""A pytest plug-in that gives SciPy's own tests anysize, and no other transforms."""
+
+import functools
+import sys
+
+import anysize.fft
+import pytest
+import scipy.fft
+
+# They transform long doubles, or cosines and sines.
+NOT_OURS = ["longdouble", "dct", "dst"]
+# SciPy's folder of them has changed its name over the years.
+OWN_ENGINES = ("scipy.fft._pocketfft", "scipy.fft._duccfft")
+
+calls = 0
+
+
+def counted(function):
+    @functools.wraps(function)
+    def count(*arguments, **keywords):
+        global calls
+        calls += 1
+        return function(*arguments, **keywords)
+
+    return count
+
+
+def refuse(*_, **__):
+    pytest.fail("a transform reached SciPy's own code")
+
+
+def pytest_configure():
+    scipy.fft.set_global_backend(anysize.fft, only=True)
+    for name, module in list(sys.modules.items()):
+        if name in OWN_ENGINES:
+            for transform in anysize.fft.__all__:
+                if "fft" in transform and hasattr(module, transform):
+                    setattr(module, transform, getattr(anysize.fft, transform))
+        elif name.startswith(OWN_ENGINES) and hasattr(module, "r2c") and not module.__file__.endswith(".py"):
+            module.c2c = module.r2c = module.c2r = refuse
+    anysize._native.transform = counted(anysize._native.transform)
+
+
+def pytest_collection_modifyitems(config, items):
+    def is_ours(item):
+        values = [item.cls, *getattr(getattr(item, "callspec", None), "params", {}).values()]
+        names = " ".join(getattr(value, "__name__", "") for value in values).lower()
+        return not any(word in names for word in NOT_OURS)
+
+    config.hook.pytest_deselected(items=[item for item in items if not is_ours(item)])
+    items[:] = filter(is_ours, items)
+
+
+def pytest_terminal_summary(terminalreporter):
+    terminalreporter.write_line(f"{calls} transforms reached anysize")
