@@ -1,5 +1,8 @@
 #include "binding.h"
 
+#include <string.h>
+#include <unistd.h>
+
 enum { LAST_ERRNO = 133 };
 
 void asz_py_keep_error(asz_py_call *call) {

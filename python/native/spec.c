@@ -1,6 +1,8 @@
 /* Reducing recordings and blocks to arrays. */
 #include "spec_values.h"
 
+#include <string.h>
+
 static PyObject *open_recording(PyObject *Py_UNUSED(module), PyObject *arguments) {
     const char *name = NULL;
     asz_spec_open_options options = {0};

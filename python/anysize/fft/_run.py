@@ -11,7 +11,7 @@ from ._shapes import IFFT, Job, along_many, along_one, integers
 from ._steps import Packer, Step
 
 NORMS = {None: 0, "backward": 0, "ortho": 1, "forward": 2}
-_CHECKED = os.environ.get("ANYSIZE_CHECK") == "1"
+_CHECKED = os.environ.get("ANYSIZE_CHECK", "") not in ("", "0")
 
 MaybeStep = Step | str | None
 # norm, overwrite_x, workers, plan, load and store.
