@@ -4,15 +4,18 @@ MAKEFLAGS += --no-print-directory
 
 BUILD_PACKAGES = gcc libc6-dev cmake libhdf5-dev liblz4-dev zlib1g-dev libcairo2-dev fonts-dejavu-core libjansson-dev
 TEST_PACKAGES = $(BUILD_PACKAGES) libcmocka-dev libfftw3-dev python3 python3-numpy python3-h5py bitshuffle
-LINT_PACKAGES = $(TEST_PACKAGES) clang-format clang-tidy python3-venv
+PYTHON_PACKAGES = python3-venv python3-dev
+LINT_PACKAGES = $(TEST_PACKAGES) $(PYTHON_PACKAGES) clang-format clang-tidy
 
-C_FILES = $(shell find include src tests bench examples -name '*.[ch]')
-RUFF = $(shell ruff --version >/dev/null 2>&1 && echo ruff || echo build/ruff/bin/ruff)
+C_FILES = $(shell find include src tests bench examples python -name '*.[ch]')
+# The Python package needs 3.11 or later.
+PYTHON ?= /usr/bin/python3
+VENV = build/venv
 # GCC's sanitizers cannot start under the wider address randomisation of recent kernels.
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 CTEST = ctest --output-on-failure --no-tests=error --timeout 900 --parallel $(JOBS)
 
-.PHONY: all demo test downstream sanitize asan tsan fuzz lint bench clean
+.PHONY: all demo test python downstream sanitize asan tsan fuzz lint bench clean
 
 all:
 	cmake --preset release $(CMAKE_FLAGS)
@@ -27,6 +30,21 @@ test:
 	@scripts/need $(TEST_PACKAGES)
 	@$(MAKE) all CMAKE_FLAGS="-DANYSIZE_TESTS=ON $(CMAKE_FLAGS)"
 	$(CTEST) --test-dir build
+	@$(MAKE) python
+	tests/python/run $(VENV)/bin/python build
+
+# Installs the package into build/venv, without compiling the libraries again.
+python: $(VENV)/requirements.txt
+	@scripts/need $(BUILD_PACKAGES)
+	@$(MAKE) all
+	$(VENV)/bin/pip install --quiet --no-deps --no-build-isolation --force-reinstall \
+		--config-settings=cmake.define.ANYSIZE_BUILD=$(CURDIR)/build .
+
+$(VENV)/requirements.txt: tests/python/requirements.txt
+	@scripts/need $(PYTHON_PACKAGES)
+	$(PYTHON) -m venv --clear $(@D)
+	$(@D)/bin/pip install --quiet --no-compile --requirement $<
+	cp $< $@
 
 downstream: build/downstream/requirements.txt
 	@scripts/need $(BUILD_PACKAGES)
@@ -55,13 +73,13 @@ fuzz:
 	cmake --build build/fuzz --parallel $(JOBS) --target fuzzers
 	$(FIXED_ADDRESSES) tests/fuzz/run build/fuzz $(FUZZ_FLAGS)
 
-lint:
+lint: $(VENV)/requirements.txt
 	@scripts/need $(LINT_PACKAGES)
-	@$(RUFF) --version >/dev/null 2>&1 || { /usr/bin/python3 -m venv build/ruff && build/ruff/bin/pip install -q ruff; }
-	$(RUFF) check --no-cache .
-	$(RUFF) format --no-cache --check .
+	$(VENV)/bin/ruff check --no-cache .
+	$(VENV)/bin/ruff format --no-cache --check .
+	$(VENV)/bin/mypy
 	@clang-format --dry-run --Werror $(C_FILES)
-	cmake --preset lint
+	cmake --preset lint -DPython_EXECUTABLE=$(PYTHON)
 	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -n 4 clang-tidy -p build/lint --quiet \
 		--extra-arg=-fno-caret-diagnostics --extra-arg=-Wno-unknown-warning-option
 	scripts/lint-kernels
@@ -69,6 +87,7 @@ lint:
 bench:
 	@scripts/need $(TEST_PACKAGES)
 	@$(MAKE) all CMAKE_FLAGS="-DANYSIZE_BENCH=ON $(CMAKE_FLAGS)"
+	@$(MAKE) python
 	bench/run
 
 clean:

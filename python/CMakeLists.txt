@@ -1,5 +1,5 @@
 # What pip builds. It compiles the libraries too, unless ANYSIZE_BUILD names a build folder that has them.
-cmake_minimum_required(VERSION 3.26)
+cmake_minimum_required(VERSION 3.21)
 project(anysize_python LANGUAGES C)
 
 if(ANYSIZE_BUILD)
@@ -10,6 +10,6 @@ else()
   add_subdirectory(.. libraries EXCLUDE_FROM_ALL)
 endif()
 
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.SABIModule)
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 add_subdirectory(native)
 install(TARGETS python_native LIBRARY DESTINATION anysize)

@@ -18,6 +18,7 @@ _MOST_WITH_BUDGETS = 4
 # There is no lock, which a fork could leave held. Each use is one operation of the dictionary.
 _contexts: "dict[tuple[int, int, int, int], Context]" = {}
 
+kept: "set[Context]" = set()  # for graphs, whatever becomes of the others
 on_open: "list[Callable[[Context], None]]" = []
 
 
@@ -46,8 +47,12 @@ def opened() -> "list[Context]":
     return list(_contexts.values())
 
 
-def forget(context: "Context") -> None:
-    """The next call gets a new one, which is the way on after a checked kernel's bad access."""
-    for key, other in _contexts.copy().items():
-        if other is context:
-            _contexts.pop(key, None)
+def wait(context: "Context", stream: int) -> None:
+    try:
+        _native.wait_for_stream(context, stream)
+    except RuntimeError:
+        # A new context is the way on after a checked kernel's bad access.
+        for key, other in _contexts.copy().items():
+            if other is context:
+                _contexts.pop(key, None)
+        raise

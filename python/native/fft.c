@@ -65,41 +65,46 @@ static bool take_options(PyObject *const *arguments, transformation *self) {
            take_step(arguments[STORE], &self->store, &self->options.store, &self->call.store_args);
 }
 
-/* `allocate` gives an address, and keeps the memory for as long as the stream needs it. */
-static asz_status find_scratch(asz_py_call *call, PyObject *allocate, asz_fft_call *run) {
+/* `allocate` gives an address, or 0 if it has no room, and keeps the memory while the stream needs it. */
+static asz_status find_scratch(asz_py_call *call, PyObject *allocate, int64_t bytes, asz_fft_call *run) {
     const PyGILState_STATE state = PyGILState_Ensure();
-    PyObject *address = PyObject_CallFunction(allocate, "L", run->scratch_bytes + ASZ_SCRATCH_ALIGNMENT - 1);
-    if (address == NULL)
+    PyObject *given = PyObject_CallFunction(allocate, "L", bytes + ASZ_SCRATCH_ALIGNMENT - 1);
+    const asz_status status = given != NULL ? ASZ_OK : ASZ_INTERRUPTED;
+    const uintptr_t address = given != NULL ? (uintptr_t)PyLong_AsVoidPtr(given) : 0;
+    if (given == NULL)
         asz_py_keep_error(call);
-    else
-        run->scratch = (void *)(((uintptr_t)PyLong_AsVoidPtr(address) + ASZ_SCRATCH_ALIGNMENT - 1) &
-                                ~(uintptr_t)(ASZ_SCRATCH_ALIGNMENT - 1));
-    Py_XDECREF(address);
+    Py_XDECREF(given);
     PyGILState_Release(state);
-    return run->scratch != NULL ? ASZ_OK : ASZ_NO_MEMORY;
+    if (address != 0) {
+        run->scratch = (void *)(address + -address % ASZ_SCRATCH_ALIGNMENT);
+        run->scratch_bytes = bytes;
+    }
+    return status;
 }
 
-static asz_status run_on_device(transformation *self, asz_py_call *call, PyObject *allocate) {
+static asz_status run_with_own_scratch(transformation *self) {
+    return asz_fft(self->context, &self->options, self->input.data, self->output.data, &self->call);
+}
+
+/* Where the caller's pool has no room, the library looks for a plan that needs less. */
+static asz_status run_with_callers_scratch(transformation *self, asz_py_call *call, PyObject *allocate) {
     asz_fft_plan *plan = NULL;
     asz_status status = asz_fft_open(self->context, &self->options, &plan);
-    if (status != ASZ_OK)
-        return status;
-    self->call.scratch_bytes = asz_fft_scratch_bytes(plan);
-    if (self->call.scratch_bytes > 0)
-        status = find_scratch(call, allocate, &self->call);
-    if (status == ASZ_OK)
+    const int64_t bytes = status == ASZ_OK ? asz_fft_scratch_bytes(plan) : 0;
+    if (bytes > 0)
+        status = find_scratch(call, allocate, bytes, &self->call);
+    const bool has_scratch = self->call.scratch_bytes == bytes;
+    if (status == ASZ_OK && has_scratch)
         status = asz_fft_run(plan, self->input.data, self->output.data, &self->call);
     asz_fft_close(plan);
-    return status;
+    return status == ASZ_OK && !has_scratch ? run_with_own_scratch(self) : status;
 }
 
 static bool run(transformation *self, PyObject *allocate) {
     asz_py_call call;
     asz_py_begin(&call, NULL);
-    return asz_py_end(&call, self->options.on_device
-                                 ? run_on_device(self, &call, allocate)
-                                 : asz_fft(self->context, &self->options, self->input.data, self->output.data,
-                                           &self->call));
+    return asz_py_end(&call, allocate == Py_None ? run_with_own_scratch(self)
+                                                 : run_with_callers_scratch(self, &call, allocate));
 }
 
 static PyObject *transform(PyObject *Py_UNUSED(module), PyObject *const *arguments, Py_ssize_t count) {

@@ -1,9 +1,11 @@
 import os
+import re
 import sys
 
-import anysize
 import pytest
 from support import HERE, ROOT, SIMULATED
+
+import anysize
 
 sys.path.append(str(ROOT / "tests/cli"))
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
@@ -32,3 +34,8 @@ def real_gpu(request):
 @pytest.fixture(scope="session")
 def cupy(gpu):
     return pytest.importorskip("cupy")
+
+
+def pytest_itemcollected(item):
+    if "gpu" in item.fixturenames or re.search("cupy|cuda|gpu|jax|test_docs", item.nodeid):
+        item.add_marker("gpu")

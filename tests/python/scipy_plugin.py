@@ -3,9 +3,10 @@
 import functools
 import sys
 
-import anysize.fft
 import pytest
 import scipy.fft
+
+import anysize.fft
 
 # They transform long doubles, or cosines and sines.
 NOT_OURS = ["longdouble", "dct", "dst"]

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 import scipy.fft
-from anysize import fft
 from support import FAMILIES, SIMULATED, assert_close, assert_like_scipy, input_for, noise
+
+from anysize import fft
 
 
 class Kind(NamedTuple):

@@ -5,8 +5,9 @@ import gc
 import numpy as np
 import pytest
 import scipy.fft
-from anysize import fft
 from support import SIMULATED, assert_close, assert_like_scipy, noise, run_python
+
+from anysize import fft
 
 SPIN = """extern "C" __global__ void spin() {
     for (long long start = clock64(); clock64() - start < 200000000;) {}

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
-from anysize import fft
 from support import assert_like_scipy, noise
+
+from anysize import fft
 
 jax = pytest.importorskip("jax")
 jnp = jax.numpy

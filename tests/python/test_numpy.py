@@ -5,13 +5,14 @@ import pickle
 import re
 import tomllib
 
-import anysize
 import numpy as np
 import pytest
 import scipy.fft
 import scipy.signal
-from anysize import fft
 from support import FAMILIES, NORMS, ROOT, assert_close, assert_like_scipy, input_for, noise
+
+import anysize
+from anysize import fft
 
 NAMES = [family + ending for family in FAMILIES for ending in ("", "2", "n")]
 

@@ -9,8 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import guppi
 import numpy as np
 import pytest
-from anysize import fft, spec
 from support import assert_like_scipy, noise, run_python
+
+from anysize import fft, spec
 
 
 def test_host_arrays_start_neither_cuda_nor_a_framework():

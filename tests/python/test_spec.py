@@ -4,14 +4,15 @@ import os
 import threading
 import warnings
 
-import anysize
 import guppi
 import numpy as np
 import pytest
 import sigproc
+from support import noise
+
+import anysize
 from anysize import spec
 from anysize.spec import Product
-from support import noise
 
 MODES = {"power": 1, "cross": 4, "stokes": -4}
 

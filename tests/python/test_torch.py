@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
-from anysize import fft
 from support import FAMILIES, assert_close, assert_like_scipy, input_for, noise
+
+from anysize import fft
 
 torch = pytest.importorskip("torch")
 

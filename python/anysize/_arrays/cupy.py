@@ -1,18 +1,14 @@
-import weakref
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import cupy
 
 from .framework import Array, Framework, Shape
 
-if TYPE_CHECKING:
-    from .._native import Context
-
 _DLPACK_NO_ORDERING = -1
 
 
 class CuPy(Framework):
-    """Its pool gives freed memory only to later work on the same stream."""
+    has_streams = True
 
     def __init__(self) -> None:
         super().__init__(cupy)
@@ -47,7 +43,6 @@ class CuPy(Framework):
     def export(self, x: Array) -> object:
         return x.__dlpack__(stream=_DLPACK_NO_ORDERING)
 
-    def release(self, context: "Context", gpu: int, result: Array, temporaries: list[Array]) -> None:
-        # The pool knows nothing of graphs, whose later launches would write into other arrays.
-        if temporaries and self.stream(gpu) and cupy.cuda.get_current_stream(gpu).is_capturing():
-            weakref.finalize(result, temporaries.clear)
+    def is_capturing(self, gpu: int) -> bool:
+        stream = cupy.cuda.get_current_stream(gpu)
+        return bool(stream.ptr and stream.is_capturing())

@@ -1,9 +1,4 @@
-from typing import TYPE_CHECKING, Any
-
-from .. import _native
-
-if TYPE_CHECKING:
-    from .._native import Context
+from typing import Any
 
 Array = Any
 Shape = tuple[int, ...]
@@ -23,6 +18,7 @@ class Framework:
     """
 
     can_be_written = True
+    has_streams = False  # with a pool that gives freed memory only to later work on the same stream
 
     def __init__(self, namespace: Any) -> None:
         self.namespace = namespace
@@ -76,6 +72,5 @@ class Framework:
         except TypeError:
             return x.__dlpack__(stream=stream)
 
-    def release(self, context: "Context", gpu: int, result: Array, temporaries: list[Array]) -> None:
-        """Follows work that was queued, and makes it safe to drop the arrays that the work uses."""
-        _native.wait_for_stream(context, 0)
+    def is_capturing(self, gpu: int) -> bool:
+        return False

@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import torch
 from torch.autograd.forward_ad import unpack_dual
@@ -6,12 +6,9 @@ from torch.utils.dlpack import to_dlpack
 
 from .framework import HOST, Array, Framework, Shape
 
-if TYPE_CHECKING:
-    from .._native import Context
-
 
 class PyTorch(Framework):
-    """Its pool gives freed memory only to later work on the same stream, and keeps a graph's apart."""
+    has_streams = True
 
     def __init__(self) -> None:
         super().__init__(torch)
@@ -42,5 +39,5 @@ class PyTorch(Framework):
     def export(self, x: Array) -> object:
         return to_dlpack(x)
 
-    def release(self, context: "Context", gpu: int, result: Array, temporaries: list[Array]) -> None:
-        pass
+    def is_capturing(self, gpu: int) -> bool:
+        return bool(torch.cuda.is_current_stream_capturing())

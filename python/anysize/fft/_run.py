@@ -1,6 +1,7 @@
 """From a call's arguments to the library's transform."""
 
 import os
+import weakref
 from operator import index
 from typing import Any
 
@@ -92,7 +93,10 @@ def _queue(
     rest: Rest,
 ) -> None:
     def allocate(size: int) -> int:
-        temporaries.append(framework.empty(result, (size,), framework.dtype("uint8")))
+        try:
+            temporaries.append(framework.empty(result, (size,), framework.dtype("uint8")))
+        except (MemoryError, RuntimeError):
+            return 0
         return _native.locate(framework.export(temporaries[-1]))[0]
 
     norm, _, _, _, load, store = rest
@@ -101,17 +105,14 @@ def _queue(
         packer = Packer(framework, gpu, job.double, _CHECKED, temporaries)
         steps = (packer.pack(load), packer.pack(store))
     context = _contexts.get(_contexts.GPU, gpu, 0, now.memory)
-    stream = framework.stream(gpu)
+    stream, capturing = framework.stream(gpu), framework.is_capturing(gpu)
+    if capturing:
+        # The graph will use the context's plan and scratch, and these copies, long after the call.
+        _contexts.kept.add(context)
+        weakref.finalize(result, temporaries.clear)
+    pool = None if capturing else allocate
     try:
-        try:
-            _native.transform(
-                context, job.kind, NORMS[norm], now.engine, job.axes, *sides, stream, allocate, *steps
-            )
-        finally:
-            framework.release(context, gpu, result, temporaries)
-        if _CHECKED and any(steps):
-            _native.wait_for_stream(context, stream)
-    except RuntimeError:
-        if _CHECKED:
-            _contexts.forget(context)
-        raise
+        _native.transform(context, job.kind, NORMS[norm], now.engine, job.axes, *sides, stream, pool, *steps)
+    finally:
+        if not framework.has_streams or (_CHECKED and not capturing):
+            _contexts.wait(context, stream)
