@@ -1,8 +1,10 @@
 """A pytest plug-in that gives SciPy's own tests anysize, and no other transforms."""
 
 import functools
+import multiprocessing
 import sys
 
+import numpy as np
 import pytest
 import scipy.fft
 
@@ -32,6 +34,7 @@ def refuse(*_, **__):
 
 def pytest_configure():
     scipy.fft.set_global_backend(anysize.fft, only=True)
+    fenced = False
     for name, module in list(sys.modules.items()):
         if name in OWN_ENGINES:
             for transform in anysize.fft.__all__:
@@ -39,7 +42,22 @@ def pytest_configure():
                     setattr(module, transform, getattr(anysize.fft, transform))
         elif name.startswith(OWN_ENGINES) and hasattr(module, "r2c") and not module.__file__.endswith(".py"):
             module.c2c = module.r2c = module.c2r = refuse
+            fenced = True
+    assert fenced, "SciPy's own transforms were not found"
     anysize._native.transform = counted(anysize._native.transform)
+
+
+def pytest_collection_finish():
+    """Children that start afresh would not have this plug-in."""
+    multiprocessing.set_start_method("fork", force=True)
+
+
+@pytest.fixture(autouse=True)
+def exact_reference(request, monkeypatch):
+    """This test allows less than one rounding from NumPy's result, which is single since NumPy 2."""
+    if request.node.nodeid.endswith("TestSingleIFFT::test_djbfft"):
+        inverse = np.fft.ifft
+        monkeypatch.setattr(np.fft, "ifft", lambda x: inverse(x.astype(complex)))
 
 
 def pytest_collection_modifyitems(config, items):

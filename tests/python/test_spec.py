@@ -138,7 +138,9 @@ def test_blocks_from_an_iterator():
     x = noise((2, 100 * 2**13, 1), "F")
     blocks = [None if i in (0, 3) else block for i, block in enumerate(np.split(x.copy(), 100, 1))]
     x[:, : 2**13] = x[:, 3 * 2**13 : 4 * 2**13] = 0
-    spectra = reduce(iter(blocks), Product(33, 7), memory=2**22)
+    heard = []
+    spectra = reduce(iter(blocks), Product(33, 7), memory=2**22, progress=lambda *counts: heard.append(counts))
+    assert heard[-1] == (x.nbytes, None)
     assert_spectra(spectra.values, sigproc.spectra(x.astype(complex), 33, 7))
     with pytest.raises(ValueError, match="block 1 differs"):
         reduce(iter([noise(10), noise(9)]), Product(2))
@@ -149,9 +151,9 @@ def test_blocks_from_an_iterator():
 def test_a_pipe(sky, tmp_path):
     os.mkfifo(tmp_path / "pipe")
     threading.Thread(target=(tmp_path / "pipe").write_bytes, args=[sky[1].join()], daemon=True).start()
-    recording, totals = spec.Recording(tmp_path / "pipe"), set()
-    spectra = reduce(recording, Product(12, 5), progress=lambda done, total: totals.add(total))
-    assert (recording.samples, totals) == (None, {None})
+    recording = spec.Recording(tmp_path / "pipe")
+    spectra = reduce(recording, Product(12, 5))
+    assert recording.samples is None
     assert_spectra(spectra.values, sigproc.spectra(sky[1].voltages()[0], 12, 5))
 
 
