@@ -78,15 +78,19 @@ def set_workers(workers: int) -> contextlib.AbstractContextManager[None]:
 
 def get_workers() -> int:
     """That of `set_workers`, or else that of `scipy.fft.set_workers`, or else 1."""
-    # Another thread may be in the middle of importing SciPy.
-    of_scipy = getattr(sys.modules.get("scipy.fft"), "get_workers", None)
-    return settings.get().workers or (of_scipy() if of_scipy else 1)
+    return settings.get().workers or _workers_of_scipy()
+
+
+def _workers_of_scipy() -> int:
+    # Another thread may be in the middle of importing it.
+    get = getattr(sys.modules.get("scipy.fft"), "get_workers", None)
+    return get() if get else 1
 
 
 def host_context(now: Settings, workers: int) -> "Context":
-    if now.engine in (GPU, CUFFT):
+    if now.engine >= GPU:
         return _contexts.get(_contexts.GPU, now.gpu, min(workers or now.workers, _CORES), now.memory)
-    workers = workers or get_workers()
+    workers = workers or now.workers or _workers_of_scipy()
     return _contexts.get(_contexts.CPU, 0, workers if workers < _CORES else _CORES, now.memory)
 
 
