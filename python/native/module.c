@@ -1,9 +1,9 @@
 #include "binding.h"
 
 static int add_functions(PyObject *module) {
-    PyMethodDef *const tables[] = {asz_py_context_functions, asz_py_array_functions, asz_py_fft_functions,
-                                   asz_py_spec_functions, asz_py_spec_file_functions};
-    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
+    PyMethodDef *const tables[] = {asz_py_context_functions, asz_py_array_functions,     asz_py_fft_functions,
+                                   asz_py_spec_functions,    asz_py_spec_file_functions, NULL};
+    for (size_t i = 0; tables[i] != NULL; i++)
         if (PyModule_AddFunctions(module, tables[i]) != 0)
             return -1;
     return PyModule_AddStringConstant(module, "version", asz_version());

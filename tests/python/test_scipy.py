@@ -9,7 +9,8 @@ from support import HERE, run_python
 RUN = """
     import sys, pytest
     sys.path.append(sys.argv[1])
-    sys.exit(pytest.main(["-q", "-rs", "-p", "scipy_plugin", "-p", "no:cacheprovider", "--assert=plain", *sys.argv[2:]]))
+    options = "-q -rs -p scipy_plugin -p no:cacheprovider --assert=plain".split()
+    sys.exit(pytest.main(options + sys.argv[2:]))
 """
 
 

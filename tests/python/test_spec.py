@@ -139,7 +139,9 @@ def test_blocks_from_an_iterator():
     blocks = [None if i in (0, 3) else block for i, block in enumerate(np.split(x.copy(), 100, 1))]
     x[:, : 2**13] = x[:, 3 * 2**13 : 4 * 2**13] = 0
     heard = []
-    spectra = reduce(iter(blocks), Product(33, 7), memory=2**22, progress=lambda *counts: heard.append(counts))
+    spectra = reduce(
+        iter(blocks), Product(33, 7), memory=2**22, progress=lambda *counts: heard.append(counts)
+    )
     assert heard[-1] == (x.nbytes, None)
     assert_spectra(spectra.values, sigproc.spectra(x.astype(complex), 33, 7))
     with pytest.raises(ValueError, match="block 1 differs"):
