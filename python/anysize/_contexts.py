@@ -1,5 +1,6 @@
 """The library's contexts, opened on first use so that nothing starts CUDA unasked."""
 
+import os
 import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -18,7 +19,7 @@ _MOST_WITH_BUDGETS = 4
 # There is no lock, which a fork could leave held. Each use is one operation of the dictionary.
 _contexts: "dict[tuple[int, int, int, int], Context]" = {}
 
-kept: "set[Context]" = set()  # for graphs, whatever becomes of the others
+kept: "set[Context]" = set()  # never closed
 on_open: "list[Callable[[Context], None]]" = []
 
 
@@ -56,3 +57,11 @@ def wait(context: "Context", stream: int) -> None:
             if other is context:
                 _contexts.pop(key, None)
         raise
+
+
+def _abandon_gpus() -> None:
+    """A forked child cannot use them, so "auto" must choose again."""
+    kept.update(_contexts.pop(key) for key in list(_contexts) if key[0] != CPU)
+
+
+os.register_at_fork(after_in_child=_abandon_gpus)

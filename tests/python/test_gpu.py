@@ -26,10 +26,34 @@ def test_engines_are_forced(cupy):
     x = noise((3, 10), "F")
     with fft.options(engine="gpu"):
         assert_like_scipy(fft.fft(cupy.asarray(x)).get(), "fft", x)
-    with fft.options(engine="cufft"):
-        assert_like_scipy(fft.fft(cupy.asarray(x)).get(), "fft", x)
     with fft.options(engine="cpu"), pytest.raises(ValueError, match="CPU"):
         fft.fft(cupy.asarray(x))
+
+
+def test_cufft_is_forced(cupy):
+    x = noise((3, 10), "F")
+    try:
+        with fft.options(engine="cufft"):
+            result = fft.fft(cupy.asarray(x))
+    except RuntimeError as error:
+        pytest.skip(f"cuFFT cannot be had: {error}")
+    assert_like_scipy(result.get(), "fft", x)
+
+
+def test_a_full_pool_leaves_the_scratch_to_the_library(cupy, monkeypatch):
+    x, allocate, refused = noise(40000, "F"), cupy.ndarray.__init__, []
+    given = cupy.asarray(x)
+
+    def refuse_bytes(self, shape, dtype=float, *more, **keywords):
+        if dtype is np.uint8:
+            refused.append(shape)
+            raise MemoryError
+        allocate(self, shape, dtype, *more, **keywords)
+
+    monkeypatch.setattr(cupy.ndarray, "__init__", refuse_bytes)
+    with fft.options(engine="gpu"):
+        assert_like_scipy(fft.fft(given).get(), "fft", x)
+    assert refused
 
 
 def test_a_mistake_in_a_step_is_quoted(cupy):
@@ -61,7 +85,8 @@ def test_work_is_only_queued_on_the_current_stream_with_scratch_from_the_pool(cu
     with cupy.cuda.Stream(non_blocking=True) as stream:
         given = cupy.asarray(x)
         cupy.allocations.clear()
-        result = fft.fft(given)
+        with fft.options(engine="gpu"):
+            result = fft.fft(given)
     assert len(cupy.allocations) == 2
     assert np.isnan(result.get()).all()
     stream.synchronize()

@@ -49,7 +49,7 @@ def ctrl_c():
 
 @pytest.mark.parametrize("workers", [1, 2])
 def test_ctrl_c_ends_a_transform_midway_and_spares_other_threads(ctrl_c, workers):
-    x, small = np.zeros((8000, 16411), np.complex64), noise((50, 1009))
+    x, small = np.zeros((16000, 16411), np.complex64), noise((50, 1009))
     x[::100, 0] = 1
     stop = threading.Event()
 
@@ -122,8 +122,10 @@ def test_a_child_forked_after_the_gpu_has_the_cpu_and_a_clear_error(gpu):
         x = numpy.ones(64, "F")
         with anysize.fft.options(engine="gpu"):
             anysize.fft.fft(x)
+        anysize.spec.reduce(x, anysize.spec.Product(1))
         if os.fork() == 0:
             assert anysize.fft.fft(x)[0] == 64
+            assert anysize.spec.reduce(x, anysize.spec.Product(1, 64)).values.item() == 64
             for memory in [None, 2**30]:
                 try:
                     with anysize.fft.options(engine="gpu", memory=memory):
