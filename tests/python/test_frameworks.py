@@ -96,7 +96,7 @@ def test_overwriting(kind):
 
 
 def test_a_length_that_needs_scratch(kind):
-    check(kind, "fft", noise(40000, "F"))
+    check(kind, "fft", noise(20011, "F"))
 
 
 def test_steps_with_arrays_and_numbers(gpu_kind):

@@ -41,7 +41,7 @@ def test_cufft_is_forced(cupy):
 
 
 def test_a_full_pool_leaves_the_scratch_to_the_library(cupy, monkeypatch):
-    x, allocate, refused = noise(40000, "F"), cupy.ndarray.__init__, []
+    x, allocate, refused = noise(20011, "F"), cupy.ndarray.__init__, []
     given = cupy.asarray(x)
 
     def refuse_bytes(self, shape, dtype=float, *more, **keywords):
@@ -81,7 +81,7 @@ def test_a_bad_access_in_a_step_is_caught_by_name(cupy):
 
 @pytest.mark.skipif(not SIMULATED, reason="only the simulated GPU puts work off until it is waited for")
 def test_work_is_only_queued_on_the_current_stream_with_scratch_from_the_pool(cupy):
-    x = noise(40000, "F")
+    x = noise(20011, "F")
     with cupy.cuda.Stream(non_blocking=True) as stream:
         given = cupy.asarray(x)
         cupy.allocations.clear()
@@ -94,7 +94,7 @@ def test_work_is_only_queued_on_the_current_stream_with_scratch_from_the_pool(cu
 
 
 def test_a_slow_producer_on_the_current_stream(real_gpu, cupy):
-    x, spin = noise(40000, "F"), cupy.RawKernel(SPIN, "spin")
+    x, spin = noise(20011, "F"), cupy.RawKernel(SPIN, "spin")
     with cupy.cuda.Stream(non_blocking=True) as stream:
         source = cupy.asarray(x)
         for _ in range(2):  # the first round compiles, and fills the pool
@@ -110,16 +110,16 @@ def test_a_slow_producer_on_the_current_stream(real_gpu, cupy):
 
 
 def test_a_graph_outlasts_the_cache_and_spares_later_arrays(real_gpu, cupy):
-    x = noise(40000, "F")
+    x = noise(20011, "F")
     with cupy.cuda.Stream(non_blocking=True) as stream:
-        given = cupy.zeros(40000, "F")
+        given = cupy.zeros(20011, "F")
         fft.fft(given)
         stream.begin_capture()
         result = fft.fft(given)
         graph = stream.end_capture()
         fft.cache_clear()
         gc.collect()
-        later = [cupy.ones(40000, "F") for _ in range(8)]
+        later = [cupy.ones(20011, "F") for _ in range(8)]
         given.set(x)
         graph.launch(stream)
         stream.synchronize()

@@ -31,6 +31,6 @@ def test_a_slow_producer_and_a_quick_consumer():
     def slowly(x):
         return jax.lax.fori_loop(0, 2000, lambda _, y: jnp.roll(y, 20), x)
 
-    x = noise(40000, "F")
+    x = noise(20011, "F")
     for _ in range(2):
-        assert_like_scipy(np.asarray(-fft.fft(slowly(jnp.asarray(x)))), "fft", -x)
+        assert_like_scipy(np.asarray(-fft.fft(slowly(jnp.asarray(x)))), "fft", -np.roll(x, 2000 * 20))

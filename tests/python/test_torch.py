@@ -85,7 +85,7 @@ def test_steps_refuse_gradients(cuda):
 
 
 def test_a_slow_producer_on_the_current_stream(cuda):
-    x, stream = noise(40000, "F"), torch.cuda.Stream()
+    x, stream = noise(20011, "F"), torch.cuda.Stream()
     with torch.cuda.stream(stream):
         source = torch.tensor(x, device=cuda)
         for _ in range(2):  # the first round compiles, and fills the pool
@@ -102,7 +102,7 @@ def test_a_slow_producer_on_the_current_stream(cuda):
 
 @pytest.mark.parametrize("warm", [True, False])
 def test_a_graph_outlasts_the_cache(cuda, warm):
-    given, graph = torch.zeros(40000, dtype=torch.complex64, device=cuda), torch.cuda.CUDAGraph()
+    given, graph = torch.zeros(20011, dtype=torch.complex64, device=cuda), torch.cuda.CUDAGraph()
     fft.cache_clear()
     if warm:
         fft.fft(given)
@@ -110,7 +110,7 @@ def test_a_graph_outlasts_the_cache(cuda, warm):
         result = fft.fft(given)
     fft.cache_clear()
     for seed in range(2):
-        x = noise(40000, np.complex64, seed)
+        x = noise(20011, np.complex64, seed)
         given.copy_(torch.from_numpy(x))
         graph.replay()
         assert_like_scipy(host(result), "fft", x)
