@@ -1,5 +1,6 @@
 /* The text of a sweep's steps, and what the planner needs to know of them. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "base/sizes.h"
@@ -58,6 +59,17 @@ asz_step_traits asz_gpu_lines_traits(const asz_sweep *sweep) {
                              .store_bytes = bytes};
 }
 
+/* A step's macros end with it. */
+static void forget_macros(asz_text *text, const char *lines) {
+    for (const char *line = lines; line != NULL; line = strchr(line + 1, '\n')) {
+        char name[256];
+        if (sscanf(line, " # define %255[A-Za-z0-9_]", name) == 1)
+            asz_text_add(text, "#undef %s\n", name);
+        if (*line == '\0')
+            break;
+    }
+}
+
 /* `end` is "load" or "store". The caller's lines are numbered from 1, and so are the members. */
 static void write_callers_step(asz_text *text, const char *end, const asz_fft_step *step) {
     const bool has_members = step != NULL && step->members != NULL;
@@ -68,12 +80,14 @@ static void write_callers_step(asz_text *text, const char *end, const asz_fft_st
                  "ASZ_STATIC_ASSERT(sizeof(asz_%s_args) == %zu && __alignof__(asz_%s_args) <= 8,"
                  " \"the members must have the stated size, and an alignment of at most 8\");\n",
                  end, end, has_members ? step->args_bytes : 1, end);
+    const char *lines = step != NULL ? step->text : "";
     asz_text_add(text,
                  "ASZ_INLINE asz_complex asz_callers_%s(asz_scalar re, asz_scalar im, const int64_t index,\n"
                  "    const int64_t batch, const asz_%s_args args) {{\n"
-                 "#line 1 \"%s step\"\n%s\n\n"
-                 "#line 1 \"end of the %s step\"\n} return asz_make(re, im); }\n",
-                 end, end, end, step != NULL ? step->text : "", end);
+                 "#line 1 \"%s step\"\n%s\n\n#line 1 \"end of the %s step\"\n}\n",
+                 end, end, end, lines, end);
+    forget_macros(text, lines);
+    asz_text_add(text, "return asz_make(re, im); }\n");
 }
 
 static asz_status write_preface(const asz_sweep *sweep, const char **written) {

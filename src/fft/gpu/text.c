@@ -20,9 +20,8 @@ void asz_text_add(asz_text *text, const char *format, ...) {
     va_end(arguments);
 }
 
-/* A caller's step may have defined the name for itself. */
 void asz_text_define(asz_text *text, const char *name, int64_t value) {
-    asz_text_add(text, "#undef %s\n#define %s %" PRId64 "\n", name, name, value);
+    asz_text_add(text, "#define %s %" PRId64 "\n", name, value);
 }
 
 asz_status asz_text_close(asz_text *text, const char **written) {

@@ -6,7 +6,7 @@ enum {
     MOST_REGISTERS = 255,
     REGISTER_GRAIN = 8,
     SCHEDULERS = 4,
-    ONE_FRAME_ADDRESSES = 20,
+    ONE_FRAME_ADDRESSES = 28,
     EXIT_VALUES = 10,
     MOST_EXIT_POINTS = 64,
     FILTER_VALUES = 12,            /* samples and coefficients that are on their way */
