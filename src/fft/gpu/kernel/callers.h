@@ -13,6 +13,13 @@ typedef struct {
     double re, im;
 } asz_complex128;
 
+/* A step that returned early would give no value, of which compilers only warn. */
+#ifdef __CUDACC_RTC__
+#pragma nv_diag_error 117
+#else
+#pragma GCC diagnostic error "-Wreturn-type"
+#endif
+
 #ifdef __cplusplus
 #define ASZ_STATIC_ASSERT static_assert
 #else
