@@ -6,32 +6,34 @@
 #include "fft/place.h"
 
 static const int64_t far = INT64_C(1) << 32;
+enum { ROWS = 3, LENGTH = 33 };
 
-/* Copies a trial's elements to the same places in an array with long strides, or back. */
-static void spread(const fft_place *place, const asz_fft_options *options, fft_side side, fft_array *packed,
-                   char *array) {
-    const fft_layout layout = fft_layout_of(options, side);
-    for (int64_t i = 0; i < layout.count; i++) {
-        char *there = array + fft_offset_of(&layout, i) * layout.bytes;
-        char *here = (char *)packed->data + i * layout.bytes;
+/* Copies a packed array's rows or columns, whichever lie together, to their far places or back. */
+static void spread(const fft_place *place, const asz_fft_options *options, const fft_trial *trial,
+                   fft_side side, asz_complex64 *array) {
+    const int outer = options->input_strides[0] == 1;
+    const int64_t run = options->shape[!outer], bytes = run * (int64_t)sizeof *array;
+    for (int64_t i = 0; i < options->shape[outer]; i++) {
+        asz_complex64 *there = array + i * options->input_strides[outer];
         if (side == FFT_INPUT)
-            fft_put(place, there, here, layout.bytes);
+            fft_put(place, there, (asz_complex64 *)trial->input.data + i * run, bytes);
         else
-            fft_get(place, here, there, layout.bytes);
+            fft_get(place, (asz_complex64 *)trial->output.data + i * run, there, bytes);
     }
 }
 
-static void check_spread(const fft_place *place, asz_fft_options packed, const int64_t *strides,
-                         char *array) {
-    asz_fft_options options = fft_here(place, packed);
-    options.input_strides = options.output_strides = strides;
-    options.in_place = true;
+static void check_spread(const fft_place *place, const int64_t *strides, asz_complex64 *array) {
+    const int64_t shape[] = {ROWS, LENGTH}, by_columns[] = {1, ROWS};
+    const int64_t *packing = strides[0] == 1 ? by_columns : NULL;
+    const asz_fft_options packed = {2, shape, 1, NULL, packing, packing};
+    const asz_fft_options options =
+        fft_here(place, (asz_fft_options){2, shape, 1, NULL, strides, strides, .in_place = true});
     fft_trial trial;
     fft_trial_open(&trial, place->context, &packed, 1, 0);
     asz_assert_ok(fft_trial_place(&trial));
-    spread(place, &options, FFT_INPUT, &trial.input, array);
+    spread(place, &options, &trial, FFT_INPUT, array);
     asz_assert_ok(fft_queue(place, &options, array, array, (asz_fft_call){0}));
-    spread(place, &options, FFT_OUTPUT, &trial.output, array);
+    spread(place, &options, &trial, FFT_OUTPUT, array);
     asz_assert_ok(fft_trial_collect(&trial));
     assert_true(fft_trial_error(&trial) <= fft_tolerance(&options));
     fft_trial_close(&trial);
@@ -40,19 +42,19 @@ static void check_spread(const fft_place *place, asz_fft_options packed, const i
 /* Each axis in turn has the long stride, forwards and then backwards. */
 static void follows_strides_past_two_to_the_32_elements(void **state) {
     fft_place *place = *state;
-    const int64_t shape[] = {3, 60}, element = sizeof(asz_complex64), bytes = (far + 256) * element;
+    const int64_t bytes = (far + 256) * (int64_t)sizeof(asz_complex64);
     if (place->on_device)
         fft_need_device_memory(place, bytes);
-    char *array = place->on_device ? fft_buffer(place, NULL, bytes)
-                                   : mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE,
-                                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    asz_complex64 *array = place->on_device ? fft_buffer(place, NULL, bytes)
+                                            : mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE,
+                                                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (array == MAP_FAILED)
         skip();
-    const asz_fft_options rows = {2, shape, 1};
-    check_spread(place, rows, (int64_t[]){far / 2 + 1, 1}, array);
-    check_spread(place, rows, (int64_t[]){-far / 2 - 1, 1}, array + (far + 2) * element);
-    check_spread(place, rows, (int64_t[]){1, far / 59 + 1}, array);
-    check_spread(place, rows, (int64_t[]){1, -far / 59 - 1}, array + (far + 59) * element);
+    const int64_t between_rows = far / (ROWS - 1) + 1, between_points = far / (LENGTH - 1) + 1;
+    check_spread(place, (int64_t[]){between_rows, 1}, array);
+    check_spread(place, (int64_t[]){-between_rows, 1}, array + far + ROWS);
+    check_spread(place, (int64_t[]){1, between_points}, array);
+    check_spread(place, (int64_t[]){1, -between_points}, array + far + LENGTH);
     if (!place->on_device)
         munmap(array, (size_t)bytes);
 }
