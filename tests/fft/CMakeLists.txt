@@ -48,6 +48,19 @@ foreach(name pieces pieces_staged pieces_large)
   target_link_libraries(test_fft_${name} PRIVATE fft_reference)
 endforeach()
 
+
+add_library(fft_rig STATIC rig.c)
+target_link_libraries(fft_rig PUBLIC fft_reference)
+foreach(name options options_arrays cache cache_memory streams streams_graphs)
+  asz_add_gpu_test(fft_${name} test_${name}.c)
+  target_link_libraries(test_fft_${name} PRIVATE fft_rig)
+endforeach()
+
+# It calls nothing by name, so it has the library only through dlopen.
+asz_add_gpu_test(fft_lifetimes test_lifetimes.c)
+add_dependencies(test_fft_lifetimes anysize_fft_shared)
+set_property(TEST fft_lifetimes_sim APPEND PROPERTY ENVIRONMENT TSAN_OPTIONS=atexit_sleep_ms=0)
+
 asz_add_test(fft_math test_math.c)
 
 # The kernels with AVX-512's 64-byte vectors in portable code. Linked first, they stand in for the baseline.
