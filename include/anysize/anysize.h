@@ -66,8 +66,8 @@ typedef struct {
 const asz_stopper *asz_thread_set_stopper(const asz_stopper *stopper);
 
 /* Device memory from a pool of the caller's. The memory is first used, and was last used, by work on
- * `stream`. `allocate` returns null if it has none. Both must work until the plans that use them have left
- * the cache. */
+ * `stream`. `allocate` gives memory aligned to 256 bytes, or null if it has none. Both must work, from any
+ * thread, until the plans that use them have left the cache. */
 typedef struct {
     void *(*allocate)(void *user, int64_t bytes, void *stream);
     void (*release)(void *user, void *data, int64_t bytes, void *stream);

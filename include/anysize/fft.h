@@ -4,7 +4,7 @@
  *     const asz_fft_options rows = {.rank = 2, .shape = shape, .axis_count = 1, .axes = (int[]){1}};
  *     status = asz_fft(context, &rows, input, output, NULL);
  *
- * Every call is safe from any thread. */
+ * Every call is safe from any thread, and during the capture of a CUDA graph. docs/fft.md has the rules. */
 #ifndef ANYSIZE_FFT_H
 #define ANYSIZE_FFT_H
 
@@ -34,8 +34,7 @@ typedef struct {
     int rank;
     const int64_t *shape; /* for a real transform, of the real side */
     int axis_count;
-    const int *axes; /* those to transform, negative ones counting from the end; by default the last
-                        axis_count, or all */
+    const int *axes; /* to transform; negative from the end. By default the last axis_count, or all. */
 
     /* In each side's own elements, and of any sign. By default row-major, with the real rows of a transform
      * in place padded to hold their spectra. */
@@ -70,12 +69,13 @@ asz_status asz_fft(asz_context *context, const asz_fft_options *options, const v
                    const asz_fft_call *call);
 
 /* A plan never changes, so any number of threads and streams may run it at once. It comes from the context's
- * cache if it is there, and stays valid until it is closed, whatever the cache does. */
+ * cache if it is there, and stays valid until it is closed, whatever the cache does. Close it before its
+ * context. */
 typedef struct asz_fft_plan asz_fft_plan;
 
 asz_status asz_fft_open(asz_context *context, const asz_fft_options *options, asz_fft_plan **plan);
 
-/* Work that is queued may still be running. Null is allowed. */
+/* Work that is queued, and graphs that have captured the plan, may still run. Null is allowed. */
 void asz_fft_close(asz_fft_plan *plan);
 
 /* On the device this neither allocates nor waits, so a graph can capture it, and the call must bring the
