@@ -143,6 +143,12 @@ asz_status asz_cache_get(asz_plan_cache *cache, const asz_request *request, asz_
     return status;
 }
 
+void asz_cache_forget(asz_fft_plan *plan) {
+    pthread_mutex_lock(&plan->cache->lock);
+    asz_cache_drop_plan(plan);
+    pthread_mutex_unlock(&plan->cache->lock);
+}
+
 void asz_cache_release(asz_fft_plan *plan, bool capturing) {
     asz_plan_cache *cache = plan->cache;
     pthread_mutex_lock(&cache->lock);

@@ -76,6 +76,9 @@ asz_status asz_cache_get(asz_plan_cache *cache, const asz_request *request, asz_
 /* Sweeps too, though seldom during a capture. */
 void asz_cache_release(asz_fft_plan *plan, bool capturing);
 
+/* Takes a plan that is in use out of the cache. */
+void asz_cache_forget(asz_fft_plan *plan);
+
 /* These need the lock. */
 void asz_cache_drop_plan(asz_fft_plan *plan);
 void asz_cache_drop_user(asz_fft_plan *plan);

@@ -4,8 +4,7 @@
 #include "fft/operands.h"
 #include "gpu/allocator.h"
 
-/* Each try after the first makes do with half the scratch. */
-enum { MOST_TRIES = 12 };
+enum { MOST_HALVINGS = 12 }; /* of scratch that cannot be had */
 
 /* From the call, the cache or the caller's allocator. */
 typedef struct {
@@ -93,12 +92,33 @@ static asz_status understand(asz_context *context, const asz_fft_options *option
     return asz_settle_engine(context, request);
 }
 
-/* Gives up a plan whose scratch cannot be had, and says what the next may take. */
-static int64_t give_up(asz_fft_plan *plan) {
-    pthread_mutex_lock(&plan->cache->lock);
-    asz_cache_drop_plan(plan);
-    pthread_mutex_unlock(&plan->cache->lock);
-    return asz_plan_table_bytes(plan) + (plan->executor->scratch_bytes + 1) / 2;
+/* If the plan's scratch cannot be had, the plan is given up, and `planning` says what the next may take. */
+static asz_status plan_and_run(asz_plan_cache *cache, const asz_run *run, asz_planning *planning,
+                               bool *short_of_scratch) {
+    asz_fft_plan *plan = NULL;
+    *short_of_scratch = false;
+    ASZ_TRY(get_plan(cache, run->request, *planning, &plan));
+    scratch found;
+    asz_status status = get_ready_or_make_room(plan, run, &found);
+    if (status == ASZ_OK) {
+        status = execute(plan, run, &found);
+    } else if (status == ASZ_NO_MEMORY) {
+        *short_of_scratch = true;
+        planning->most_bytes = asz_plan_table_bytes(plan) + (plan->executor->scratch_bytes + 1) / 2;
+        asz_cache_forget(plan);
+    }
+    asz_cache_release(plan, planning->capturing);
+    return status;
+}
+
+/* If that fails too, the first message is the one that names the cause. */
+static asz_status run_with_less(asz_plan_cache *cache, const asz_run *run, asz_planning planning) {
+    asz_failure first = {0};
+    asz_status status = asz_failure_keep(&first, ASZ_NO_MEMORY);
+    bool short_of_scratch = true;
+    for (int i = 0; i < MOST_HALVINGS && short_of_scratch; i++)
+        status = plan_and_run(cache, run, &planning, &short_of_scratch);
+    return status == ASZ_NO_MEMORY ? asz_failure_raise(&first) : status;
 }
 
 asz_status asz_fft(asz_context *context, const asz_fft_options *options, const void *input, void *output,
@@ -109,22 +129,10 @@ asz_status asz_fft(asz_context *context, const asz_fft_options *options, const v
     ASZ_TRY(understand(context, options, &cache, &request));
     asz_run run = {&request, cache->gpu, NULL, input, output, call != NULL ? *call : (asz_fft_call){0}};
     ASZ_TRY(begin(&run, &borrowed));
-
     asz_planning planning = {.capturing = is_capturing(&run)};
-    for (int tries = 1;; tries++) {
-        asz_fft_plan *plan = NULL;
-        scratch found;
-        ASZ_TRY(get_plan(cache, &request, planning, &plan));
-        asz_status status = get_ready_or_make_room(plan, &run, &found);
-        const bool again = status == ASZ_NO_MEMORY && tries < MOST_TRIES;
-        if (status == ASZ_OK)
-            status = execute(plan, &run, &found);
-        else if (status == ASZ_NO_MEMORY)
-            planning.most_bytes = give_up(plan);
-        asz_cache_release(plan, planning.capturing);
-        if (!again)
-            return status;
-    }
+    bool short_of_scratch = false;
+    const asz_status status = plan_and_run(cache, &run, &planning, &short_of_scratch);
+    return short_of_scratch ? run_with_less(cache, &run, planning) : status;
 }
 
 asz_status asz_fft_open(asz_context *context, const asz_fft_options *options, asz_fft_plan **plan) {
