@@ -30,7 +30,7 @@ typedef enum {
 } asz_fft_engine;
 
 /* Zero in any field but the first two gives its default. Nothing is kept: a plan copies what it needs. */
-typedef struct {
+typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): in the order of reading
     int rank;
     const int64_t *shape; /* for a real transform, of the real side */
     int axis_count;

@@ -142,10 +142,9 @@ asz_cu_result cuStreamIsCapturing(asz_cu_stream stream, unsigned *state) {
     return 0;
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): NVIDIA's prototype
 asz_cu_result cuStreamGetCaptureInfo_v2(asz_cu_stream stream, unsigned *state, uint64_t *capture,
                                         asz_cu_graph *graph, const asz_cu_graph_node **dependencies,
-                                        size_t *dependency_count) {
+                                        size_t *dependency_count) { // NOLINT(readability-non-const-parameter)
     SIMGPU_CALL(SIMGPU_IN_CONTEXT);
     if (dependencies != NULL || dependency_count != NULL)
         simgpu_die("a capture's dependencies are not simulated");
