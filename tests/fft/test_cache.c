@@ -101,17 +101,17 @@ static void a_plan_in_use_outlives_its_place_in_the_cache(void **state) {
 }
 
 static void what_is_too_large_for_the_cache_works_and_pushes_nothing_out(void **state) {
-    assert_false(is_a_hit(*state, ON_HOST(1, SIZES(2))));
+    const asz_fft_options large_scratch = rig_planes(32), large_tables = ON_HOST(1, SIZES(10007));
+    assert_false(is_a_hit(*state, large_scratch));
     const int64_t bytes = asz_fft_cache_stats_of(*state).bytes;
     asz_assert_ok(asz_fft_cache_limit(*state, 10, bytes));
-    const asz_fft_options large[] = {rig_planes(32), rig_on_host(rig_planes(32))};
-    for (int i = 0; i < ASZ_COUNT_OF(large); i++)
-        fft_assert_right(*state, &large[i]);
+    fft_assert_right(*state, &large_scratch);
+    fft_assert_right(*state, &large_tables);
     assert_int_equal(asz_fft_cache_stats_of(*state).bytes, bytes);
-    assert_true(is_a_hit(*state, ON_HOST(1, SIZES(2))));
+    assert_true(is_a_hit(*state, large_scratch));
 
     asz_assert_ok(asz_fft_cache_limit(*state, 0, 0));
-    fft_assert_right(*state, &large[0]);
+    fft_assert_right(*state, &large_scratch);
     assert_int_equal(asz_fft_cache_stats_of(*state).bytes, 0);
 }
 

@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <math.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,13 +27,23 @@ enum {
     SECONDS_BEFORE_A_HANG = 120
 };
 
+/* A sanitizer's malloc may stay locked in a forked child, so under one the threads only take the cache's lock
+ * while the program forks. Otherwise they go on planning, evicting and running. */
+#if defined(__SANITIZE_ADDRESS__) || ASZ_TEST_UNDER_TSAN
+#define FORKS_BESIDE_MALLOC 0
+#elif defined(__has_feature)
+#define FORKS_BESIDE_MALLOC !__has_feature(address_sanitizer)
+#else
+#define FORKS_BESIDE_MALLOC 1
+#endif
+
 typedef enum { EXIT, CLOSE_ALL, CLOSE_LIBRARY, CLOSE_IN_EXIT_HANDLER, FORK, ENDINGS } ending;
 
 #define FUNCTIONS(X)                                                                                         \
     X(asz_error_message)                                                                                     \
-    X(asz_context_open) X(asz_context_close) X(asz_fft) X(asz_fft_cache_limit) X(asz_fft_cache_clear)        \
-        X(asz_fft_cache_stats_of) X(asz_buffer_open) X(asz_buffer_close) X(asz_copy_to_device)               \
-            X(asz_copy_to_host) X(asz_wait)
+    X(asz_context_open)                                                                                      \
+    X(asz_context_close) X(asz_fft) X(asz_fft_cache_limit) X(asz_fft_cache_clear) X(asz_fft_cache_stats_of)  \
+        X(asz_buffer_open) X(asz_buffer_close) X(asz_copy_to_device) X(asz_copy_to_host) X(asz_wait)
 
 #define DECLARE(name) __typeof__(name) *name; // NOLINT(bugprone-macro-parentheses)
 
@@ -43,6 +54,7 @@ static void *core, *fft;
 static asz_context *gpu, *cpu;
 static asz_buffer buffers[THREADS];
 static atomic_bool keep_going;
+static atomic_int threads_done;
 
 static void need(bool holds, const char *what) {
     if (holds)
@@ -95,9 +107,15 @@ static void transform(int rows, const asz_buffer *buffer) {
 static void *fill_caches(void *buffer) {
     int turn = (int)((asz_buffer *)buffer - buffers);
     transform(1 + turn % MOST_ROWS, buffer);
-    do
-        transform(1 + turn++ % MOST_ROWS, NULL);
-    while (atomic_load(&keep_going));
+    transform(1 + turn % MOST_ROWS, NULL);
+    atomic_fetch_add(&threads_done, 1);
+    while (atomic_load(&keep_going)) {
+        if (FORKS_BESIDE_MALLOC)
+            transform(1 + ++turn % MOST_ROWS, NULL);
+        for (int i = 0; i < 100; i++)
+            (void)api.asz_fft_cache_stats_of(cpu);
+        sched_yield();
+    }
     return NULL;
 }
 
@@ -113,7 +131,6 @@ static void close_libraries(void) {
     need(dlclose(fft) == 0 && dlclose(core) == 0, "dlclose");
 }
 
-/* While the other threads are in the middle of planning, evicting and running. */
 static void fork_and_go_on(void) {
     const pid_t child = fork();
     if (child == 0) {
@@ -153,7 +170,7 @@ static void live_and_end(ending how) {
     pthread_t threads[THREADS];
     for (int i = 0; i < THREADS; i++)
         need(pthread_create(&threads[i], NULL, fill_caches, &buffers[i]) == 0, "pthread_create");
-    while (how == FORK && api.asz_fft_cache_stats_of(cpu).evictions == 0)
+    while (how == FORK && atomic_load(&threads_done) < THREADS)
         usleep(200);
     if (how == FORK)
         fork_and_go_on();

@@ -112,6 +112,24 @@ static void plans_may_be_opened_and_evicted_during_a_capture(void **state) {
     fft_trial_close(&other);
 }
 
+static void cufft_may_be_planned_during_a_capture(void **state) {
+    asz_fft_options options = rig_planes(2);
+    options.engine = ASZ_ENGINE_CUFFT;
+    fft_trial trial;
+    rig_place(&trial, *state, &options, 1);
+    begin_capture(&trial);
+    const asz_status status = rig_queue(&trial);
+    asz_cu_replay replay = end_capture(&trial);
+    asz_fft_cache_clear(*state);
+    if (status == ASZ_OK)
+        check_replay(&trial, replay);
+    RIG_CALL(*state, cuGraphExecDestroy, replay);
+    fft_trial_close(&trial);
+    if (status == ASZ_NO_DEVICE)
+        skip();
+    asz_assert_ok(status);
+}
+
 static void *run_and_clear(void *argument) {
     fft_trial *trial = argument;
     const asz_status status = rig_queue(trial);
@@ -206,6 +224,7 @@ int main(void) {
         RIG_TEST(plans_may_be_opened_and_evicted_during_a_capture),
         RIG_TEST(another_thread_may_plan_run_and_clear_without_ruining_a_capture),
         RIG_TEST(a_wait_that_a_capture_refuses_is_no_fault_and_frees_nothing),
+        RIG_TEST(cufft_may_be_planned_during_a_capture),
     };
     return cmocka_run_group_tests(tests, rig_keep_gpu, rig_let_gpu_go);
 }
