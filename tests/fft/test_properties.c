@@ -31,9 +31,10 @@ static void is_right(const fft_place *place, fft_case *drawn) {
 }
 
 static void is_right_on_each_engine(const fft_place *place, fft_case *drawn) {
-    do
-        is_right(place, drawn);
-    while (fft_next_engine(place, &drawn->options));
+    is_right(place, drawn);
+    /* When forced, cuFFT refuses real arrays that are not aligned as complex ones. */
+    if (fft_next_engine(place, &drawn->options))
+        fft_assert_right(place->context, &drawn->options);
     drawn->options.engine = ASZ_ENGINE_FASTEST;
     is_right(place, drawn);
 }

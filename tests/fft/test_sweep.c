@@ -19,7 +19,8 @@ static const char usage[] =
     "                      [--kinds fft,ifft,rfft,irfft,hfft,ihfft] [--precision single,double]\n"
     "                      [--shapes 300] [--seed 1] [--elements 262144] [--processes CORES] [--seconds "
     "LIMIT]\n"
-    "The lengths take fft unless --kinds is given. The shapes take all kinds, and at most --elements.\n";
+    "The lengths take fft unless --kinds is given. The shapes take all kinds, and at most --elements;\n"
+    "cuFFT declines many of them.\n";
 
 /* With ENOUGH elements an error varies by about 1 % from one input to another. */
 enum { MOST_RATIO = 3, SHORTEST_YARDSTICK = 8, ENOUGH = 8192, MOST_REPEATS = 64, WORST_SHOWN = 5 };
