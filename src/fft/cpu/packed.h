@@ -74,6 +74,20 @@ ASZ_INLINE void twiddle_and_transpose(const asz_complex *values, const asz_compl
 #endif
 HEADS(DEFINE_HEAD)
 
+/* A last pass that writes its bins to an array. */
+typedef struct asz_tail asz_tail;
+typedef void (*tail_kernel)(const asz_tail *tail, const asz_complex *points, int64_t blocks);
+struct asz_tail {
+    tail_kernel kernel;
+    asz_complex *work;
+    const void *strip; /* the transform's first point */
+    const int32_t *bin_at;
+    char *to;
+    const char *wanted;
+    int64_t row_bytes;
+    double scale;
+};
+
 #define DEFINE_TAIL(n, operations)                                                                           \
     static void tail_##n(const asz_tail *tail, const asz_complex *points, int64_t blocks) {                  \
         const int64_t done = points - (const asz_complex *)tail->strip, row_bytes = tail->row_bytes;         \
@@ -96,6 +110,15 @@ HEADS(DEFINE_HEAD)
 ASZ_FUSED_RADICES(DEFINE_TAIL)
 DEFINE_TAIL(1, 0)
 
+ASZ_INLINE void run_tail(const asz_lane_pass *pass, const asz_complex *points, int64_t blocks,
+                         const asz_tail *tail) {
+    (void)pass;
+    tail->kernel(tail, points, blocks);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion)
+DEFINE_RUN_PASSES(run_passes_to_array, const asz_tail *, helper->work, run_tail)
+
 static void transform_packed(const asz_packed_plan *plan, const asz_packed_line *line, void *scratch) {
 #define LIST_HEAD(rows) head_##rows,
 #define LIST_TAIL(n, operations) [n] = tail_##n,
@@ -106,16 +129,20 @@ static void transform_packed(const asz_packed_plan *plan, const asz_packed_line 
     const int64_t last = along->passes[along->pass_count - 1].radix;
     asz_complex *strip = scratch, *work = strip + plan->strips * plan->pitch;
     heads[plan->strips - 1](plan, line, strip);
-    asz_tail tail = {last <= ASZ_LARGEST_BUTTERFLY ? tails[last] : NULL, .bin_at = along->bin_at,
-                     .row_bytes = plan->strips * (int64_t)sizeof *strip, .scale = line->scale};
+    asz_tail tail = {last <= ASZ_LARGEST_BUTTERFLY ? tails[last] : NULL, .work = work,
+                     .bin_at = along->bin_at, .row_bytes = plan->strips * (int64_t)sizeof *strip,
+                     .scale = line->scale};
     for (int64_t i = 0; i < plan->strips; i++, strip += plan->pitch) {
         tail.strip = strip;
         tail.to = line->to + i * (int64_t)sizeof *strip;
         tail.wanted =
             (const char *)((uintptr_t)line->wanted[1] + (uintptr_t)(i * along->length) * sizeof *strip);
-        run_passes(along->passes, strip, 1, work, tail.kernel != NULL ? &tail : NULL);
-        if (tail.kernel == NULL)
+        if (tail.kernel != NULL) {
+            run_passes_to_array(along->passes, strip, 1, &tail);
+        } else {
+            run_passes(along->passes, strip, 1, work);
             tail_1(&tail, strip, along->length);
+        }
     }
 }
 

@@ -54,19 +54,6 @@ static const pass_kernel fused_passes[ASZ_LARGEST_BUTTERFLY + 1] = {ASZ_FUSED_RA
 static const pass_kernel last_passes[ASZ_LARGEST_BUTTERFLY + 1] = {ASZ_FUSED_RADICES(LIST_LAST_PASS)
                                                                        ASZ_OTHER_RADICES(LIST_LAST_PASS)};
 
-/* A last pass that writes its bins to an array. */
-typedef struct asz_tail asz_tail;
-typedef void (*tail_kernel)(const asz_tail *tail, const asz_complex *points, int64_t blocks);
-struct asz_tail {
-    tail_kernel kernel;
-    const void *strip; /* the transform's first point */
-    const int32_t *bin_at;
-    char *to;
-    const char *wanted;
-    int64_t row_bytes;
-    double scale;
-};
-
 static void transform(const asz_lane_plan *plan, void *points, int64_t count, void *work);
 
 /* The inverse transform of the convolution is a forward one, read backwards through `scatter`. */
@@ -169,28 +156,28 @@ static inline void run_pass(const asz_lane_pass *pass, asz_complex *points, int6
         slow_pass(pass, points, blocks, work);
 }
 
-/* Depth first, so that each block stays in the smallest cache that holds it. */
-// NOLINTNEXTLINE(misc-no-recursion)
-static void run_passes(const asz_lane_pass *pass, asz_complex *points, int64_t blocks, asz_complex *work,
-                       const asz_tail *tail) {
-    for (;; blocks *= pass->radix, pass++) {
-        for (; blocks > pass->cached_blocks; blocks -= pass->cached_blocks) {
-            run_passes(pass, points, pass->cached_blocks, work, tail);
-            points += pass->cached_blocks * pass->radix * pass->stride;
-        }
-        if (tail != NULL && pass->stride == 1)
-            tail->kernel(tail, points, blocks);
-        else
-            run_pass(pass, points, blocks, work);
-        if (pass->stride == 1)
-            return;
+/* Depth first, so that each block stays in the smallest cache that holds it. `last` does the last pass. */
+#define DEFINE_RUN_PASSES(name, helper_type, work_of, last)                                                  \
+    static void name(const asz_lane_pass *pass, asz_complex *points, int64_t blocks, helper_type helper) {   \
+        for (;; blocks *= pass->radix, pass++) {                                                             \
+            for (; blocks > pass->cached_blocks; blocks -= pass->cached_blocks) {                            \
+                name(pass, points, pass->cached_blocks, helper);                                             \
+                points += pass->cached_blocks * pass->radix * pass->stride;                                  \
+            }                                                                                                \
+            if (pass->stride == 1)                                                                           \
+                break;                                                                                       \
+            run_pass(pass, points, blocks, work_of);                                                         \
+        }                                                                                                    \
+        last(pass, points, blocks, helper);                                                                  \
     }
-}
+
+// NOLINTNEXTLINE(misc-no-recursion)
+DEFINE_RUN_PASSES(run_passes, asz_complex *, helper, run_pass)
 
 // NOLINTNEXTLINE(misc-no-recursion)
 static void transform(const asz_lane_plan *plan, void *points, int64_t count, void *work) {
     if (plan->pass_count > 0)
-        run_passes(plan->passes, points, count, work, NULL);
+        run_passes(plan->passes, points, count, work);
 }
 
 #endif

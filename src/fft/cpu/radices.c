@@ -18,7 +18,7 @@ static const double PRODUCT_COST = 1.3; /* of each multiplication */
 
 /* Noise is the variance of the rounding error, in that of one radix-2 pass, fitted to measurements. Rader's
  * method more than doubles that of its convolution, so it may nest only while it stays within this multiple
- * of a power of two's. */
+ * of a power of two's. The spectrometer's samples are far noisier than any choice. */
 static const double MOST_NOISE = 4.6;
 
 typedef struct {
@@ -100,7 +100,7 @@ static choice choose_for_prime(asz_chooser *chooser, int64_t prime) {
         best = cheaper(best, rader_choice(chooser, prime, padded));
     const choice others[] = {rader_choice(chooser, prime, prime - 1), product_choice(prime)};
     for (int i = 0; i < ASZ_COUNT_OF(others); i++)
-        if (others[i].noise <= MOST_NOISE * log2((double)prime))
+        if (!chooser->request->plain || others[i].noise <= MOST_NOISE * log2((double)prime))
             best = cheaper(best, others[i]);
     return best;
 }

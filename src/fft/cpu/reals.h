@@ -35,12 +35,12 @@ static void transform_reals(const asz_lane_plan *plan, void *tile, bool hartley,
     const asz_lane_pass *pass = plan->passes;
     for (; pass < plan->passes + plan->real_passes; pass++) {
         kernels[pass->radix](pass, points);
-        run_passes(pass + 1, points + pass->stride, pass->radix / 2, work, NULL);
+        run_passes(pass + 1, points + pass->stride, pass->radix / 2, work);
     }
     for (int64_t j = 0; j < pass->radix * pass->stride; j++)
         points[j].im = asz_splat(0);
     if (plan->pass_count > 0)
-        run_passes(pass, points, 1, work, NULL);
+        run_passes(pass, points, 1, work);
     points->im = asz_splat(0);
 
     const asz_twin *twins = plan->twins, *end = twins + (hartley ? plan->length / 2 : plan->low_twins);
