@@ -42,8 +42,16 @@ typedef enum { EXIT, CLOSE_ALL, CLOSE_LIBRARY, CLOSE_IN_EXIT_HANDLER, FORK, ENDI
 #define FUNCTIONS(X)                                                                                         \
     X(asz_error_message)                                                                                     \
     X(asz_context_open)                                                                                      \
-    X(asz_context_close) X(asz_fft) X(asz_fft_cache_limit) X(asz_fft_cache_clear) X(asz_fft_cache_stats_of)  \
-        X(asz_buffer_open) X(asz_buffer_close) X(asz_copy_to_device) X(asz_copy_to_host) X(asz_wait)
+    X(asz_context_close)                                                                                     \
+    X(asz_fft)                                                                                               \
+    X(asz_fft_cache_limit)                                                                                   \
+    X(asz_fft_cache_clear)                                                                                   \
+    X(asz_fft_cache_stats_of)                                                                                \
+    X(asz_buffer_open)                                                                                       \
+    X(asz_buffer_close)                                                                                      \
+    X(asz_copy_to_device)                                                                                    \
+    X(asz_copy_to_host)                                                                                      \
+    X(asz_wait)
 
 #define DECLARE(name) __typeof__(name) *name; // NOLINT(bugprone-macro-parentheses)
 
