@@ -5,18 +5,19 @@ set(left_out "")
 if(CMAKE_C_FLAGS MATCHES "-fsanitize")
   # Their work is NVRTC's.
   list(APPEND left_out fft_cufft_compile fft_steps_text_nvrtc kept_kernels spec_gpu_compile)
+  # The kernel of fft_gpu_engine_sim, fft_properties_sim and fft_steps_sim again, at other lengths.
+  list(APPEND left_out fft_reports_sim fft_reports_large_sim fft_sweep_sim)
 endif()
 
 if(CMAKE_C_FLAGS MATCHES "-fsanitize=thread")
   # What they test runs on one thread.
-  list(APPEND left_out compile_errors nvrtc fft_math fft_reference fft_sweep_cpu fft_sweep_sim fft_far_places_cpu
+  list(APPEND left_out compile_errors nvrtc fft_math fft_reference fft_sweep_cpu fft_far_places_cpu
                        hdf5_bitshuffle spec_gpu_plans spec_mutations)
   # They test kernels, whose blocks all run on one thread. fft_properties_sim starts the same threads.
-  list(APPEND left_out fft_far_places_sim fft_gpu_engine_sim fft_reports_sim fft_reports_large_sim fft_steps_sim
-                       fft_steps_text_sim)
+  list(APPEND left_out fft_far_places_sim fft_gpu_engine_sim fft_steps_sim fft_steps_text_sim)
   # NAME_wide shares the same work among threads, and its wider vectors reach further.
   foreach(isa ${ASZ_ISAS})
-    list(APPEND left_out fft_cpu_engine_${isa} spec_cpu_driver_${isa})
+    list(APPEND left_out fft_cpu_engine_${isa} fft_cpu_executor_${isa} spec_cpu_driver_${isa})
   endforeach()
 endif()
 

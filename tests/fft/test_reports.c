@@ -98,10 +98,11 @@ static void is_right_at_lengths_with_elevens_and_thirteens(void **state) {
 /* https://github.com/DTolm/VkFFT/issues/49, /57 and /44 */
 static void is_right_on_images_with_middling_primes(void **state) {
     const fft_place *place = *state;
-    is_right_on_each_engine(place, (asz_fft_options){2, (int64_t[]){606, 606}, .kind = ASZ_IFFT});
-    is_right_on_each_engine(place,
-                            (asz_fft_options){2, (int64_t[]){512, 510}, .kind = ASZ_IRFFT, .in_place = true});
-    if (place->full || !place->simulated) {
+    const bool whole = place->full || !place->simulated;
+    const int64_t shape[] = {whole ? 512 : 8, 510};
+    is_right_on_each_engine(place, (asz_fft_options){2, shape, .kind = ASZ_IRFFT, .in_place = true});
+    if (whole) {
+        is_right_on_each_engine(place, (asz_fft_options){2, (int64_t[]){606, 606}, .kind = ASZ_IFFT});
         is_right_on_each_engine(place, (asz_fft_options){2, (int64_t[]){1208, 1208}});
         is_right_on_each_engine(place, (asz_fft_options){2, (int64_t[]){1515, 1515}, .kind = ASZ_IFFT});
     }
