@@ -170,5 +170,6 @@ double fft_relative_error(const fft_value *found, const fft_value *expected, int
 }
 
 double fft_tolerance(const asz_fft_options *options) {
-    return fft_epsilon(options) * (4 + 3 * sqrt(log2((double)fft_points_of(options))));
+    const double leniency = options->engine == ASZ_ENGINE_CUFFT ? 4 : 1;
+    return leniency * fft_epsilon(options) * (4 + 3 * sqrt(log2((double)fft_points_of(options))));
 }

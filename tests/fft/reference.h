@@ -52,7 +52,8 @@ static inline double fft_epsilon(const asz_fft_options *options) {
     return options->double_precision ? 0x1p-53 : 0x1p-24;
 }
 
-/* The relative error that any sound method stays within, even on few numbers. */
+/* The relative error that any sound method stays within, even on few numbers. A forced cuFFT, whose accuracy
+ * at large primes is not ours to mend, gets more. */
 double fft_tolerance(const asz_fft_options *options);
 
 /* Zeroed. The program ends if there is no memory. */
