@@ -132,11 +132,12 @@ def is_round(case):
     return all(math.gcd(case.shape[axis], 30**64) == case.shape[axis] for axis in case.axes)
 
 
-def print_summary(ratios, threads):
+def print_summary(ratios, threads, cut_short):
     print(f"\n| {threads} thread(s) | Cases | x FFTW, geometric mean | Worst | x scipy.fft | Worst |")
     print("|---|---|---|---|---|---|")
     sets = {group: [case for case in ratios if case.group == group] for group in GROUPS}
     sets["no prime above 5"] = [case for case in ratios if is_round(case)]
+    sets["planned in full"] = [case for case in ratios if (case, threads) not in cut_short]
     sets["all"] = list(ratios)
     for name, cases in sets.items():
         if cases:
@@ -153,7 +154,11 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--threads", type=int, nargs="+", default=sorted({1, cores}))
     parser.add_argument("--planning", type=float, default=5, help="FFTW's most seconds for a plan")
-    parser.add_argument("--wisdom", type=Path, help="a folder that keeps FFTW's plans between runs")
+    parser.add_argument(
+        "--wisdom",
+        type=Path,
+        help="a folder that keeps FFTW's plans between runs, but not which were cut short",
+    )
     parser.add_argument("--only", nargs="+", choices=GROUPS, default=GROUPS)
     options = parser.parse_args()
     keep_freed_memory()
@@ -164,7 +169,7 @@ def main():
         options.wisdom = options.wisdom or Path(folder)
         cut_short = plan_all(options, [(case, count) for count in suited for case in suited[count]], cores)
         for count in suited:
-            print_summary(print_cases(options, suited[count], count, cut_short), count)
+            print_summary(print_cases(options, suited[count], count, cut_short), count, cut_short)
 
 
 if __name__ == "__main__":

@@ -44,17 +44,21 @@ static asz_status run_lines(const phase_run *run, const asz_lines *lines, int64_
 }
 
 static asz_status run_item(void *shared, int64_t item, int worker) {
-    phase_run run = *(const phase_run *)shared;
-    const asz_phase *phase = run.phase;
-    const int64_t first = asz_first_unit_of(phase, item),
-                  end = asz_min(first + phase->item_units, phase->units);
-    const asz_cpu_crew alone = {NULL, 1, run.scratch + worker * phase->worker_bytes};
-    /* Only the item's own slabs are reached from there. */
-    run.middle = (char *)((intptr_t)run.middle +
-                          (worker * phase->item_units - first) * run.self->schedule.middle_slab_bytes);
-    for (const asz_lines *lines = phase->sweeps; lines < phase->sweeps + phase->sweep_count; lines++)
-        ASZ_TRY(run_lines(&run, lines, asz_first_line_of(phase, lines, first),
-                          asz_first_line_of(phase, lines, end), &alone));
+    const phase_run *common = shared;
+    const asz_phase *phase = common->phase;
+    const int64_t start = asz_first_unit_of(phase, item),
+                  stop = asz_min(start + phase->item_units, phase->units);
+    const asz_cpu_crew alone = {NULL, 1, common->scratch + worker * phase->worker_bytes};
+    phase_run run = *common;
+    for (int64_t first = start; first < stop; first += phase->cached_units) {
+        const int64_t end = asz_min(first + phase->cached_units, stop);
+        /* These slabs then fall in the worker's own middle array. */
+        const int64_t shift = (worker * phase->cached_units - first) * run.self->schedule.middle_slab_bytes;
+        run.middle = (char *)((intptr_t)common->middle + shift);
+        for (const asz_lines *lines = phase->sweeps; lines < phase->sweeps + phase->sweep_count; lines++)
+            ASZ_TRY(run_lines(&run, lines, asz_first_line_of(phase, lines, first),
+                              asz_first_line_of(phase, lines, end), &alone));
+    }
     return ASZ_OK;
 }
 

@@ -115,13 +115,14 @@ static int64_t stage_bytes_for(const asz_lines *lines, int64_t points) {
     return points * asz_point_bytes(lines->tables.kernels);
 }
 
-static void lay_out_short_lines(asz_lines *lines, int64_t room) {
+static void lay_out_short_lines(asz_lines *lines, int threads) {
     const asz_cpu_fft *fft = lines->fft;
     const int64_t lanes = fft->shape.lanes, point_bytes = asz_point_bytes(fft->kernels);
     const int64_t length = fft->transform.length, run = lines->sweep.loops[0].count;
     /* An odd pitch keeps the points of one row in different cache sets. */
     lines->pitch = lines->mirror.half > 0 ? length + 1 : length > ASZ_LARGEST_BUTTERFLY ? length | 1 : length;
     const int64_t tile_bytes = lines->pitch * point_bytes;
+    const int64_t room = lines->tables.budget->limit / 8 / threads;
     int64_t tiles = GROUP_BYTES / tile_bytes;
     if (has_columns(lines))
         tiles =
@@ -132,6 +133,8 @@ static void lay_out_short_lines(asz_lines *lines, int64_t room) {
     lines->flattened = lines->sweep.loop_count > 1 && idle;
     if (lines->flattened)
         tiles = asz_min(tiles, ASZ_MOST_FLATTENED / lanes);
+    if (threads > 1)
+        tiles = asz_min(tiles, lines->sweep.lines / lanes / threads / 2);
     tiles = asz_clamp(tiles, 1, asz_ceil_div(lines->flattened ? lines->sweep.lines : run, lanes));
     lines->group = tiles * lanes;
     lines->tile_bytes = tiles * tile_bytes + fft->down->work_points * point_bytes;
@@ -205,7 +208,7 @@ asz_status asz_lines_open(asz_lines *lines, const asz_cpu_kernels *kernels, int 
     lines->place = lines->fft->shape.place;
     const bool is_short = asz_lines_are_short(lines);
     if (is_short)
-        lay_out_short_lines(lines, budget->limit / 8 / threads);
+        lay_out_short_lines(lines, threads);
     else if (!asz_lines_are_long(lines))
         lay_out_packed_lines(lines);
     else

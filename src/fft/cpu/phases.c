@@ -10,7 +10,7 @@ enum {
     ITEMS_FOR_A_WORKER = 4,
     SWEEPS_IN_A_LINE = 2, /* for each of which its sharers meet */
     SLAB_BYTES = 8 << 20, /* a larger one has left the caches before its next sweep */
-    SLAB_ITEM_BYTES = 16 << 10,
+    CACHED_BYTES = 16 << 10,
 };
 
 static const double WORKER_SECONDS = 15e-6; /* of work that is worth a thread */
@@ -97,14 +97,14 @@ static asz_phase next_phase(const asz_lines *sweeps, int left, int threads) {
 static void cut_items(asz_phase *phase, int threads) {
     const int64_t unit_bytes = asz_max(bytes_of(&phase->sweeps->sweep) / phase->units, 1);
     const int64_t fair = threads == 1 ? phase->units : phase->units / threads / ITEMS_FOR_A_WORKER;
+    /* Neighbouring columns share cache lines and pages, which are better kept to one core. */
+    const int64_t most =
+        asz_max(ITEM_BYTES / unit_bytes, asz_min(ITEMS_FOR_A_WORKER, SLAB_BYTES / unit_bytes));
+    phase->cached_units = phase->item_units = asz_max(1, asz_min(most, fair));
     if (phase->sweep_count > 1) {
         const int64_t least = slabs_to_fill_lanes(phase);
-        phase->item_units = asz_max(1, asz_min(SLAB_ITEM_BYTES / unit_bytes, fair) / least) * least;
-    } else {
-        /* Neighbouring columns share cache lines and pages, which are better kept to one core. */
-        const int64_t most =
-            asz_max(ITEM_BYTES / unit_bytes, asz_min(ITEMS_FOR_A_WORKER, SLAB_BYTES / unit_bytes));
-        phase->item_units = asz_max(1, asz_min(most, fair));
+        phase->cached_units = asz_max(1, asz_min(CACHED_BYTES / unit_bytes, fair) / least) * least;
+        phase->item_units = asz_max(1, phase->item_units / phase->cached_units) * phase->cached_units;
     }
     phase->items = asz_ceil_div(phase->units, phase->item_units);
 }
@@ -119,7 +119,7 @@ static void consider_sharing(asz_phase *phase, int threads, int64_t room) {
         phase->workers = sharers;
 }
 
-/* Takes fewer workers if their scratch, with `slab_bytes` for each unit of an item, would not fit in `room`.
+/* Takes fewer workers if their scratch, with `slab_bytes` for each cached unit, would not fit in `room`.
  */
 static void employ(asz_phase *phase, int threads, int64_t slab_bytes, int64_t room) {
     double seconds = 0;
@@ -130,7 +130,7 @@ static void employ(asz_phase *phase, int threads, int64_t slab_bytes, int64_t ro
     phase->worker_bytes = asz_round_up(phase->worker_bytes, ASZ_SCRATCH_ALIGNMENT);
     const int wanted = workers_for_seconds(seconds, threads);
     cut_items(phase, wanted);
-    const int64_t fitting = room / (phase->worker_bytes + phase->item_units * slab_bytes);
+    const int64_t fitting = room / (phase->worker_bytes + phase->cached_units * slab_bytes);
     phase->workers = (int)asz_clamp(fitting, 1, asz_min(wanted, phase->items));
     if (phase->sweep_count == 1 && asz_lines_are_long(phase->sweeps))
         consider_sharing(phase, threads, room);
@@ -157,7 +157,7 @@ void asz_schedule_sweeps(asz_schedule *schedule, const asz_lines *sweeps, int co
         const int64_t taken = slab_bytes > 0 ? 0 : asz_min(schedule->middle_bytes, room);
         employ(phase, threads, slab_bytes, room - taken - ASZ_SCRATCH_ALIGNMENT);
         if (slab_bytes > 0)
-            schedule->middle_bytes = phase->workers * phase->item_units * slab_bytes;
+            schedule->middle_bytes = phase->workers * phase->cached_units * slab_bytes;
         most = asz_max(most, phase->shared ? asz_lines_scratch_bytes(phase->sweeps, phase->workers)
                                            : asz_size_mul(phase->workers, phase->worker_bytes));
     }

@@ -10,6 +10,7 @@ typedef struct {
     const asz_lines *sweeps;
     int sweep_count;
     int64_t units, item_units, items; /* a unit is a slab, or else a group of lines */
+    int64_t cached_units;             /* of an item, that go through all of the sweeps together */
     int workers;
     bool shared; /* all workers are on one line at a time */
     int64_t worker_bytes;
@@ -20,7 +21,7 @@ typedef struct {
     asz_phase *phases; /* with room for one for each sweep */
     int count;
     int64_t middle_bytes, scratch_bytes;
-    int64_t middle_slab_bytes; /* if not 0, each worker has a middle array of its own, for one item */
+    int64_t middle_slab_bytes; /* if not 0, each worker has a middle array of its own, for its cached units */
 } asz_schedule;
 
 /* How many threads the sweep is worth, as far as can be told without a plan. */
