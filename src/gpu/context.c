@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/machine.h"
 #include "base/sizes.h"
@@ -138,10 +139,22 @@ static int64_t budget_within(const asz_context *context, int64_t free_bytes) {
     return context->memory > 0 ? asz_min(context->memory, free_bytes) : free_bytes - free_bytes / 8;
 }
 
+/* Finding out takes far longer than planning a short FFT, so one answer serves for a moment. */
+static int64_t free_host_memory(void) {
+    static const double LASTING_SECONDS = 0.02;
+    static _Atomic int64_t bytes;
+    static _Atomic double good_until;
+    const double now = asz_clock_seconds();
+    if (now >= good_until) {
+        bytes = asz_free_host_memory("");
+        good_until = now + LASTING_SECONDS;
+    }
+    return bytes;
+}
+
 void asz_context_host_budgets(const asz_context *context, asz_budgets *budgets) {
-    *budgets =
-        (asz_budgets){.host = {.place = "host", .limit = budget_within(context, asz_free_host_memory(""))},
-                      .device = {.place = "device"}};
+    *budgets = (asz_budgets){.host = {.place = "host", .limit = budget_within(context, free_host_memory())},
+                             .device = {.place = "device"}};
 }
 
 asz_status asz_context_budgets(const asz_context *context, asz_budgets *budgets) {
