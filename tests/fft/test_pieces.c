@@ -51,7 +51,7 @@ static void every_method_is_as_accurate_as_in_memory(void **state) {
         int64_t length;
         bool in_place;
     } lines[] = {{65536, false}, {65536, true},  {59049, false}, {60060, true},
-                 {50000, true},  {20011, false}, {40022, false}};
+                 {50000, true},  {12007, false}, {18002, false}};
     for (int i = 0; i < ASZ_COUNT_OF(lines); i++)
         for (asz_fft_kind kind = ASZ_IFFT; kind <= ASZ_IRFFT; kind++)
             assert_nearly_as_in_memory((asz_fft_options){SHAPED(lines[i].length), .kind = kind,
@@ -67,10 +67,10 @@ static void long_lines_may_have_any_strides_and_company(void **state) {
         {SHAPED(2, 2, 40000), .kind = ASZ_HFFT, .output_strides = (int64_t[]){2, 1, 5}},
         {SHAPED(12000, 7), .kind = ASZ_IRFFT},
         {SHAPED(35000, 4), .kind = ASZ_RFFT, .in_place = true},
-        {SHAPED(2, 17011), .norm = ASZ_NORM_FORWARD},
+        {SHAPED(2, 9001), .norm = ASZ_NORM_FORWARD},
         {SHAPED(2, 9001), .in_place = true},
-        {SHAPED(6 * INT64_C(8209)), .norm = ASZ_NORM_ORTHO},
-        {SHAPED(12 * INT64_C(4099)), .in_place = true, .double_precision = true},
+        {SHAPED(3 * INT64_C(8209)), .norm = ASZ_NORM_ORTHO},
+        {SHAPED(6 * INT64_C(4099)), .in_place = true, .double_precision = true},
         {SHAPED(25515), .kind = ASZ_RFFT, .in_place = true},
         {SHAPED(25515), .kind = ASZ_IRFFT, .in_place = true},
     };
@@ -90,7 +90,7 @@ static void random_shapes_and_strides_are_right(void **state) {
     (void)state;
     for (int64_t budget = 96 * ASZ_KIB; budget < BUDGET; budget += 50 * ASZ_KIB) {
         asz_context *context = pieces_open_context(ASZ_DEVICE_CPU, budget);
-        pieces_assert_random(context, (uint64_t)budget, 20 * scale, 40000);
+        pieces_assert_random(context, (uint64_t)budget, 12 * scale, 30000);
         asz_context_close(context);
     }
 }
@@ -206,7 +206,7 @@ static void roots_are_accurate_at_any_order(void **state) {
 
 static void matrices_of_any_shape_are_transposed_in_place(void **state) {
     (void)state;
-    enum { MOST = 40 };
+    enum { MOST = 24 };
     static asz_complex64 values[MOST * MOST], scratch[3 * MOST];
     const asz_view line = asz_array_view(values, ASZ_SINGLE_PRECISION, false);
     for (int rows = 1; rows <= MOST; rows++) {

@@ -37,24 +37,36 @@ static int64_t most_ring_bytes(const pieces *self) {
     return asz_min(self->budgets->host.limit / RING_SHARE, ASZ_LARGEST_RING);
 }
 
-static asz_status plan_route(pieces *self, const asz_problem *problem, int64_t room) {
-    asz_budget *host = &self->budgets->host;
-    asz_means means = {problem->precision, self->on_gpu, asz_pool_threads(asz_context_pool(self->context)),
-                       room, host};
-    const int64_t for_executors = asz_max(room, asz_min(left_in(host) / 3, ENOUGH_FOR_SHORT_LINES));
-    const int64_t rest = left_in(host) - (self->on_gpu ? most_ring_bytes(self) : room + for_executors);
-    const int64_t spare = asz_max(rest - rest / TABLES_SHARE, 1);
-    if (asz_route_plan(&means, problem, spare, &self->route) == ASZ_OK)
-        return ASZ_OK;
-    if (means.shortfall == ASZ_TOO_LARGE)
-        return ASZ_FAIL(ASZ_NO_MEMORY,
-                        "more %s memory is needed for this transform than its budget of %.1f MiB",
-                        budget_of_pieces(self)->place, mebibytes(budget_of_pieces(self)->limit));
-    const double growth = 1 + (double)means.shortfall / (double)spare;
-    return ASZ_FAIL(
-        ASZ_NO_MEMORY,
-        "about %.1f MiB of host memory is needed for this transform%s, and the budget is %.1f MiB",
-        growth * mebibytes(host->limit) + 0.05, problem->in_place ? " in place" : "", mebibytes(host->limit));
+static asz_means means_of(const pieces *self, const asz_problem *problem, int64_t room) {
+    return (asz_means){problem->precision, self->on_gpu, asz_pool_threads(asz_context_pool(self->context)),
+                       room, &self->budgets->host};
+}
+
+/* What a route may have as scratch memory. */
+static int64_t spare_beside(const pieces *self, int64_t room) {
+    const int64_t left = left_in(&self->budgets->host);
+    const int64_t for_executors = asz_max(room, asz_min(left / 3, ENOUGH_FOR_SHORT_LINES));
+    const int64_t rest = left - (self->on_gpu ? most_ring_bytes(self) : room + for_executors);
+    return asz_max(rest - rest / TABLES_SHARE, 1);
+}
+
+/* Making good one lack of scratch memory may show another, so this plans until there is a route. */
+static asz_status explain_lack_of_route(pieces *self, const asz_problem *problem, int64_t room) {
+    const int64_t spare = spare_beside(self, room), limit = self->budgets->host.limit;
+    asz_means means = means_of(self, problem, room);
+    for (int64_t needed = spare; needed < ASZ_TOO_LARGE;
+         needed = asz_size_add(needed, asz_max(needed / 64, means.shortfall))) {
+        const asz_status status = asz_route_plan(&means, problem, needed, &self->route);
+        asz_route_close(&self->route);
+        if (status == ASZ_OK)
+            return ASZ_FAIL(
+                ASZ_NO_MEMORY,
+                "about %.1f MiB of host memory is needed for this transform%s, and the budget is %.1f MiB",
+                (double)needed / (double)spare * mebibytes(limit) + 0.05,
+                problem->in_place ? " in place" : "", mebibytes(limit));
+    }
+    return ASZ_FAIL(ASZ_NO_MEMORY, "more %s memory is needed for this transform than its budget of %.1f MiB",
+                    budget_of_pieces(self)->place, mebibytes(budget_of_pieces(self)->limit));
 }
 
 typedef struct {
@@ -126,26 +138,26 @@ static asz_status equip(pieces *self, census found) {
     return ASZ_OK;
 }
 
-/* If nothing serves, the cause is the last refusal of the smallest pieces or, if there never was a route, the
- * first lack of one. On the CPU smaller pieces leave more scratch memory, and so may open a route. */
+/* A lack of route does not end the search, since on the CPU smaller pieces leave more scratch memory. */
 static asz_status prepare(pieces *self, const asz_problem *problem) {
     const int64_t left = left_in(budget_of_pieces(self));
-    asz_failure failure = {0};
-    for (int64_t room = asz_max(self->on_gpu ? left - left / 4 : left / 4, LEAST_ROOM); room >= LEAST_ROOM;
-         room /= 2) {
-        asz_status status = plan_route(self, problem, room);
-        if (status == ASZ_OK) {
+    const int64_t most_room = asz_max(self->on_gpu ? left - left / 4 : left / 4, LEAST_ROOM);
+    asz_failure refusal = {0}; /* of the smallest pieces that had a route */
+    for (int64_t room = most_room; room >= LEAST_ROOM; room /= 2) {
+        asz_means means = means_of(self, problem, room);
+        if (asz_route_plan(&means, problem, spare_beside(self, room), &self->route) == ASZ_OK) {
             const census found = take_census(&self->route);
+            const asz_status status = equip(self, found);
+            if (status != ASZ_NO_MEMORY)
+                return status;
+            refusal.status = ASZ_OK;
+            asz_failure_keep(&refusal, status);
             room = asz_min(room, found.pieces_bytes);
-            status = equip(self, found);
-            failure.status = ASZ_OK;
         }
-        if (status != ASZ_NO_MEMORY)
-            return status;
-        asz_failure_keep(&failure, status);
         asz_route_close(&self->route);
     }
-    return asz_failure_raise(&failure);
+    return refusal.status != ASZ_OK ? asz_failure_raise(&refusal)
+                                    : explain_lack_of_route(self, problem, most_room);
 }
 
 /* Others have taken the device's memory since the planning, so this one call gets a plan with less. */

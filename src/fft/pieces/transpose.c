@@ -24,7 +24,8 @@ typedef struct {
 
 int64_t asz_transpose_bytes(int64_t rows, int64_t columns, int64_t element_bytes, int threads,
                             int64_t spare) {
-    return asz_max(asz_min(spare, threads * asz_max(rows * WIDEST_BAND, columns) * element_bytes),
+    const int64_t held = columns % rows == 0 ? 2 * (int64_t)WIDEST_TILE * WIDEST_TILE : rows * WIDEST_BAND;
+    return asz_max(asz_min(spare, threads * asz_max(held, columns) * element_bytes),
                    asz_max(rows, columns) * element_bytes);
 }
 
