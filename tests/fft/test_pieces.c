@@ -67,10 +67,10 @@ static void long_lines_may_have_any_strides_and_company(void **state) {
         {SHAPED(2, 2, 40000), .kind = ASZ_HFFT, .output_strides = (int64_t[]){2, 1, 5}},
         {SHAPED(12000, 7), .kind = ASZ_IRFFT},
         {SHAPED(35000, 4), .kind = ASZ_RFFT, .in_place = true},
-        {SHAPED(2, 9001), .norm = ASZ_NORM_FORWARD},
-        {SHAPED(2, 9001), .in_place = true},
+        {SHAPED(9001, 2), .norm = ASZ_NORM_FORWARD},
+        {SHAPED(8209), .in_place = true},
         {SHAPED(3 * INT64_C(8209)), .norm = ASZ_NORM_ORTHO},
-        {SHAPED(6 * INT64_C(4099)), .in_place = true, .double_precision = true},
+        {SHAPED(3 * INT64_C(4099)), .in_place = true, .double_precision = true},
         {SHAPED(25515), .kind = ASZ_RFFT, .in_place = true},
         {SHAPED(25515), .kind = ASZ_IRFFT, .in_place = true},
     };

@@ -68,6 +68,16 @@ static void pieces_shrink_to_what_the_card_really_gives(void **state) {
     assert_all_right(ASZ_GIB, &square, 1);
 }
 
+static void a_card_with_next_to_nothing_is_named_as_the_cause(void **state) {
+    (void)state;
+    asz_test_need_simulation();
+    asz_test_set_knob("SIMGPU_ALLOCATABLE", 512);
+    asz_context *context = open_context(ASZ_GIB);
+    asz_fft_plan *plan = NULL;
+    asz_assert_fails(asz_fft_open(context, &square, &plan), ASZ_NO_MEMORY, "device memory");
+    asz_context_close(context);
+}
+
 static void a_plan_runs_with_less_when_others_have_taken_the_memory(void **state) {
     (void)state;
     asz_test_need_simulation();
@@ -210,6 +220,7 @@ int main(int argc, char **argv) {
         TEST(a_prime_is_convolved_on_the_host_if_only_the_card_is_small),
         TEST(random_shapes_and_strides_are_right),
         TEST(pieces_shrink_to_what_the_card_really_gives),
+        TEST(a_card_with_next_to_nothing_is_named_as_the_cause),
         TEST(a_plan_runs_with_less_when_others_have_taken_the_memory),
         TEST(plans_share_their_buffers_and_later_calls_allocate_nothing),
         TEST(is_right_or_fails_whichever_call_fails),

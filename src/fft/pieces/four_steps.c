@@ -83,7 +83,7 @@ static asz_status run_in_place(const asz_line_plan *plan, const asz_site *site, 
     ASZ_TRY(first_trip(plan, site, ends, ends.store));
     const bool squares = plan->columns % plan->rows == 0;
     ASZ_TRY((squares ? asz_transpose_squares : asz_transpose_line)(
-        site->pool, ends.store, plan->rows, plan->columns, ends.scratch, plan->own_bytes));
+        site->pool, ends.store, plan->rows, plan->columns, ends.scratch, asz_line_scratch_bytes(plan)));
     const asz_view reordered = asz_view_over(ends.store, read_after_squares, plan);
     return second_trip(plan, site, squares ? &reordered : ends.store, ends.to);
 }
@@ -148,9 +148,24 @@ static asz_status choose_store(asz_means *means, asz_line_plan *plan, bool tall)
         return asz_line_claim(means, plan, bytes);
     plan->run = run_in_place;
     (void)find_matrix(plan, asz_points_that_fit(means) / ASZ_LEAST_WIDTH, true);
-    const int64_t spare = share - share % ASZ_SCRATCH_ALIGNMENT;
-    return asz_line_claim(means, plan,
-                          asz_transpose_bytes(plan->rows, plan->columns, size, means->threads, spare));
+    return ASZ_OK;
+}
+
+/* The inner plan's scratch is idle by then, and serves too. */
+static asz_status claim_for_transposing(asz_means *means, asz_line_plan *plan) {
+    const int64_t idle = asz_line_scratch_bytes(plan->inner),
+                  spare = plan->spare - plan->spare % ASZ_SCRATCH_ALIGNMENT;
+    const int64_t bytes = asz_transpose_bytes(plan->rows, plan->columns, asz_complex_bytes(means->precision),
+                                              means->threads, spare);
+    plan->spare -= idle;
+    return asz_line_claim(means, plan, asz_max(bytes - idle, 0));
+}
+
+static asz_status plan_long_columns(asz_means *means, asz_line_plan *plan) {
+    asz_line_task column = plan->task;
+    column.length = plan->rows, column.scale = 1, column.has_store = true;
+    column.overlap = plan->run == run_in_place ? ASZ_ALIGNED_IN_PLACE : ASZ_APART;
+    return asz_line_open(means, column, plan->spare, &plan->inner);
 }
 
 static asz_box column_transforms(const asz_line_plan *plan, layout from, layout to) {
@@ -186,10 +201,6 @@ asz_status asz_plan_four_steps(asz_means *means, asz_line_plan *plan) {
     asz_box second = to_real ? column_transforms(plan, paired, samples) : row_transforms(plan, bins, bins);
     second.scale = plan->task.scale;
     ASZ_TRY(asz_trip_plan(means, &second, &plan->trips[1]));
-    if (!tall)
-        return asz_trip_plan(means, &first, &plan->trips[0]);
-    asz_line_task column = plan->task;
-    column.length = plan->rows, column.scale = 1, column.has_store = true;
-    column.overlap = plan->run == run_in_place ? ASZ_ALIGNED_IN_PLACE : ASZ_APART;
-    return asz_line_open(means, column, plan->spare, &plan->inner);
+    ASZ_TRY(tall ? plan_long_columns(means, plan) : asz_trip_plan(means, &first, &plan->trips[0]));
+    return plan->run == run_in_place ? claim_for_transposing(means, plan) : ASZ_OK;
 }
