@@ -33,7 +33,8 @@ static const int64_t shapes[][3] = {
     /* Packed lines: one strip, two, a part of a tile, a last pass that cannot store, a mirror of several runs */
     {1, 64, 1}, {3, 1024, 1}, {2, 2400, 1}, {1, 32 * INT64_C(37), 1}, {1, 8192 + 1024, 1},
     /* Matrices: ragged tiles, ends that meet within a vector, Bluestein's short last row, strided, shared */
-    {1, 315, 1}, {2, 2 * INT64_C(1155), 1}, {1, 1009, 1}, {1, 2 * INT64_C(719), 1}, {1, 3125, 2}, {1, 2 * INT64_C(10007), 1}};
+    {1, 315, 1}, {2, 2 * INT64_C(1155), 1}, {1, 1009, 1}, {1, 2 * INT64_C(719), 1}, {1, 3125, 2}, {1, 2 * INT64_C(10007), 1},
+    {1, 27 * INT64_C(1155), 1}, {1, 1 << 16, 1}};
 // clang-format on
 
 static asz_fft_options options_for(const int64_t *shape, asz_fft_kind kind) {

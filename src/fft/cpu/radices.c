@@ -39,9 +39,10 @@ static const butterfly butterflies[] = {ASZ_FUSED_RADICES(LIST_FUSED) ASZ_OTHER_
 
 static double butterfly_cost(const asz_chooser *chooser, const butterfly *kind, int64_t stride) {
     const int64_t stride_bytes = stride * asz_point_bytes(chooser->request->kernels);
-    const int64_t cache_sets = CACHE_WAY_BYTES / asz_gcd(stride_bytes, CACHE_WAY_BYTES);
+    const int64_t cache_sets = asz_max(1, CACHE_WAY_BYTES >> __builtin_ctzll((uint64_t)stride_bytes));
     const int registers = lines_in_point(chooser) > 1 ? 32 : 16;
-    const double spills = SPILL_COST * fmax(0, log2((2.0 * kind->radix + WORKING_REGISTERS) / registers));
+    const double crowding = (2.0 * kind->radix + WORKING_REGISTERS) / registers;
+    const double spills = crowding > 1 ? SPILL_COST * log2(crowding) : 0;
     double cost = PASS_COST + kind->operations + spills;
     if (stride > 1)
         cost += TWIDDLE_COST * (kind->radix - 1) / kind->radix + (kind->fused ? 0 : 3 * COPY_COST);
@@ -120,10 +121,11 @@ static choice choose_for(asz_chooser *chooser, int64_t length) {
     for (const butterfly *kind = butterflies; kind < butterflies + ASZ_COUNT_OF(butterflies); kind++)
         if (length % kind->radix == 0)
             best = cheaper(best, followed(chooser, length, kind->radix,
-                                          butterfly_cost(chooser, kind, length / kind->radix),
-                                          (kind->radix % 4 == 0 ? 1.1 : 1.3) * log2(kind->radix)));
-    if (best.radix != 0)
+                                          butterfly_cost(chooser, kind, length / kind->radix), 0));
+    if (best.radix != 0) {
+        best.noise += (best.radix % 4 == 0 ? 1.1F : 1.3F) * log2f((float)best.radix);
         return best;
+    }
     const int64_t prime = asz_largest_prime_factor(length);
     if (prime == length)
         return choose_for_prime(chooser, prime);
