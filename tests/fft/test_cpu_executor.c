@@ -77,6 +77,19 @@ static void takes_each_route_apart_in_place_and_with_strides(void **state) {
     for_each_shape_and_kind(check_placements);
 }
 
+/* Each has kernels of its own as the last pass of a packed line, and as the first of a real one. */
+static void takes_each_radix(void **state) {
+    (void)state;
+    for (int64_t radix = 2; radix <= ASZ_LARGEST_BUTTERFLY; radix++) {
+        const int64_t packed[] = {1, ASZ_MOST_LANES * radix * (radix % 2 == 0 ? 1 : radix), 1},
+                      real[] = {1, radix * 17, ASZ_MOST_LANES};
+        const asz_fft_options each[] = {options_for(packed, ASZ_IFFT),
+                                        options_for(real, radix % 4 == 1 ? ASZ_RFFT : ASZ_IRFFT)};
+        for (int i = 0; i < ASZ_COUNT_OF(each); i++)
+            fft_assert_right(context, &each[i]);
+    }
+}
+
 /* The steps find an element in the trial's packed values. Loading, an array that is there must agree. */
 #define DEFINE_STEPS(real)                                                                                   \
     ASZ_FFT_STEP(                                                                                            \
@@ -294,6 +307,7 @@ int main(int argc, char **argv) {
         return 1;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(takes_each_route_apart_in_place_and_with_strides),
+        cmocka_unit_test(takes_each_radix),
         cmocka_unit_test(runs_steps_on_each_route),
         cmocka_unit_test(keeps_lines_apart_at_any_alignment),
         cmocka_unit_test(takes_slabs_through_several_sweeps),
