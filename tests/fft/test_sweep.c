@@ -157,7 +157,7 @@ static bool report(const fft_job *jobs) {
     for (int64_t i = 0; i < item_count; i++) {
         item *what = &items[i];
         if (jobs[i].state == FFT_NOT_RUN) {
-            if (not_run++ == 0)
+            if (what->role != YARDSTICK && not_run++ == 0)
                 printf("OUT OF TIME at %s %" PRId64 "\n", what->role == SHAPE ? "seed" : "length",
                        what->number);
             continue;
