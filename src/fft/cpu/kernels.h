@@ -5,18 +5,18 @@
 #include "fft/cpu/engine.h"
 
 /* X(radix, cost in vector operations for each point). The first list also has kernels with twiddles fused in;
- * the others are mostly a last pass, which has none. Larger primes are a matrix product, or go through
+ * the others are only a last pass, which has none. Larger primes are a matrix product, or go through
  * Rader's method. */
 // clang-format off
 #define ASZ_FUSED_RADICES(X) \
     X(2, 2.0) X(3, 4.0) X(4, 4.0) X(5, 6.4) X(6, 6.0) X(7, 8.6) X(8, 6.5) X(9, 9.8) X(10, 8.4) X(11, 16.5) \
     X(12, 8.0) X(13, 20.0) X(15, 10.4) X(16, 9.0)
-#define ASZ_OTHER_RADICES(X) X(14, 10.6) X(17, 25.0) X(19, 28.0) X(20, 10.4) X(23, 34.0) X(32, 11.6)
+#define ASZ_OTHER_RADICES(X) X(14, 10.6) X(20, 10.4) X(32, 11.6)
 #define ASZ_REAL_RADICES(X) X(3) X(5) X(7) X(9) X(11) X(13) X(15)
 // clang-format on
 
 enum {
-    ASZ_LARGEST_PRIME_RADIX = 23,
+    ASZ_LARGEST_PRIME_RADIX = 13,
     ASZ_LARGEST_REAL_RADIX = 15,
     ASZ_MOST_PASSES = 19,
     ASZ_FIRST_CACHE_BYTES = 16 << 10, /* the part of any first-level cache that a tile may count on */

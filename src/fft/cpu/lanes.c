@@ -137,7 +137,7 @@ asz_status asz_lane_plan_make(asz_tables *tables, asz_chooser *chooser, int64_t 
     asz_lane_plan *plan = asz_tables_take(tables, sizeof *plan);
     if (plan == NULL)
         return ASZ_NO_MEMORY;
-    *plan = (asz_lane_plan){.length = length, .work_points = ASZ_LARGEST_BUTTERFLY};
+    *plan = (asz_lane_plan){.length = length};
     const int64_t cached_points = ASZ_FIRST_CACHE_BYTES / asz_point_bytes(tables->kernels);
     for (int64_t span = length; span > 1;) {
         asz_lane_pass *pass = &plan->passes[plan->pass_count++];

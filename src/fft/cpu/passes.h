@@ -120,29 +120,19 @@ static void product_butterfly(const asz_lane_pass *pass, asz_complex *points, as
     }
 }
 
-/* For a radix with no fused kernel. */
+/* For a prime with no butterfly. */
 // NOLINTNEXTLINE(misc-no-recursion)
-static void slow_pass(const asz_lane_pass *pass, asz_complex *points, int64_t blocks, asz_complex *work) {
+static void prime_pass(const asz_lane_pass *pass, asz_complex *points, int64_t blocks, asz_complex *work) {
     const int64_t radix = pass->radix, stride = pass->stride;
     for (; blocks > 0; blocks--, points += (radix - 1) * stride)
         for (int64_t j = 0; j < stride; j++, points++) {
-            const asz_complex *bins = points;
-            int64_t bin_stride = stride;
-            if (pass->rader.convolution != NULL) {
+            if (pass->rader.convolution != NULL)
                 rader_butterfly(pass, points, work);
-            } else if (pass->product.roots != NULL) {
+            else
                 product_butterfly(pass, points, work);
-            } else {
-                for (int64_t k = 0; k < radix; k++)
-                    put(&work[k], points[k * stride]);
-                last_passes[radix](pass, work, 1);
-                put(points, work[0]);
-                bins = work;
-                bin_stride = 1;
-            }
-            for (int64_t k = 1; k < radix && stride > 1; k++)
+            for (int64_t k = 1; k < radix && j > 0; k++)
                 put(&points[k * stride],
-                    times_pair(bins[k * bin_stride], pass->twiddles, j * (radix - 1) + k - 1));
+                    times_pair(points[k * stride], pass->twiddles, j * (radix - 1) + k - 1));
         }
 }
 
@@ -153,7 +143,7 @@ static inline void run_pass(const asz_lane_pass *pass, asz_complex *points, int6
     if (pass->radix <= ASZ_LARGEST_BUTTERFLY && kernels[pass->radix] != NULL)
         kernels[pass->radix](pass, points, blocks);
     else
-        slow_pass(pass, points, blocks, work);
+        prime_pass(pass, points, blocks, work);
 }
 
 /* Depth first, so that each block stays in the smallest cache that holds it. `last` does the last pass. */

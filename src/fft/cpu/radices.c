@@ -45,7 +45,7 @@ static double butterfly_cost(const asz_chooser *chooser, const butterfly *kind, 
     const double spills = crowding > 1 ? SPILL_COST * log2(crowding) : 0;
     double cost = PASS_COST + kind->operations + spills;
     if (stride > 1)
-        cost += TWIDDLE_COST * (kind->radix - 1) / kind->radix + (kind->fused ? 0 : 3 * COPY_COST);
+        cost += TWIDDLE_COST * (kind->radix - 1) / kind->radix;
     return cost + (kind->radix > cache_sets * CACHE_WAYS ? CONFLICT_COST : 0);
 }
 
@@ -119,7 +119,7 @@ static choice followed(asz_chooser *chooser, int64_t length, int64_t radix, doub
 static choice choose_for(asz_chooser *chooser, int64_t length) {
     choice best = {0};
     for (const butterfly *kind = butterflies; kind < butterflies + ASZ_COUNT_OF(butterflies); kind++)
-        if (length % kind->radix == 0)
+        if (kind->fused ? length % kind->radix == 0 : length == kind->radix)
             best = cheaper(best, followed(chooser, length, kind->radix,
                                           butterfly_cost(chooser, kind, length / kind->radix), 0));
     if (best.radix != 0) {
