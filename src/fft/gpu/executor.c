@@ -8,8 +8,10 @@
 #include "base/sizes.h"
 #include "fft/gpu/lines.h"
 
-/* With more than this, the gaps between launches no longer show. */
-#define USEFUL_FRAME_BYTES (256 * ASZ_MIB)
+/* The engine takes half of a sweep's lines at a time, within these bounds on their bytes. With less the gaps
+ * between launches would show. */
+#define LEAST_BATCH_BYTES (32 * ASZ_MIB)
+#define MOST_BATCH_BYTES (500 * ASZ_MIB)
 
 typedef struct {
     asz_executor executor;
@@ -18,7 +20,6 @@ typedef struct {
     struct {
         asz_gpu_lines *lines;
         asz_array from, to;
-        int64_t frames;
     } sweeps[];
 } gpu_executor;
 
@@ -52,23 +53,30 @@ static asz_status open_sweeps(asz_context *context, const asz_problem *problem, 
         asz_sweep_of(problem, i, &sweep);
         self->sweeps[i].from = sweep.from;
         self->sweeps[i].to = sweep.to;
-        self->sweeps[i].frames = sweep.lines;
         ASZ_TRY(asz_gpu_lines_open(context, budget, &sweep, (asz_recipe_bias){0}, &self->sweeps[i].lines));
     }
     return ASZ_OK;
 }
 
+static int64_t bytes_for_frames(const asz_gpu_lines *lines, int64_t room) {
+    const asz_gpu_fft *fft = asz_gpu_lines_fft(lines);
+    const int together = asz_gpu_fft_together(fft);
+    const int64_t bundle_scratch = asz_size_mul(asz_gpu_fft_frame_bytes(fft), together);
+    if (bundle_scratch == 0)
+        return 0;
+    const asz_transform transform = asz_gpu_fft_recipe(fft)->transform;
+    const int64_t bundle_bytes = transform.length * together * asz_complex_bytes(transform.precision);
+    const int64_t bundles = asz_ceil_div(asz_gpu_lines_count(lines), together);
+    const int64_t wanted =
+        asz_clamp(bundles / 2, LEAST_BATCH_BYTES / bundle_bytes, MOST_BATCH_BYTES / bundle_bytes);
+    return bundle_scratch * asz_clamp(asz_min(wanted, room / bundle_scratch), 1, bundles);
+}
+
 static asz_status size_scratch(asz_budget *budget, gpu_executor *self) {
-    const int64_t room = asz_min(USEFUL_FRAME_BYTES, budget->limit - budget->used - self->middle_bytes);
+    const int64_t room = budget->limit - budget->used - self->middle_bytes;
     int64_t bytes = 0;
-    for (int i = 0; i < self->sweep_count; i++) {
-        const asz_gpu_fft *fft = asz_gpu_lines_fft(self->sweeps[i].lines);
-        const int together = asz_gpu_fft_together(fft);
-        const int64_t least = asz_size_mul(asz_gpu_fft_frame_bytes(fft), together);
-        if (least > 0)
-            bytes = asz_max(
-                bytes, least * asz_clamp(room / least, 1, asz_ceil_div(self->sweeps[i].frames, together)));
-    }
+    for (int i = 0; i < self->sweep_count; i++)
+        bytes = asz_max(bytes, bytes_for_frames(self->sweeps[i].lines, room));
     self->executor.scratch_bytes = asz_size_add(self->middle_bytes, bytes);
     ASZ_TRY(asz_budget_charge(budget, self->executor.scratch_bytes));
     asz_budget_refund(budget, self->executor.scratch_bytes);

@@ -83,6 +83,10 @@ void asz_gpu_lines_close(asz_gpu_lines *lines) {
     free(lines);
 }
 
+int64_t asz_gpu_lines_count(const asz_gpu_lines *lines) {
+    return lines->count;
+}
+
 const asz_gpu_fft *asz_gpu_lines_fft(const asz_gpu_lines *lines) {
     return lines->fft;
 }

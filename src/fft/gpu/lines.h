@@ -20,6 +20,7 @@ typedef struct asz_gpu_lines asz_gpu_lines;
 asz_status asz_gpu_lines_open(asz_context *context, asz_budget *budget, const asz_sweep *sweep,
                               asz_recipe_bias bias, asz_gpu_lines **lines);
 void asz_gpu_lines_close(asz_gpu_lines *lines);
+int64_t asz_gpu_lines_count(const asz_gpu_lines *lines);
 const asz_gpu_fft *asz_gpu_lines_fft(const asz_gpu_lines *lines);
 
 /* The operands are the sweep's own arrays, and scratch memory for at least one frame. */

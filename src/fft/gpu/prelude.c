@@ -128,6 +128,7 @@ static void define_transform(asz_text *text, const asz_recipe *recipe) {
 
 static void define_pass(asz_text *text, const asz_recipe *recipe, const asz_pass *pass) {
     asz_text_define(text, "SIZE", pass->size);
+    asz_text_define(text, "BAND", asz_band_tiles(recipe, pass));
     asz_text_define(text, "INNER", pass->inner);
     asz_text_define(text, "SIZE_BEFORE", pass->size_before);
     asz_text_define(text, "LOADS", pass->loads);

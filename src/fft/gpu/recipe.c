@@ -10,7 +10,7 @@
 
 enum {
     LONGEST_LEVEL = 1 << 15,
-    ROLES = 16, /* combinations of a pass's flags, on which its tile depends */
+    ROLES = 32, /* combinations of a pass's flags, on which its tile depends */
 };
 
 typedef struct {
@@ -38,6 +38,7 @@ static void lay_out_passes(asz_recipe *recipe, bool whole_chirp) {
                            .loads = i == 0,
                            .stores = i == recipe->pass_count - 1,
                            .chirps = whole_chirp && i == levels - 1,
+                           .under_chirp = whole_chirp,
                            .returns = whole_chirp && i >= levels - 1};
         for (int later = level + 1; later < levels; later++)
             pass->inner *= recipe->level_sizes[later];
@@ -49,7 +50,8 @@ static void lay_out_passes(asz_recipe *recipe, bool whole_chirp) {
 }
 
 static double cost_of_pass(search *state, asz_pass pass) {
-    const int role = pass.loads + 2 * pass.stores + 4 * pass.chirps + 8 * pass.loads_across;
+    const int role =
+        pass.loads + 2 * pass.stores + 4 * pass.chirps + 8 * pass.loads_across + 16 * pass.under_chirp;
     float *known = &state->costs[pass.size][role];
     if (*known == 0) {
         asz_tile_choose(&state->planner, false, &pass);

@@ -69,6 +69,7 @@ typedef struct {
     int size_before;    /* of the level before, for a pass that returns */
     bool loads, stores; /* through the steps, rather than scratch memory */
     bool chirps;        /* it holds Bluestein's convolution, or the middle of it */
+    bool under_chirp;   /* of the whole transform */
     bool unpacks;
     bool returns; /* it ends on a whole chirp's way back */
     bool loads_across, stores_across;

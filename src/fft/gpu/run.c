@@ -56,7 +56,8 @@ static asz_status launch_pass(const asz_gpu_fft *plan, int index, asz_stream *st
     if (recipe->level_count > 1) {
         args.pass.scratch = span_of(plan, work->scratch);
         blocks = asz_ceil_div(sequences, (int64_t)pass->tile.together * recipe->bundle) *
-                 asz_tiles_in_bundle(recipe, pass) * (pass->stores ? 1 : work->frames);
+                 asz_round_up(asz_tiles_in_bundle(recipe, pass), asz_band_tiles(recipe, pass)) *
+                 (pass->stores ? 1 : work->frames);
     }
     return asz_launch(compiled->kernel, stream, blocks, &args,
                       sizeof args.pass + (size_t)asz_round_up((int64_t)work->args_size, 8));

@@ -7,6 +7,7 @@
 
 enum {
     ASZ_WARP = 32,
+    ASZ_BAND_BYTES = 2 << 20,
     ASZ_WIDEST_PRIME = 257, /* beyond it a chirp always costs less than a wide stage */
 };
 
@@ -41,7 +42,8 @@ double asz_tile_cost(const asz_planner *planner, const asz_pass *pass, double co
 /* Sets pitches that are about as long as the best, quickly. */
 void asz_tile_pad_roughly(asz_tile *tile);
 
-/* Sets the pitches that have the fewest bank conflicts, and returns the mean turns. */
+/* Sets the pitches that have the fewest bank conflicts, or the rough ones if those do not fit. Returns the
+ * mean turns. */
 double asz_tile_pad(const asz_planner *planner, asz_pass *pass);
 
 /* The product of the radices before a stage, and of those after it. */
@@ -137,13 +139,27 @@ static inline bool asz_exits_flat(const asz_step_traits *steps, const asz_pass *
     return pass->tile.exits && asz_goes_flat(steps, pass, pass->stores_across);
 }
 
+/* How many times a thread waits for its loads. Small butterflies go several rounds at a time. */
+static inline int asz_load_batches(const asz_step_traits *steps, const asz_pass *pass) {
+    const asz_tile *tile = &pass->tile;
+    const int rounds_at_once = asz_most_points(tile) / (tile->together * tile->stages[0].radix);
+    return asz_enters_flat(steps, pass) ? 1 : (int)asz_ceil_div(asz_rounds(tile, 0), rounds_at_once);
+}
+
 /* The slots whose bins lead the way out; the others hold their mirrors. */
 static inline int asz_exit_width(const asz_pass *pass) {
     return pass->tile.width / (pass->unpacks && !pass->loads ? 2 : 1);
 }
 
+/* Bins this far apart differ only in their highest digit. */
+static inline int asz_exit_unit(const asz_pass *pass) {
+    return asz_earlier(&pass->tile, asz_convolves(pass) ? pass->tile.row_stage : pass->tile.stage_count - 1);
+}
+
+/* Whole units, unless that leaves too many threads idle. */
 static inline int asz_exit_team(const asz_pass *pass) {
-    return pass->tile.threads / asz_exit_width(pass);
+    const int most = pass->tile.threads / asz_exit_width(pass), whole = most - most % asz_exit_unit(pass);
+    return 4 * whole >= 3 * most ? whole : most;
 }
 
 /* Of each of the pass's transforms. */
@@ -172,6 +188,14 @@ static inline int64_t asz_tiles_in_bundle(const asz_recipe *recipe, const asz_pa
     const int64_t odd = recipe->transform.length % pass->transforms % 2;
     const int64_t transforms = pass->unpacks ? (pass->transforms + 2 - odd) / 2 : pass->transforms;
     return asz_ceil_div(recipe->bundle * transforms, asz_exit_width(pass) / pass->tile.together);
+}
+
+/* Under a whole chirp the tiles go in bands, whose share of the tables stays in the L2 cache. */
+static inline int64_t asz_band_tiles(const asz_recipe *recipe, const asz_pass *pass) {
+    const int64_t table_bytes = recipe->total * asz_complex_bytes(recipe->transform.precision);
+    const bool has_bands = pass->under_chirp && recipe->steps.one_frame;
+    return asz_ceil_div(asz_tiles_in_bundle(recipe, pass),
+                        has_bands ? asz_ceil_div(table_bytes, ASZ_BAND_BYTES) : 1);
 }
 
 /* Shared memory holds the tile, then the twist's steps. */

@@ -147,5 +147,8 @@ double asz_tile_pad(const asz_planner *planner, asz_pass *pass) {
     improve(&state, first, SLOTS);
     for (int axis = first + 1; axis < tile->stage_count - 1 && state.turns > 1.1; axis++)
         improve(&state, axis, first);
-    return state.turns;
+    if (asz_shared_bytes(pass, planner->point_bytes) <= planner->limits->shared_bytes_per_block)
+        return state.turns;
+    asz_tile_pad_roughly(tile);
+    return mean_turns(&state);
 }

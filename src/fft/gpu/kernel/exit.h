@@ -47,18 +47,20 @@ ASZ_INLINE traveller traveller_of(const assignment *work, const writers *ends, i
     return one;
 }
 
-ASZ_INLINE asz_complex bin_in_tile(const assignment *work, int slot, int bin) {
-    return ASZ_AT(work->shop.tile, slot * SLOT_PITCH + place_of_bin(&work->shop, (unsigned)bin));
+ASZ_INLINE asz_complex bin_in_tile(const assignment *work, int slot, int first, int offset) {
+    return ASZ_AT(work->shop.tile, slot * SLOT_PITCH + place_of_bin(&work->shop, first, offset));
 }
 
 ASZ_INLINE void finish_with_mirror(const assignment *work, traveller *one) {
-    const int bin = bin_of(work, &one->end, one->point), slot = one->end.mine.slot;
-    const WHOLE_INT whole = whole_index(&one->end, bin), other = whole == 0 ? 0 : LENGTH - whole;
-    const int other_bin = (int)((WHOLE_UNSIGNED)other / TRANSFORMS);
-    one->value = one->mirror =
-        true_bin(work, other_bin, other, bin_in_tile(work, slot + MIRRORS * EXIT_WIDTH, other_bin));
+    const int offset = one->point * BIN_STEP, bin = one->end.lowest + offset, slot = one->end.mine.slot;
+    const WHOLE_INT whole = whole_index(&one->end, bin);
+    const bool is_zero = offset == 0 && whole == 0;
+    const int other_first =
+        is_zero ? 0 : (int)((WHOLE_UNSIGNED)(LENGTH - one->end.transform) / TRANSFORMS) - one->end.lowest;
+    one->value = one->mirror = true_bin(work, other_first - offset, is_zero ? 0 : LENGTH - whole,
+                                        bin_in_tile(work, slot + MIRRORS * EXIT_WIDTH, other_first, -offset));
     if (!WHOLE_CHIRPS || whole < LENGTH)
-        one->value = true_bin(work, bin, whole, bin_in_tile(work, slot, bin));
+        one->value = true_bin(work, bin, whole, bin_in_tile(work, slot, one->end.lowest, offset));
     unpack_bins(&work->shop, whole, &one->value, &one->mirror);
     one->value = step_finish(&work->args->step, &one->end.sequence, whole, one->value);
     if (LENGTH % 2 == 1 || whole != LENGTH / 2)
@@ -82,7 +84,7 @@ ASZ_INLINE void exit_some(const assignment *work, writers *ends, int frame, int 
         else if (one->end.exists)
             one->value =
                 finish_bin(work, ends, &one->end, one->point,
-                           bin_in_tile(work, one->end.mine.slot, bin_of(work, &one->end, one->point)));
+                           bin_in_tile(work, one->end.mine.slot, one->end.lowest, one->point * BIN_STEP));
     }
     ASZ_UNROLL
     for (int i = 0; i < BINS_AT_ONCE; i++) {

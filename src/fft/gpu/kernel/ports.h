@@ -18,21 +18,32 @@ typedef struct {
     const kernel_args *args;
     workshop shop;
     int64_t sequence; /* the first, counted within the launch */
+    int sequences;    /* from there on, as far as the block has room for them */
     WHOLE_INT column; /* the first */
     int first_frame, end_frame;
 } assignment;
 
+/* Blocks that run at about the same time find what they share in the cache. A whole chirp's tables serve
+ * every bundle, so each BAND of tiles goes through them all; a filter's samples and coefficients serve every
+ * frame. */
 ASZ_INLINE void assign(assignment *work, int64_t block) {
     const kernel_args *args = work->args;
-    work->sequence =
-        LEVELS == 1 ? block * WIDTH : block / TILES / (STORES ? 1 : FRAMES(args)) * TOGETHER * BUNDLE;
-    work->column = LEVELS == 1 ? 0 : (WHOLE_INT)(block % TILES) * LEADING_COLUMNS;
-    work->first_frame = STORES ? 0 : (int)(block / TILES % FRAMES(args));
-    /* Blocks that run at the same time then find a filter's samples and coefficients in the cache. */
+    const int64_t frames = STORES ? 1 : FRAMES(args);
+    int64_t tile = block % BAND, frame = block / BAND % frames, bundle = block / BAND / frames;
     if (LOADS && !STORES && FILTERS) {
-        work->first_frame = (int)(block % FRAMES(args));
-        work->column = (WHOLE_INT)(block / FRAMES(args) % TILES) * COLUMNS;
+        frame = block % frames;
+        tile = block / frames % BAND;
     }
+    if (BAND < TILES) {
+        const int64_t bundles = (args->pass.sequences + BUNDLE - 1) / BUNDLE;
+        tile += bundle / bundles * BAND;
+        bundle %= bundles;
+    }
+    work->sequence = LEVELS == 1 ? block * WIDTH : bundle * TOGETHER * BUNDLE;
+    const int64_t left = args->pass.sequences - work->sequence;
+    work->sequences = left < WIDTH * BUNDLE ? (int)left : WIDTH * BUNDLE;
+    work->column = LEVELS == 1 ? 0 : (WHOLE_INT)tile * LEADING_COLUMNS;
+    work->first_frame = (int)frame;
     work->end_frame = STORES ? FRAMES(args) : work->first_frame + 1;
     if (ONE_SEQUENCE && !ONE_FRAME) {
         const step_sequence only = step_begin(&args->step, args->pass.first_sequence + work->sequence);
@@ -67,11 +78,10 @@ ASZ_INLINE port port_of(const assignment *work, int slot) {
     end.mine.slot = slot;
     end.transform = LEVELS == 1 ? 0 : transform_of(column, slot >= LEADING_COLUMNS);
     end.in_bundle = (int)((WHOLE_UNSIGNED)column % BUNDLE);
-    const int64_t sequence =
-        work->sequence + layer_of(slot) + (LEVELS == 1 ? column * TOGETHER : end.in_bundle);
-    end.exists = (LEVELS == 1 || BUNDLE_COLUMNS % LEADING_COLUMNS == 0 || column < BUNDLE_COLUMNS) &&
-                 (ONE_SEQUENCE || sequence < args->pass.sequences);
-    end.sequence = step_begin(&args->step, args->pass.first_sequence + sequence);
+    const int sequence = layer_of(slot) + (LEVELS == 1 ? (int)column * TOGETHER : end.in_bundle);
+    end.exists = (LEVELS == 1 || BUNDLE_COLUMNS % (BAND * LEADING_COLUMNS) == 0 || column < BUNDLE_COLUMNS) &&
+                 (ONE_SEQUENCE || sequence < work->sequences);
+    end.sequence = step_begin(&args->step, args->pass.first_sequence + work->sequence + sequence);
     end.lowest = 0;
     end.twist = asz_make(1, 0);
     return end;

@@ -75,11 +75,14 @@ ASZ_INLINE int place_of_tail(const workshop *shop, int first, unsigned tail) {
     return place;
 }
 
-/* Likewise, of a bin after all stages. A convolution leaves its results where its points were. */
-ASZ_INLINE int place_of_bin(const workshop *shop, unsigned bin) {
-    if (!CONVOLVES)
-        return place_of_low_bin(STAGES, bin);
-    return place_of_low_bin(ROW_STAGE, bin % ROWS) + place_of_tail(shop, ROW_STAGE, bin / ROWS);
+/* Likewise, of bin `first` + `offset` after all stages. A convolution leaves its results where its points
+ * were. Offsets that leave the low digits alone let a thread's bins share that part of the work. */
+ASZ_INLINE int place_of_bin(const workshop *shop, int first, int offset) {
+    const int high_stage = CONVOLVES ? ROW_STAGE : LAST_STAGE, unit = EARLIER(high_stage);
+    const int apart = offset % unit == 0 ? offset : 0;
+    const unsigned bin = (unsigned)(first + (offset - apart));
+    return place_of_low_bin(high_stage, bin % (unsigned)unit) +
+           place_of_tail(shop, high_stage, (unsigned)((int)(bin / (unsigned)unit) + apart / unit));
 }
 
 /* Going `across`, neighbouring threads take neighbouring slots. */
