@@ -150,8 +150,7 @@ static void transforms_every_length_to_2000(void **state) {
                       (asz_cpu_method)random_between(&seed, ASZ_CPU_FASTEST, ASZ_CPU_BLUESTEIN), 2});
 }
 
-/* 719 and 2621 take Rader's method, 1147 has two primes with no butterfly, and 323 two butterflies with no
- * fused twiddles. */
+/* 719 pads Rader's convolution and 2621 nests it. 323 and 1147 have two primes with no butterfly. */
 static void each_method_takes_both_precisions_and_directions(void **state) {
     (void)state;
     static const int64_t lengths[] = {1, 2, 8, 29, 323, 719, 1024, 1147, 2621, 5240};

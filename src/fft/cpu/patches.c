@@ -9,6 +9,7 @@ enum { STEP_RUN = 256, SHORTEST_RUN = 8, WORTH_A_CALL = 32 };
 
 static inline void copy_each(char *to, int64_t to_stride, const char *from, int64_t from_stride,
                              int64_t count, size_t bytes) {
+#pragma GCC unroll 4
     for (int64_t i = 0; i < count; i++)
         memcpy(to + i * to_stride, from + i * from_stride, bytes);
 }
@@ -66,7 +67,7 @@ void asz_move_run(const asz_port *port, asz_spot first, asz_spot stride, int64_t
 
 /* Runs follow the array where it has an order, unless that would make them very short. */
 static bool runs_along(const asz_patch *patch) {
-    if (asz_min(patch->rows, patch->lanes) < SHORTEST_RUN)
+    if (patch->rows < WORTH_A_CALL || patch->lanes < SHORTEST_RUN)
         return patch->rows > patch->lanes;
     if (patch->row.byte != patch->lane.byte)
         return llabs(patch->row.byte) < llabs(patch->lane.byte);
@@ -78,13 +79,20 @@ static void move_stage(const asz_port *port, const asz_patch *patch, const asz_b
     const asz_spot between = stage->along ? patch->lane : patch->row;
     const int64_t count = stage->along ? patch->rows : patch->lanes;
     const int64_t runs = stage->along ? patch->lanes : patch->rows;
+    const int bytes = port->element_bytes;
     const int64_t span = count * within.byte;
     const bool dense = port->data != NULL && !stage->along && span > 0 && within.byte < ASZ_CACHE_LINE_BYTES;
     for (int64_t run = 0; run < runs; run++) {
         const asz_spot first = asz_spot_on(patch->corner, between, run);
         for (int64_t offset = 0; dense && offset < span; offset += ASZ_CACHE_LINE_BYTES)
             __builtin_prefetch((char *)((intptr_t)port->data + first.byte + patch->ahead + offset), 0, 2);
-        asz_move_run(port, first, within, count, stage->data + run * count * port->element_bytes);
+        char *packed = stage->data + run * count * bytes;
+        if (!asz_port_is_plain(port))
+            asz_move_run(port, first, within, count, packed);
+        else if (port->writing)
+            copy(port->data + first.byte, within.byte, packed, bytes, count, bytes);
+        else
+            copy(packed, bytes, port->data + first.byte, within.byte, count, bytes);
     }
 }
 
@@ -95,9 +103,11 @@ static inline void copy_rows(const asz_port *port, const asz_patch *patch, const
     for (int64_t row = 0; row < rows; row++, stage += lanes * (int64_t)bytes) {
         char *data = port->data + row * patch->row.byte;
         if (writing)
+#pragma GCC unroll 4
             for (int64_t lane = 0; lane < lanes; lane++)
                 memcpy(data + starts[lane].byte, stage + lane * (int64_t)bytes, bytes);
         else
+#pragma GCC unroll 4
             for (int64_t lane = 0; lane < lanes; lane++)
                 memcpy(stage + lane * (int64_t)bytes, data + starts[lane].byte, bytes);
     }
