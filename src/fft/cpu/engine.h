@@ -8,8 +8,8 @@
  * - Split: one transform is laid out as a matrix. A tile is neighbouring columns, one in each lane. A first
  *   sweep transforms the columns and a second the rows.
  * - Bluestein: as split, with a convolution of three sweeps, for lengths that have a large prime factor.
- * - Packed: as split, for a packed array that stays in a cache. It has no steps: the columns are one
- * butterfly, which reads the array, and the last pass along the rows writes it. */
+ * - Packed: as split, for a packed array that stays in a cache, and without steps. The columns are one
+ *   butterfly, which reads the array, and the last pass along the rows writes it. */
 #ifndef ASZ_FFT_CPU_ENGINE_H
 #define ASZ_FFT_CPU_ENGINE_H
 
@@ -43,15 +43,15 @@ typedef struct {
     int64_t batch;                  /* about how many the caller has at a time; it guides the choice */
     asz_cpu_method method;          /* ASZ_BAD_ARGUMENT if it cannot do the length */
 
-    /* For one stream: the most neighbouring tiles that the steps take together; 0 means 1. */
-    int width;
-    bool plain;  /* the steps only move arrays, so the packed method may serve */
-    bool shared; /* there are workers to spare for each transform, which rules that method out */
-    /* The points are real, and the length is odd. Except by Bluestein's method, only half of the bins come
-     * out: a lane's lower half, or the first half of each row of the matrix, which then has that many
-     * columns. */
+    /* The rest is for the caller's own arrays, in one stream. */
+    bool plain;          /* the packed method may serve, and the rounding error is held to a bound */
+    bool shared;         /* there are workers to spare for each transform, which rules that method out */
+    int width;           /* the most neighbouring tiles that the steps take together; 0 means 1 */
+    int scattered_sides; /* how many of the two would move a cache line for each element of a matrix */
+
+    /* The points are real and the length is odd. Except by Bluestein's method only half of the bins come out:
+     * a lane's lower half, or the first half of each row, which is then all that the shape counts. */
     bool real;
-    int scattered_sides; /* how many of the two read or write a cache line for each element of a matrix */
 } asz_cpu_fft_request;
 
 /* What steps and their callers need to know of a plan. Bin `column + row * columns` comes out in point
@@ -75,8 +75,9 @@ typedef struct {
     int64_t pitch; /* points from one stream to the next */
     int64_t count, first, step;
     int64_t spacing; /* only with `loads_rows`: point j lies at j x spacing */
-    int64_t width,
-        width_pitch; /* unless batched: how many neighbouring tiles there are, and points between them */
+
+    /* Unless batched: how many neighbouring tiles there are, the points from one to the next, and whose. */
+    int64_t width, width_pitch;
     int worker;
 } asz_cpu_tile;
 
@@ -110,8 +111,7 @@ int64_t asz_cpu_fft_scratch_bytes(const asz_cpu_fft *fft, int workers);
 /* Whether `transforms` are done sooner by `sharers` workers on one at a time than by `loners` on one each. */
 bool asz_cpu_fft_is_better_shared(const asz_cpu_fft *fft, int64_t transforms, int sharers, int loners);
 
-/* The same at any length, for a caller who has counted only the sharers that one transform is worth waking.
- */
+/* The same at any length, for a caller who counts only the sharers that are worth waking. */
 bool asz_cpu_fft_gains_from_sharers(const asz_cpu_fft *fft, int64_t transforms, int sharers, int loners);
 
 /* Fills the long tables, which takes about as long as a few runs. It comes once, before any run; after it the

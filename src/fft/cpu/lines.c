@@ -9,9 +9,8 @@ enum {
     GROUP_BYTES = 4 << 10,         /* of tiles; enough to make a group's calls cheap */
     WIDE_GROUP_BYTES = 1024 << 10, /* the most that tiles may take in order to read rows in long runs */
     RUN_BYTES = 256,               /* of a row, at which memory comes near its full speed */
-    SHARED_LINE_BYTES = 512 << 10,
-    CACHED_LINE_BYTES =
-        64 << 10, /* a shorter line stays near while its columns are read one tile at a time */
+    SHARED_LINE_BYTES = 512 << 10, /* from here on, idle threads gain more than the packed method does */
+    CACHED_LINE_BYTES = 64 << 10,  /* a shorter line stays near while it is read one tile at a time */
 };
 
 static asz_spot stride_of(const asz_dimension *dimension, const asz_port *port) {
@@ -127,7 +126,7 @@ static void lay_out_short_lines(asz_lines *lines, int threads) {
     if (has_columns(lines))
         tiles =
             asz_max(tiles, asz_min(RUN_BYTES / point_bytes, asz_min(room, WIDE_GROUP_BYTES) / tile_bytes));
-    /* Gathering costs more than a few idle lanes do, unless the lines are long. */
+    /* Short lines are gathered only where they would never fill a tile, since that is most of their cost. */
     const double filled = (double)run / (double)asz_round_up(run, lanes);
     const bool idle = length > ASZ_LARGEST_BUTTERFLY ? filled < 0.7 : run < lanes;
     lines->flattened = lines->sweep.loop_count > 1 && idle;
@@ -160,14 +159,11 @@ static void lay_out_long_lines(asz_lines *lines) {
     lines->group = 1;
     if (!input->direct || !output->direct)
         lines->stage_bytes = stage_bytes_for(lines, fft->width * asz_max(fft->down->length, fft->shape.rows));
-    if (fft->real)
-        lines->buffer_bytes =
-            asz_round_up(fft->shape.rows * fft->shape.columns * asz_complex_bytes(fft->transform.precision),
-                         ASZ_CACHE_LINE_BYTES);
     const bool room = lines->mirror.to_real ? input->direct && output->contiguous : output->direct;
-    if (lines->mirror.half > 0 && !room)
-        lines->buffer_bytes = asz_round_up(
-            (lines->mirror.half + 1) * asz_complex_bytes(fft->transform.precision), ASZ_CACHE_LINE_BYTES);
+    const int64_t mirrored = lines->mirror.half > 0 && !room ? lines->mirror.half + 1 : 0;
+    const int64_t bins = fft->real ? fft->shape.rows * fft->shape.columns : mirrored;
+    lines->buffer_bytes =
+        asz_round_up(bins * asz_complex_bytes(fft->transform.precision), ASZ_CACHE_LINE_BYTES);
 }
 
 static asz_cpu_fft_request request_for(const asz_lines *lines, int threads) {
@@ -202,8 +198,7 @@ asz_status asz_lines_open(asz_lines *lines, const asz_cpu_kernels *kernels, int 
 
     const asz_cpu_fft_request request = request_for(lines, threads);
     ASZ_TRY(asz_cpu_fft_open(&request, budget, &lines->fft));
-    /* The mirror doubles what it makes from real. Bluestein's method to real leaves out the conjugate bins.
-     */
+    /* The mirror doubles what it makes from real. */
     lines->scale = sweep->scale * (mirrored && !to_real ? 0.5 : asz_lines_omit_conjugates(lines) ? 2 : 1);
     lines->place = lines->fft->shape.place;
     const bool is_short = asz_lines_are_short(lines);

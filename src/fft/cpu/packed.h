@@ -5,39 +5,6 @@
 
 #include "fft/cpu/moves.h"
 
-/* One tile of columns: a single butterfly, its twiddles, and a square block for each strip. The inverse
- * butterfly is the forward one on the rows in reverse order. */
-#define DEFINE_HEAD(rows)                                                                                    \
-    ASZ_INLINE void head_tile_##rows(const char *first, const char *others, int64_t row_bytes, int count,    \
-                                     const asz_complex *twiddles, asz_complex *to, int64_t pitch) {          \
-        asz_complex values[rows];                                                                            \
-        ASZ_UNROLL                                                                                           \
-        for (int k = 0; k < (rows); k++)                                                                     \
-            values[k] = asz_load_mixed_pairs(k == 0 ? first : others + k * row_bytes, count, false);         \
-        asz_dft_##rows(values);                                                                              \
-        ASZ_UNROLL                                                                                           \
-        for (int k = 0; k < (rows); k += ASZ_LANES, to += pitch)                                             \
-            twiddle_and_transpose(values + k, twiddles + k, k == 0, to);                                     \
-    }                                                                                                        \
-                                                                                                             \
-    static void head_##rows(const asz_packed_plan *plan, const asz_packed_line *line, asz_complex *to) {     \
-        const int64_t forward = plan->along->length * PAIR_BYTES, pitch = plan->pitch;                       \
-        const int64_t row_bytes = plan->inverse ? -forward : forward;                                        \
-        const int64_t others = plan->inverse ? (rows)*forward : 0;                                           \
-        const char *from = line->from, *wanted = line->wanted[0];                                            \
-        const asz_complex *twiddles = plan->twiddles;                                                        \
-        int64_t left = plan->along->length;                                                                  \
-        for (; left >= ASZ_LANES;                                                                            \
-             left -= ASZ_LANES, from += sizeof *to, twiddles += (rows), to += ASZ_LANES) {                   \
-            prefetch_run(wanted, (rows) * (from - line->from), (rows) * (int64_t)sizeof *to);                \
-            head_tile_##rows(from, from + others, row_bytes, ASZ_LANES, twiddles, to, pitch);                \
-        }                                                                                                    \
-        if (left > 0)                                                                                        \
-            head_tile_##rows(from, from + others, row_bytes, (int)left, twiddles, to, pitch);                \
-    }
-
-enum { PAIR_BYTES = 2 * sizeof(asz_scalar) };
-
 ASZ_INLINE int mixed(int lane) {
     return asz_mixed_lane(lane, ASZ_LANES, sizeof(asz_scalar));
 }
@@ -62,6 +29,38 @@ ASZ_INLINE void twiddle_and_transpose(const asz_complex *values, const asz_compl
     for (int i = 0; i < ASZ_LANES; i++)
         to[mixed(i)].im = im[i];
 }
+
+/* One tile of columns: a single butterfly, its twiddles, and a square block for each strip. The inverse
+ * butterfly is the forward one on the rows in reverse order. */
+#define DEFINE_HEAD(rows)                                                                                    \
+    ASZ_INLINE void head_tile_##rows(const char *first, const char *others, int64_t row_bytes, int count,    \
+                                     const asz_complex *twiddles, asz_complex *to, int64_t pitch) {          \
+        asz_complex values[rows];                                                                            \
+        ASZ_UNROLL                                                                                           \
+        for (int k = 0; k < (rows); k++)                                                                     \
+            values[k] = asz_load_mixed_pairs(k == 0 ? first : others + k * row_bytes, count, false);         \
+        asz_dft_##rows(values);                                                                              \
+        ASZ_UNROLL                                                                                           \
+        for (int k = 0; k < (rows); k += ASZ_LANES, to += pitch)                                             \
+            twiddle_and_transpose(values + k, twiddles + k, k == 0, to);                                     \
+    }                                                                                                        \
+                                                                                                             \
+    static void head_##rows(const asz_packed_plan *plan, const asz_packed_line *line, asz_complex *to) {     \
+        const int64_t forward = plan->along->length * element_bytes(ASZ_COMPLEX_ELEMENTS),                   \
+                      pitch = plan->pitch;                                                                   \
+        const int64_t row_bytes = plan->inverse ? -forward : forward;                                        \
+        const int64_t others = plan->inverse ? (rows)*forward : 0;                                           \
+        const char *from = line->from, *wanted = line->wanted[0];                                            \
+        const asz_complex *twiddles = plan->twiddles;                                                        \
+        int64_t left = plan->along->length;                                                                  \
+        for (; left >= ASZ_LANES;                                                                            \
+             left -= ASZ_LANES, from += sizeof *to, twiddles += (rows), to += ASZ_LANES) {                   \
+            prefetch_run(wanted, (rows) * (from - line->from), (rows) * (int64_t)sizeof *to);                \
+            head_tile_##rows(from, from + others, row_bytes, ASZ_LANES, twiddles, to, pitch);                \
+        }                                                                                                    \
+        if (left > 0)                                                                                        \
+            head_tile_##rows(from, from + others, row_bytes, (int)left, twiddles, to, pitch);                \
+    }
 
 #if ASZ_LANES == 2
 #define HEADS(X) X(2) X(4)
