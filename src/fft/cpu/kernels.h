@@ -146,14 +146,12 @@ struct asz_cpu_kernels {
     /* `count` transforms that lie end to end. */
     void (*transform)(const asz_lane_plan *plan, void *points, int64_t count, void *work);
 
-    /* Of the points' real parts. It leaves the lower half of the bins, or re - im of all in their real parts.
-     */
+    /* Of the real parts. It leaves the lower half of the bins, or re - im of all in the real parts. */
     void (*transform_reals)(const asz_lane_plan *plan, void *points, bool hartley, void *work);
 
     void (*transform_packed)(const asz_packed_plan *plan, const asz_packed_line *line, void *scratch);
 
-    /* Twiddles the transformed tile number `tile`, and transposes it in square blocks, `pitch` points apart.
-     */
+    /* Twiddles the transformed tile number `tile`, and transposes it in blocks `pitch` points apart. */
     void (*turn)(const asz_turn *turn, int64_t tile, const void *from, void *to, int64_t pitch);
 
     /* Copies square blocks that are `pitch` points apart into one array. */

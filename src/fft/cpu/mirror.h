@@ -1,5 +1,4 @@
-/* Between the spectrum of a real line and that of its neighbours taken as complex pairs. Part of kernels.c.
- */
+/* Between a real line's spectrum and that of its neighbours taken as pairs. Part of kernels.c. */
 #ifndef ASZ_FFT_CPU_MIRROR_H
 #define ASZ_FFT_CPU_MIRROR_H
 

@@ -119,8 +119,7 @@ static void consider_sharing(asz_phase *phase, int threads, int64_t room) {
         phase->workers = sharers;
 }
 
-/* Takes fewer workers if their scratch, with `slab_bytes` for each cached unit, would not fit in `room`.
- */
+/* Takes fewer workers if their scratch, with `slab_bytes` for each cached unit, would pass `room`. */
 static void employ(asz_phase *phase, int threads, int64_t slab_bytes, int64_t room) {
     double seconds = 0;
     for (const asz_lines *lines = phase->sweeps; lines < phase->sweeps + phase->sweep_count; lines++) {
