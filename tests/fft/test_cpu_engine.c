@@ -42,15 +42,20 @@ typedef struct {
     int64_t first;
 } arrays;
 
-/* Where a lane of a tile's point is in the arrays, or -1. */
-static int64_t element_at(const arrays *work, const asz_cpu_tile *tile, int64_t point, int lane) {
-    const int64_t length = work->run->transform.length;
+/* Where the first `lanes` of a tile's point are in the arrays. The others hold nothing. */
+typedef struct {
+    int64_t first, stride, lanes;
+} elements;
+
+static elements elements_at(const arrays *work, const asz_cpu_tile *tile, int64_t point) {
+    const int64_t length = work->run->transform.length, lanes = work->shape->lanes;
     if (work->shape->method == ASZ_CPU_BATCHED) {
-        const int64_t line = work->first + point / length * work->shape->lanes + lane;
-        return line < work->run->batch ? line * length + point % length : -1;
+        const int64_t line = work->first + point / length * lanes;
+        return (elements){line * length + point % length, length, asz_min(lanes, work->run->batch - line)};
     }
-    const int64_t index = tile->first + point * tile->step + lane;
-    return tile->first + lane < tile->step && index < length ? work->first * length + index : -1;
+    const int64_t index = tile->first + point * tile->step;
+    return (elements){work->first * length + index, 1,
+                      asz_min(lanes, asz_min(tile->step - tile->first, length - index))};
 }
 
 static asz_points points_of(const arrays *work, const asz_cpu_tile *tile) {
@@ -59,23 +64,26 @@ static asz_points points_of(const arrays *work, const asz_cpu_tile *tile) {
 
 static void load(const void *self, const asz_cpu_tile *tile) {
     const arrays *work = self;
-    for (int64_t point = 0; point < tile->count; point++)
-        for (int lane = 0; lane < work->shape->lanes; lane++) {
-            const int64_t at = element_at(work, tile, point, lane);
-            asz_points_set(points_of(work, tile), point, lane,
-                           at < 0 ? (asz_root){0, 0} : (asz_root){work->input[at][0], work->input[at][1]});
+    const asz_points points = points_of(work, tile);
+    memset(points.data, 0, (size_t)(tile->count * points.lanes * asz_complex_bytes(points.precision)));
+    for (int64_t point = 0; point < tile->count; point++) {
+        const elements at = elements_at(work, tile, point);
+        for (int lane = 0; lane < at.lanes; lane++) {
+            const double *value = work->input[at.first + lane * at.stride];
+            asz_points_set(points, point, lane, (asz_root){value[0], value[1]});
         }
+    }
 }
 
 static void store(const void *self, const asz_cpu_tile *tile) {
     const arrays *work = self;
+    const asz_points points = points_of(work, tile);
     for (int64_t point = 0; point < tile->count; point++) {
         const int64_t row = point % work->shape->rows, place = point - row + work->shape->place[row];
-        for (int lane = 0; lane < work->shape->lanes; lane++) {
-            const int64_t at = element_at(work, tile, point, lane);
-            const asz_root bin = asz_points_get(points_of(work, tile), place, lane);
-            if (at >= 0)
-                memcpy(work->output[at], &bin, sizeof bin);
+        const elements at = elements_at(work, tile, point);
+        for (int lane = 0; lane < at.lanes; lane++) {
+            const asz_root bin = asz_points_get(points, place, lane);
+            memcpy(work->output[at.first + lane * at.stride], &bin, sizeof bin);
         }
     }
 }
