@@ -9,7 +9,7 @@
 #include "dialect/partial.h"
 #include "fft/cpu/passes.h"
 
-/* The compiler drops all that the zeros and the unused bins make idle. */
+/* The compiler drops the work for the unused bins. */
 #define DEFINE_REAL_PASS(n)                                                                                  \
     static void real_pass_##n(const asz_lane_pass *pass, asz_complex *points) {                              \
         const int64_t stride = pass->stride;                                                                 \
