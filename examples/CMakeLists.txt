@@ -9,6 +9,7 @@ endforeach()
 # This one is not linked to the library, which it opens for itself.
 add_executable(cache_at_exit cache_at_exit.c)
 target_include_directories(cache_at_exit PRIVATE ${PROJECT_SOURCE_DIR}/include)
-target_compile_definitions(cache_at_exit PRIVATE LIBRARY_PATH="$<TARGET_FILE:anysize_fft_shared>")
+set_target_properties(cache_at_exit PROPERTIES BUILD_RPATH ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}
+                                               LINK_OPTIONS LINKER:--disable-new-dtags)
 target_link_libraries(cache_at_exit PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(cache_at_exit anysize_fft_shared)

@@ -7,8 +7,9 @@
 #include "anysize/kernel.h"
 #include "example.h"
 
-#ifndef LIBRARY_PATH
-#define LIBRARY_PATH "libanysize-fft.so"
+#ifndef "libanysize-fft.so"
+#define "libanysize-fft.so"                                                                                  \
+        "libanysize-fft.so"
 #endif
 
 /* The library's function of this name. */
@@ -56,7 +57,7 @@ static bool transforms_impulse(int64_t length, asz_fft_engine engine, asz_buffer
 int main(void) {
     if (atexit(at_exit) != 0)
         return EXIT_FAILURE;
-    library = dlopen(LIBRARY_PATH, RTLD_NOW);
+    library = dlopen("libanysize-fft.so", RTLD_NOW);
     if (library == NULL) {
         (void)fprintf(stderr, "failed: %s\n", dlerror());
         return EXIT_FAILURE;

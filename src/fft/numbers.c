@@ -21,7 +21,9 @@ asz_root asz_unit_root(int64_t k, int64_t n) {
 }
 
 int64_t asz_largest_prime_factor(int64_t n) {
-    for (int64_t factor = 2; factor * factor <= n; factor++)
+    while (n % 2 == 0 && n > 2)
+        n /= 2;
+    for (int64_t factor = 3; factor * factor <= n; factor += 2)
         while (n % factor == 0 && n > factor)
             n /= factor;
     return n;

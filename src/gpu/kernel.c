@@ -78,12 +78,16 @@ static asz_status measure_args(asz_kernel *kernel) {
     return ASZ_OK;
 }
 
-static asz_status find_function(asz_kernel *kernel) {
+static asz_status find_function(asz_kernel *kernel, int carved_bytes) {
     asz_gpu *gpu = kernel->gpu;
     ASZ_TRY(ASZ_GPU_CALL(gpu, cuModuleGetFunction, &kernel->function, kernel->module, kernel->name));
     if (kernel->shared_bytes > ASZ_CU_PLAIN_SHARED_BYTES)
         ASZ_TRY(ASZ_GPU_CALL(gpu, cuFuncSetAttribute, kernel->function,
                              ASZ_CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, kernel->shared_bytes));
+    if (carved_bytes > 0)
+        ASZ_TRY(ASZ_GPU_CALL(gpu, cuFuncSetAttribute, kernel->function,
+                             ASZ_CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
+                             100 * carved_bytes / gpu->limits.shared_bytes_per_multiprocessor));
     ASZ_TRY(measure_args(kernel));
     ASZ_TRY(ASZ_GPU_CALL(gpu, cuFuncGetAttribute, &kernel->usage.registers, ASZ_CU_FUNC_ATTRIBUTE_NUM_REGS,
                          kernel->function));
@@ -99,7 +103,7 @@ static asz_status prepare(asz_kernel *kernel, const asz_kernel_source *source) {
         status = load_or_compile(kernel, source, key);
     free(key.data);
     ASZ_TRY(status);
-    ASZ_TRY(find_function(kernel));
+    ASZ_TRY(find_function(kernel, source->carved_bytes));
     return checked ? connect_report(kernel) : ASZ_OK;
 }
 

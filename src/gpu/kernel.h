@@ -14,6 +14,8 @@ typedef struct {
     int threads;                                 /* in a block */
     int resident_blocks; /* that a multiprocessor should hold, which caps the registers; 0 is 1 */
     int shared_bytes;
+    int carved_bytes; /* of a multiprocessor's L1 cache that should be shared memory; 0 leaves it to the
+                         driver */
     bool from_caller; /* some of the text is, so a compile error is ASZ_BAD_ARGUMENT */
 } asz_kernel_source;
 

@@ -70,6 +70,7 @@ typedef struct {
     X(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3)                                                                 \
     X(CU_FUNC_ATTRIBUTE_NUM_REGS, 4)                                                                         \
     X(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)                                                    \
+    X(CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, 9)                                                 \
     X(CU_MEMORYTYPE_HOST, 1)                                                                                 \
     X(CU_MEMORYTYPE_DEVICE, 2)                                                                               \
     X(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2)                                                                   \

@@ -123,6 +123,7 @@ PASS_KIND(goes_flat, asz_enters_flat(&recipe->steps, pass) && asz_exits_flat(&re
 PASS_KIND(ends_wide, pass->tile.stages[pass->tile.stage_count - 1].pairs > 0 && !pass->tile.exits)
 PASS_KIND(exits_wide, pass->tile.stages[pass->tile.stage_count - 1].pairs > 0 && pass->tile.exits)
 PASS_KIND(chirps_in_tile, asz_tile_chirps(pass))
+PASS_KIND(chirps_with_ends_that_meet, asz_tile_chirps(pass) && pass->tile.length == 2 * pass->size - 2)
 PASS_KIND(uses_rader, pass->tile.prime > 0 && pass->tile.length < pass->size)
 PASS_KIND(pads_rader, pass->tile.prime > 0 && pass->tile.length > pass->size)
 PASS_KIND(twists_after_rader, pass->tile.prime > 0 && !pass->stores)
@@ -145,6 +146,7 @@ static void takes_middling_primes_in_wide_stages(void **state) {
 
 static void chirps_within_a_tile(void **state) {
     check_with(*state, (batch){263, ASZ_IFFT}, chirps_in_tile);
+    check_with(*state, (batch){.length = 433}, chirps_with_ends_that_meet);
     check_with(*state, (batch){263, ASZ_RFFT}, chirps_in_tile);
     check_with(*state, (batch){263, ASZ_IRFFT, true}, chirps_in_tile);
     check_with(*state, (batch){INT64_C(2) * 263, ASZ_RFFT}, mirrors_after_chirp);

@@ -126,6 +126,8 @@ asz_cu_result cuFuncGetAttribute(int *value, unsigned attribute, asz_cu_function
 
 asz_cu_result cuFuncSetAttribute(asz_cu_function function, unsigned attribute, int value) {
     SIMGPU_CALL(SIMGPU_IN_CONTEXT);
+    if (attribute == ASZ_CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT)
+        return value >= -1 && value <= 100 ? 0 : SIMGPU_INVALID_VALUE;
     if (attribute != ASZ_CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES ||
         value > simgpu_attribute(ASZ_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN))
         return SIMGPU_INVALID_VALUE;

@@ -85,7 +85,7 @@ static void plans_every_length_for_every_card(void **state) {
         asz_assert_ok(
             asz_recipe_choose(cards[i % 3], transform, &steps.traits, (asz_recipe_bias){0}, &recipe));
         assert_true(recipe.total == length ||
-                    (recipe.total >= 2 * length - 1 && recipe.total <= INT32_MAX / 2));
+                    (recipe.total >= 2 * length - 2 && recipe.total <= INT32_MAX / 2));
         for (int pass = 0; pass < recipe.pass_count; pass++)
             assert_true(asz_shared_bytes(&recipe.passes[pass], asz_complex_bytes(transform.precision)) <=
                         cards[i % 3]->shared_bytes_per_block);

@@ -149,6 +149,7 @@ asz_status asz_pass_source(const asz_recipe *recipe, int index, const asz_gpu_st
                                   .resident_blocks = pass->tile.resident_blocks,
                                   .shared_bytes =
                                       asz_shared_bytes(pass, asz_complex_bytes(recipe->transform.precision)),
+                                  .carved_bytes = pass->tile.carved_bytes,
                                   .from_caller = steps->from_caller};
     asz_text text;
     asz_text_open(&text);

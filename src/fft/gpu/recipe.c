@@ -17,6 +17,7 @@ typedef struct {
     asz_planner planner;
     asz_recipe trial, *best;
     double best_cost;
+    double slack;          /* by which a whole chirp may be longer than it need be */
     float (*costs)[ROLES]; /* of a tile by size and role, or 0 until it is known */
 } search;
 
@@ -85,7 +86,7 @@ static void try_sizes(search *state, int level, int64_t points, bool whole_chirp
     if (levels_left == 1) {
         const int64_t size = whole_chirp ? asz_round_length(points) : points;
         trial->level_sizes[level] = (int)size;
-        if (size <= LONGEST_LEVEL)
+        if (size <= LONGEST_LEVEL && (double)size <= state->slack * (double)points)
             try_levels(state, whole_chirp);
         return;
     }
@@ -100,7 +101,8 @@ static void try_sizes(search *state, int level, int64_t points, bool whole_chirp
 static void try_level_counts(search *state, asz_recipe_bias bias) {
     const int64_t length = state->trial.transform.length;
     const asz_step_traits *steps = state->planner.steps;
-    const int64_t convolution = asz_points_loaded(steps, length) + asz_bins_stored(steps, length) - 1;
+    const int64_t convolution =
+        asz_chirp_span(asz_points_loaded(steps, length), asz_bins_stored(steps, length));
     const bool may_chirp = bias.whole_chirp || asz_largest_prime_factor(length) > ASZ_LARGEST_BUTTERFLY;
     for (int levels = 1; levels <= ASZ_MOST_LEVELS; levels++) {
         const double least_cost =
@@ -127,7 +129,12 @@ asz_status asz_recipe_choose(const asz_gpu_limits *limits, asz_transform transfo
     if (state.costs == NULL)
         return ASZ_FAIL(ASZ_NO_MEMORY, "no memory to plan an FFT");
     *recipe = state.trial;
+    /* Some pair of round lengths nearly always comes close, and the others are slow to weigh. */
+    state.slack = 1.04;
     try_level_counts(&state, bias);
+    state.slack = 2;
+    if (!isfinite(state.best_cost))
+        try_level_counts(&state, bias);
     free(state.costs);
 
     state.planner.bundle = recipe->bundle;

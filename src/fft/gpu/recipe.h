@@ -59,7 +59,8 @@ typedef struct {
     int together; /* slots whose first stage one thread does, from shared loads */
     bool exits;   /* the bins go through shared memory once more */
     int slot_pitch;
-    double cost; /* of one transform, in a thread's instructions; infinite if the tile cannot run */
+    int carved_bytes; /* see asz_kernel_source */
+    double cost;      /* of one transform, in a thread's instructions; infinite if the tile cannot run */
 } asz_tile;
 
 typedef struct {
@@ -92,6 +93,12 @@ static inline int64_t asz_points_loaded(const asz_step_traits *steps, int64_t le
 
 static inline int64_t asz_bins_stored(const asz_step_traits *steps, int64_t length) {
     return steps->spectrum == ASZ_STORES_HALF ? length / 2 + 1 : length;
+}
+
+/* Of Bluestein's convolution, at least. The chirp is even, so its two ends may share a point if equally far
+ * out. */
+static inline int64_t asz_chirp_span(int64_t points, int64_t bins) {
+    return points + bins - 1 - (points == bins);
 }
 
 static inline bool asz_whole_chirps(const asz_recipe *recipe) {

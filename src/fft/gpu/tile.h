@@ -19,6 +19,11 @@ typedef struct {
     uint64_t seed;
 } asz_planner;
 
+/* Before sm_70 the two are apart. Steps that sum frames load too little to care. */
+static inline bool asz_carves(const asz_planner *planner) {
+    return planner->steps->one_frame && planner->limits->architecture >= 70;
+}
+
 /* The least length from `wanted` up that has cheap radices. */
 int64_t asz_round_length(int64_t wanted);
 
@@ -31,6 +36,13 @@ int asz_tile_registers(const asz_planner *planner, const asz_pass *pass);
 
 /* 0 if the tile cannot run. */
 int asz_tile_resident_blocks(const asz_planner *planner, const asz_pass *pass);
+
+/* Shared memory is carved out of the L1 cache in steps. This is what the tile's resident blocks take. */
+int asz_tile_carved_bytes(const asz_planner *planner, const asz_pass *pass);
+
+/* Loads wait in the L1 cache, so fewer blocks may be faster. The most that leave it a step more, or 0 if that
+ * is of no use. */
+int asz_tile_fewer_blocks(const asz_planner *planner, const asz_pass *pass);
 
 /* Of a tile that has its resident blocks. `conflicts` is the mean number of turns that a shared access takes.
  */

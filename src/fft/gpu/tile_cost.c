@@ -1,5 +1,5 @@
 /* A model of the time that a pass takes, in instructions of one thread. It only ranks tiles, so it need not
- * be exact. The schedulers, the L1 cache and device memory each have a time, and a norm joins the three. */
+ * be exact. Each thing that may hold a pass back has a time, and a norm joins them. */
 #include <math.h>
 
 #include "fft/gpu/tile_effort.h"
@@ -14,7 +14,7 @@ enum {
 typedef struct {
     double work, wide_work; /* of all warps */
     double elapsed;         /* for one warp */
-    double code, cache_work, written_lines, rounds;
+    double code, cache_work, read_lines, written_lines, rounds;
 } tally;
 
 typedef struct {
@@ -25,6 +25,11 @@ typedef struct {
     tally sum;
 } model;
 
+static double cache_bytes(const asz_planner *planner, const asz_pass *pass) {
+    return planner->limits->shared_bytes_per_multiprocessor + CACHE_BEYOND_SHARED_BYTES -
+           asz_tile_carved_bytes(planner, pass);
+}
+
 /* The share of table entries that come from the L2 cache, which is roughly none if they fit the L1. */
 static double misses_of(const asz_planner *planner, const asz_pass *pass) {
     const asz_tile *tile = &pass->tile;
@@ -34,9 +39,7 @@ static double misses_of(const asz_planner *planner, const asz_pass *pass) {
         entries += tile->stages[stage].radix > 1
                        ? asz_twiddle_rows(tile->stages[stage]) * asz_later(tile, stage)
                        : 0;
-    const double room = planner->limits->shared_bytes_per_multiprocessor + CACHE_BEYOND_SHARED_BYTES -
-                        tile->resident_blocks * asz_shared_bytes(pass, planner->point_bytes);
-    return entries / (entries + room / planner->point_bytes);
+    return entries / (entries + cache_bytes(planner, pass) / planner->point_bytes);
 }
 
 static void add_stage(model *state, int stage) {
@@ -64,6 +67,7 @@ static void add_stage(model *state, int stage) {
     state->sum.cache_work += tasks * (weights->cache_per_turn * turns + weights->cache_per_access * cached +
                                       weights->cache_per_read_line * task.read_lines +
                                       weights->cache_per_written_line * task.written_lines);
+    state->sum.read_lines += tasks * task.read_lines;
     state->sum.written_lines += tasks * task.written_lines;
 }
 
@@ -82,6 +86,17 @@ static double time_waiting(const model *state) {
                         weights->batch_latency * asz_load_batches(state->planner->steps, state->pass) +
                         weights->instruction_latency * state->sum.elapsed;
     return life * ASZ_WARP / state->pass->tile.resident_blocks / slots_used(state->planner, state->pass);
+}
+
+/* A load holds its line of the L1 cache until it is answered. */
+static double time_loading(const model *state) {
+    const asz_pass *pass = state->pass;
+    const double points =
+        asz_points_given(state->planner->steps, pass) * (pass->under_chirp && pass->loads ? 0.5 : 1);
+    const double bytes =
+        points * asz_reads_of(state->planner, pass).point_bytes * asz_reads_for_point(state->planner, pass) +
+        state->weights->bytes_per_read_line * state->sum.read_lines / pass->tile.width;
+    return state->weights->line_latency * bytes / cache_bytes(state->planner, pass);
 }
 
 static double time_computing(const model *state) {
@@ -150,11 +165,15 @@ double asz_tile_cost(const asz_planner *planner, const asz_pass *pass, double co
     const double caching = state.sum.cache_work * ASZ_WARP / tile->width;
     const double many = state.weights->many_blocks_overlap;
     const double order = many + (state.weights->lone_block_overlap - many) / tile->resident_blocks;
-    const double times[] = {computing, moving, caching, time_waiting(&state),
+    const double times[] = {computing,
+                            moving,
+                            caching,
+                            time_waiting(&state),
+                            time_loading(&state),
                             state.weights->per_written_line * state.sum.written_lines * ASZ_WARP /
                                 tile->width};
     double sum = 0;
     for (int i = 0; i < ASZ_COUNT_OF(times); i++)
-        sum += times[i] > 0 ? pow(times[i], order) : 0;
-    return pow(sum, 1 / order);
+        sum += powf((float)times[i], (float)order);
+    return powf((float)sum, (float)(1 / order));
 }

@@ -6,6 +6,7 @@ enum {
     MOST_REGISTERS = 255,
     REGISTER_GRAIN = 8,
     SCHEDULERS = 4,
+    CARVING_STEP = 32 << 10,
     ONE_FRAME_ADDRESSES = 28,
     EXIT_VALUES = 10,
     MOST_EXIT_POINTS = 64,
@@ -65,4 +66,21 @@ int asz_tile_resident_blocks(const asz_planner *planner, const asz_pass *pass) {
     const int by_threads = (int)asz_min(threads, limits->threads_per_multiprocessor) / pass->tile.threads;
     const int by_shared = limits->shared_bytes_per_multiprocessor / (shared + SHARED_BYTES_OF_DRIVER);
     return (int)asz_min(asz_min(by_threads, by_shared), limits->blocks_per_multiprocessor);
+}
+
+static int shared_bytes_of_block(const asz_planner *planner, const asz_pass *pass) {
+    return asz_shared_bytes(pass, planner->point_bytes) + SHARED_BYTES_OF_DRIVER;
+}
+
+int asz_tile_carved_bytes(const asz_planner *planner, const asz_pass *pass) {
+    const int most = planner->limits->shared_bytes_per_multiprocessor;
+    const int spare = most - pass->tile.resident_blocks * shared_bytes_of_block(planner, pass);
+    return most - spare / CARVING_STEP * CARVING_STEP;
+}
+
+int asz_tile_fewer_blocks(const asz_planner *planner, const asz_pass *pass) {
+    const int carved = asz_tile_carved_bytes(planner, pass) - CARVING_STEP;
+    if (!asz_carves(planner) || 2 * carved < planner->limits->shared_bytes_per_multiprocessor)
+        return 0;
+    return carved / shared_bytes_of_block(planner, pass);
 }

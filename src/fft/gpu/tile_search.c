@@ -8,14 +8,20 @@ enum {
     PLAIN_THREADS = 128,             /* of a tile that has no barrier to fit */
     MOST_ROUNDS = 3,
     MOST_COLUMNS = 64,
+    LEAST_RESIDENT_WIDE_TILES = 4,
+    SMALL_RADIX = 12, /* which is never better split in two, where other stages are left */
     SHORT_SLOT = 512, /* up to which copying a slot in and out may make longer runs in memory */
 };
+
+/* Times the best cost, from which no cache makes up the difference. */
+#define HOPELESS 1.4
 
 typedef struct {
     const asz_planner *planner;
     bool padded;
     asz_pass trial, *best;
-    int convolution; /* the length of Rader's */
+    int convolution;      /* the length of Rader's */
+    uint64_t warps_tried; /* a bit for each count, at the present width */
 } search;
 
 static uint64_t mixed(uint64_t hash, int value) {
@@ -24,31 +30,49 @@ static uint64_t mixed(uint64_t hash, int value) {
 }
 
 /* The method has a factor of its own, since among its many tiles one is always lucky. */
-static double scrambled(uint64_t seed, const asz_tile *tile) {
+static double scrambling(uint64_t seed, const asz_tile *tile) {
     const uint64_t of_method = mixed(mixed(mixed(seed, tile->prime), tile->length), tile->exits);
-    uint64_t hash = mixed(mixed(of_method, tile->width * tile->together), tile->threads);
+    uint64_t hash =
+        mixed(mixed(of_method, tile->width * tile->together), tile->threads + tile->resident_blocks);
     for (int i = 0; i < tile->stage_count; i++)
         hash = mixed(mixed(hash, tile->stages[i].radix), tile->stages[i].pairs);
-    return tile->cost * (1 + (double)(hash % 4096) / 2048) * (1 + (double)(of_method % 4096) / 6144);
+    return (1 + (double)(hash % 4096) / 2048) * (1 + (double)(of_method % 4096) / 6144);
 }
 
+static double weighed(const search *state, double conflicts) {
+    const double cost = asz_tile_cost(state->planner, &state->trial, conflicts);
+    return state->planner->seed != 0 ? cost * scrambling(state->planner->seed, &state->trial.tile) : cost;
+}
+
+/* Gives the trial its best number of resident blocks. */
 static bool beats_best(search *state, double conflicts) {
     asz_tile *tile = &state->trial.tile;
+    int best_blocks = 0;
+    tile->cost = INFINITY;
     tile->resident_blocks = asz_tile_resident_blocks(state->planner, &state->trial);
-    if (tile->resident_blocks == 0)
-        return false;
-    tile->cost = asz_tile_cost(state->planner, &state->trial, conflicts);
-    if (state->planner->seed != 0)
-        tile->cost = scrambled(state->planner->seed, tile);
+    for (; tile->resident_blocks > 0;
+         tile->resident_blocks = asz_tile_fewer_blocks(state->planner, &state->trial)) {
+        const double cost = weighed(state, conflicts);
+        if (cost < tile->cost) {
+            tile->cost = cost;
+            best_blocks = tile->resident_blocks;
+        }
+        if (cost > HOPELESS * state->best->tile.cost)
+            break;
+    }
+    tile->resident_blocks = best_blocks;
+    tile->carved_bytes =
+        asz_carves(state->planner) ? asz_tile_carved_bytes(state->planner, &state->trial) : 0;
     return tile->cost < state->best->tile.cost;
 }
 
 static void try_threads(search *state, int64_t wanted) {
-    asz_tile *tile = &state->trial.tile;
-    if (wanted > state->planner->limits->threads_per_block)
+    const int64_t warps = asz_ceil_div(wanted, ASZ_WARP);
+    if (wanted > state->planner->limits->threads_per_block || (state->warps_tried >> warps & 1) != 0)
         return;
-    tile->threads = (int)asz_round_up(wanted, ASZ_WARP);
-    asz_tile_pad_roughly(tile);
+    state->warps_tried |= UINT64_C(1) << warps;
+    state->trial.tile.threads = (int)warps * ASZ_WARP;
+    asz_tile_pad_roughly(&state->trial.tile);
     if (beats_best(state, 1) &&
         (!state->padded || beats_best(state, asz_tile_pad(state->planner, &state->trial))))
         *state->best = state->trial;
@@ -58,6 +82,7 @@ static void try_threads(search *state, int64_t wanted) {
 static void try_width(search *state, int width) {
     asz_tile *tile = &state->trial.tile;
     tile->width = width;
+    state->warps_tried = 0;
     for (int stage = 0; stage < tile->stage_count; stage++)
         for (int rounds = 1; rounds <= MOST_ROUNDS && tile->stages[stage].radix > 1; rounds++)
             try_threads(state, asz_ceil_div(asz_butterflies(tile, stage), rounds) *
@@ -71,11 +96,14 @@ static bool shares_loads(const search *state) {
 
 static void try_columns(search *state) {
     const asz_pass *pass = &state->trial;
-    const int fitting = state->planner->limits->shared_bytes_per_block / state->planner->point_bytes /
-                        pass->tile.length / pass->tile.together;
-    const int most = pass->size <= ASZ_LARGEST_BUTTERFLY ? 2 * PLAIN_THREADS : MOST_COLUMNS;
-    /* Powers of two keep runs across the slots aligned. Along them, any width may fill a warp better. */
+    /* Powers of two keep runs across the slots aligned. Along them, any width may fill a warp better, but a
+     * large tile gains nothing. */
     const bool any = !pass->loads_across && !pass->stores_across;
+    const int room = state->planner->limits->shared_bytes_per_block /
+                     (any && state->planner->steps->one_frame ? LEAST_RESIDENT_WIDE_TILES : 1);
+    const int fitting =
+        (int)asz_max(room / state->planner->point_bytes / pass->tile.length / pass->tile.together, 1);
+    const int most = pass->size <= ASZ_LARGEST_BUTTERFLY ? 2 * PLAIN_THREADS : MOST_COLUMNS;
     for (int columns = pass->unpacks && !pass->loads ? 2 : 1; columns <= asz_min(fitting, most);
          columns += any && columns < 8 ? 1 : columns)
         try_width(state, columns * pass->tile.together);
@@ -86,6 +114,7 @@ static void try_widths(search *state) {
     tile->together = 1;
     if (tile->stage_count == 1) {
         tile->width = PLAIN_THREADS;
+        state->warps_tried = 0;
         try_threads(state, PLAIN_THREADS);
         return;
     }
@@ -140,6 +169,13 @@ static bool is_wide_prime(int radix) {
     return radix > ASZ_LARGEST_BUTTERFLY && asz_largest_prime_factor(radix) == radix;
 }
 
+static bool merges_with_another(const asz_tile *tile, int stage, int radix) {
+    for (int i = tile->row_stage; i < stage; i++)
+        if (tile->stages[i].radix > 1 && tile->stages[i].radix * radix <= SMALL_RADIX)
+            return true;
+    return false;
+}
+
 static void try_stages(search *state, int first, int points);
 
 /* Every order of radices from `stage` on that makes `points` before `end`. Returns whether there was one. */
@@ -163,7 +199,9 @@ static bool try_radices(search *state, int stage, int end, int points) {
     bool found = false;
     for (int radix = (int)asz_min(points, may_be_wide ? ASZ_WIDEST_PRIME : ASZ_LARGEST_BUTTERFLY);
          stage < end && radix > 1; radix--) {
-        if (points % radix != 0 || (radix > ASZ_LARGEST_BUTTERFLY && !is_wide_prime(radix)))
+        if (points % radix != 0 || (radix > ASZ_LARGEST_BUTTERFLY && !is_wide_prime(radix)) ||
+            (state->planner->steps->one_frame && tile->length > SMALL_RADIX &&
+             merges_with_another(tile, stage, radix)))
             continue;
         tile->stages[stage] = stage_of(state, radix, points * (before_rows ? tile->prime : 1));
         found |= try_radices(state, stage + 1, end, points / radix);
@@ -249,7 +287,8 @@ void asz_tile_choose(const asz_planner *planner, bool padded, asz_pass *pass) {
     if (prime > ASZ_LARGEST_BUTTERFLY)
         try_rader(&state, prime);
     state.trial.chirps = true;
-    const int least = asz_points_given(planner->steps, pass) + asz_bins_wanted(planner->steps, pass) - 1;
+    const int least =
+        (int)asz_chirp_span(asz_points_given(planner->steps, pass), asz_bins_wanted(planner->steps, pass));
     for (int length = 0; (length = next_padded_length(least, length)) != 0;)
         try_tile(&state, length, 0, 0);
 }

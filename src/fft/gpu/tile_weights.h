@@ -31,6 +31,8 @@ typedef struct {
     double bytes_lost_to_misaligned_write;
     double share_under_chirp; /* of its points that a whole chirp's end seems to move */
     double per_written_line;
+    double bytes_per_read_line;
+    double line_latency;
     double round_latency;
     double batch_latency;
     double instruction_latency;
