@@ -43,8 +43,8 @@ int asz_tile_registers(const asz_planner *planner, const asz_pass *pass) {
         return ONE_FRAME_ADDRESSES + (4 + (int)asz_max(values, flat_points)) * words +
                tile->exits * flat_points + (tile->exits ? 0 : (asz_rounds(tile, final) - 1) * (2 + kept));
     /* Addresses of every visit to a stage are kept from frame to frame. */
-    const int addresses =
-        (tile->width > 1 ? 24 : 20) + 3 * tile->stage_count + (asz_convolves(pass) ? 20 : 8 * pass->returns);
+    const int addresses = (tile->width > 1 ? 24 : 20) + 3 * tile->stage_count +
+                          (asz_convolves(pass) ? 20 : 8 * pass->returns) + tile->exits * (12 + writer_points);
     return addresses + 6 * words + values * words + kept * (tile->exits ? 1 : asz_rounds(tile, final));
 }
 
