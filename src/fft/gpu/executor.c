@@ -8,10 +8,10 @@
 #include "base/sizes.h"
 #include "fft/gpu/lines.h"
 
-/* The engine takes half of a sweep's lines at a time, within these bounds on their bytes. With less the gaps
- * between launches would show. */
-#define LEAST_BATCH_BYTES (32 * ASZ_MIB)
-#define MOST_BATCH_BYTES (500 * ASZ_MIB)
+/* The frames take half as much as a sweep's lines, within these bounds; with less the gaps between launches
+ * would show. A whole chirp, whose frames are twice as long, gets twice that. */
+#define LEAST_SCRATCH_BYTES (32 * ASZ_MIB)
+#define MOST_SCRATCH_BYTES (500 * ASZ_MIB)
 
 typedef struct {
     asz_executor executor;
@@ -64,12 +64,14 @@ static int64_t bytes_for_frames(const asz_gpu_lines *lines, int64_t room) {
     const int64_t bundle_scratch = asz_size_mul(asz_gpu_fft_frame_bytes(fft), together);
     if (bundle_scratch == 0)
         return 0;
-    const asz_transform transform = asz_gpu_fft_recipe(fft)->transform;
-    const int64_t bundle_bytes = transform.length * together * asz_complex_bytes(transform.precision);
-    const int64_t bundles = asz_ceil_div(asz_gpu_lines_count(lines), together);
+    const asz_recipe *recipe = asz_gpu_fft_recipe(fft);
+    const int64_t count = asz_gpu_lines_count(lines);
+    const int64_t bytes =
+        asz_size_mul(recipe->transform.length * asz_complex_bytes(recipe->transform.precision), count);
     const int64_t wanted =
-        asz_clamp(bundles / 2, LEAST_BATCH_BYTES / bundle_bytes, MOST_BATCH_BYTES / bundle_bytes);
-    return bundle_scratch * asz_clamp(asz_min(wanted, room / bundle_scratch), 1, bundles);
+        asz_clamp(bytes / 2, LEAST_SCRATCH_BYTES, MOST_SCRATCH_BYTES) * (1 + asz_whole_chirps(recipe));
+    return bundle_scratch *
+           asz_clamp(asz_min(wanted, room) / bundle_scratch, 1, asz_ceil_div(count, together));
 }
 
 static asz_status size_scratch(asz_budget *budget, gpu_executor *self) {

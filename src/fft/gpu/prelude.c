@@ -68,6 +68,10 @@ static void define_route(asz_text *text, const asz_step_traits *steps, const asz
     asz_text_define(text, "PRIME", tile->prime);
     asz_text_define(text, "ROW_STAGE", tile->row_stage);
     asz_text_define(text, "FLAT_ENTRY", asz_enters_flat(steps, pass));
+    asz_text_define(text, "ENTRY_TURNS", asz_flat_turns(pass->size));
+    asz_text_define(text, "ENTRY_POINTS",
+                    asz_enters_flat(steps, pass) ? asz_flat_points(tile, pass->size) : 1);
+    asz_text_define(text, "EXIT_TURNS", asz_flat_turns(asz_exit_bins(steps, pass)));
     asz_text_define(text, "EXITS", tile->exits);
     asz_text_define(text, "FLAT_EXIT", asz_exits_flat(steps, pass));
     asz_text_define(text, "EXIT_TEAM", asz_exit_team(pass));

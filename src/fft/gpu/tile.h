@@ -136,10 +136,23 @@ static inline bool asz_is_only_pass(const asz_pass *pass) {
     return pass->loads && pass->stores;
 }
 
-/* Whether threads go through the tile as one array, on the way in or on the way out. */
+/* Whether threads go through the slots together, on the way in or on the way out. */
 static inline bool asz_goes_flat(const asz_step_traits *steps, const asz_pass *pass, bool across) {
     return steps->one_frame && asz_is_only_pass(pass) && !across &&
            pass->tile.width * ASZ_WARP > pass->tile.threads;
+}
+
+/* In which a warp then takes a slot of `count`; 0 if that would leave too many lanes idle. */
+static inline int asz_flat_turns(int count) {
+    const int turns = (int)asz_ceil_div(count, ASZ_WARP);
+    return 3 * count >= 2 * turns * ASZ_WARP ? turns : 0;
+}
+
+/* Of a thread. */
+static inline int asz_flat_points(const asz_tile *tile, int count) {
+    const int turns = asz_flat_turns(count);
+    return (int)(turns > 0 ? turns * asz_ceil_div(tile->width, tile->threads / ASZ_WARP)
+                           : asz_ceil_div((int64_t)count * tile->width, tile->threads));
 }
 
 static inline bool asz_enters_flat(const asz_step_traits *steps, const asz_pass *pass) {
@@ -190,9 +203,9 @@ static inline int asz_exit_bins(const asz_step_traits *steps, const asz_pass *pa
 
 /* Of a thread. */
 static inline int asz_exit_points(const asz_step_traits *steps, const asz_pass *pass) {
-    const int64_t bins = asz_exit_bins(steps, pass);
-    return (int)(asz_exits_flat(steps, pass) ? asz_ceil_div(bins * pass->tile.width, pass->tile.threads)
-                                             : asz_ceil_div(bins, asz_exit_team(pass)));
+    const int bins = asz_exit_bins(steps, pass);
+    return asz_exits_flat(steps, pass) ? asz_flat_points(&pass->tile, bins)
+                                       : (int)asz_ceil_div(bins, asz_exit_team(pass));
 }
 
 /* A pass of several levels cuts each bundle's columns into tiles. */

@@ -49,10 +49,11 @@ static void add_stage(model *state, int stage) {
     const bool exits = stage == tile->stage_count;
     const double turns = task.shared * state->conflicts + task.scattered * weights->turns_when_scattered;
     const double cached = task.cached * (1 + weights->accesses_per_miss * state->misses);
-    const double cost = weights->per_task * (exits || task.flat_points == 0) +
-                        weights->per_operation * task.operations + weights->per_shared_access * turns +
-                        weights->per_cached_access * cached + weights->per_flat_point * task.flat_points +
-                        weights->per_exit_bin * task.exit_bins + weights->per_uneven_bin * task.uneven_bins;
+    const double cost =
+        weights->per_task * (stage > 0 || !asz_enters_flat(state->planner->steps, state->pass)) +
+        weights->per_operation * task.operations + weights->per_shared_access * turns +
+        weights->per_cached_access * cached + weights->per_flat_point * task.flat_points +
+        weights->per_exit_bin * task.exit_bins + weights->per_uneven_bin * task.uneven_bins;
     const int64_t employed = exits ? tile->threads
                                    : (int64_t)asz_stage_width(tile, stage) * asz_team(tile, stage) *
                                          asz_slices(tile->stages[stage]);

@@ -137,7 +137,7 @@ static void add_reading(const asz_planner *planner, const asz_pass *pass, double
     task->cached =
         slots * (task->cached + points * (reads + chirps)) + points * accesses_per_coefficient * taps;
     task->read_lines = slots * points * reads * extra_lines(asz_reads_of(planner, pass));
-    task->flat_points = points * asz_enters_flat(planner->steps, pass);
+    task->flat_points = points * (asz_enters_flat(planner->steps, pass) && asz_flat_turns(pass->size) == 0);
 }
 
 static void add_writing(const asz_planner *planner, const asz_pass *pass, double bins, asz_effort *task) {
@@ -153,16 +153,17 @@ static void add_writing(const asz_planner *planner, const asz_pass *pass, double
 
 static asz_effort effort_of_exit(const asz_planner *planner, const asz_pass *pass) {
     const double points = asz_exit_points(planner->steps, pass), bins = points * (1 + pass->unpacks);
+    const bool flat = asz_exits_flat(planner->steps, pass);
+    const bool as_one_array = flat && asz_flat_turns(asz_exit_bins(planner->steps, pass)) == 0;
+    const int unit = asz_exit_unit(pass);
     asz_effort task = {
         .operations = points * pass->unpacks * OPERATIONS_TO_UNPACK,
         .shared = bins,
         .scattered = bins * scattered_share(pass, pass->tile.row_stage, pass->stores_across),
-        .cached = bins * (pass->tile.prime > 0) + points * pass->unpacks,
-        .flat_points = points * asz_exits_flat(planner->steps, pass),
+        .cached = bins * (pass->tile.prime > 0 && (as_one_array || !flat)) + points * pass->unpacks,
+        .flat_points = points * as_one_array,
         .exit_bins = bins,
-        .uneven_bins =
-            bins * (asz_exits_flat(planner->steps, pass) || asz_exit_team(pass) % asz_exit_unit(pass) != 0) *
-            (asz_exit_unit(pass) > 1)};
+        .uneven_bins = bins * (flat ? as_one_array && unit > 1 : asz_exit_team(pass) % unit != 0)};
     add_writing(planner, pass, bins, &task);
     return task;
 }

@@ -35,13 +35,12 @@ int asz_tile_registers(const asz_planner *planner, const asz_pass *pass) {
     const int kept = pass->stores ? writer_points * planner->steps->state_words * 9 / 8 : words;
     if (tile->exits)
         values = (int)asz_max(values, EXIT_VALUES);
-    const int flat_points = asz_enters_flat(planner->steps, pass)
-                                ? (int)asz_ceil_div((int64_t)tile->width * pass->size, tile->threads)
-                                : 0;
+    const int flat_points = asz_enters_flat(planner->steps, pass) ? asz_flat_points(tile, pass->size) : 0;
     /* The places of the way in are kept for the way out. */
     if (planner->steps->one_frame)
         return ONE_FRAME_ADDRESSES + (4 + (int)asz_max(values, flat_points)) * words +
-               tile->exits * flat_points + (tile->exits ? 0 : (asz_rounds(tile, final) - 1) * (2 + kept));
+               (tile->exits && asz_flat_turns(pass->size) == 0) * flat_points +
+               (tile->exits ? 0 : (asz_rounds(tile, final) - 1) * (2 + kept));
     /* Addresses of every visit to a stage are kept from frame to frame. */
     const int addresses = (tile->width > 1 ? 24 : 20) + 3 * tile->stage_count +
                           (asz_convolves(pass) ? 20 : 8 * pass->returns) + tile->exits * (12 + writer_points);

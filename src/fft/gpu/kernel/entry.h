@@ -101,20 +101,18 @@ ASZ_INLINE void run_first_stage(const assignment *work, const port *reader, int 
     asz_barrier();
 }
 
-#define FLAT_POINTS (FLAT_ENTRY ? (WIDTH * SIZE + ASZ_THREADS - 1) / ASZ_THREADS : 1)
-
 /* In place of a first stage of radix 1. All loads are in flight before the first is used. */
 ASZ_INLINE void enter_flat(const assignment *work) {
-    asz_complex values[FLAT_POINTS][TOGETHER] = {0};
+    asz_complex values[ENTRY_POINTS][TOGETHER] = {0};
     ASZ_UNROLL
-    for (int point = 0; point < FLAT_POINTS; point++) {
-        const port end = flat_port(work, point, SIZE);
+    for (int point = 0; point < ENTRY_POINTS; point++) {
+        const port end = flat_port(work, point, SIZE, ENTRY_TURNS);
         if (end.exists)
             read_point(work, &end, 0, 0, 0, SIZE, values[point]);
     }
     ASZ_UNROLL
-    for (int point = 0; point < FLAT_POINTS; point++) {
-        const port end = flat_port(work, point, SIZE);
+    for (int point = 0; point < ENTRY_POINTS; point++) {
+        const port end = flat_port(work, point, SIZE, ENTRY_TURNS);
         const int place = end.mine.slot * SLOT_PITCH + place_of_tail(&work->shop, 1, (unsigned)end.lowest);
         if (end.exists)
             ASZ_AT(work->shop.tile, place) = values[point][0];

@@ -38,7 +38,7 @@ ASZ_INLINE bool leads_its_mirror(const assignment *work, const port *end, int po
 
 ASZ_INLINE traveller traveller_of(const assignment *work, const writers *ends, int frame, int point) {
     traveller one;
-    one.end = FLAT_EXIT ? flat_port(work, point, EXIT_BINS) : ends->ports[0];
+    one.end = FLAT_EXIT ? flat_port(work, point, EXIT_BINS, EXIT_TURNS) : ends->ports[0];
     one.point = FLAT_EXIT ? 0 : point;
     one.end.exists = point < EXIT_POINTS && has_frame(&one.end, frame) &&
                      (FLAT_EXIT || (UNPACKS ? leads_its_mirror(work, &one.end, point)

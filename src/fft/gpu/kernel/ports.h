@@ -12,6 +12,8 @@ typedef struct {
 /* A block takes WIDTH sequences of a single pass, or else COLUMNS columns of TOGETHER bundles: in all their
  * frames if the pass stores, and otherwise in one. */
 #define ONE_SEQUENCE (LEVELS > 1 ? TOGETHER * BUNDLE == 1 : WIDTH == 1)
+#define WARP 32
+#define WARPS (ASZ_THREADS / WARP)
 #define FRAMES(args) (ONE_FRAME ? 1 : (args)->pass.frames)
 
 typedef struct {
@@ -98,14 +100,17 @@ ASZ_INLINE port in_round(const assignment *work, port end, int stage, int round,
     return end;
 }
 
-/* Where slots are too short to keep a warp, threads go through the tile as if it were one array, which it is
- * in memory too. This is a thread's port for its `point`-th element of slots of `count`. */
-ASZ_INLINE port flat_port(const assignment *work, int point, unsigned count) {
-    const unsigned element = (unsigned)(point * ASZ_THREADS + asz_thread());
-    port end = port_of(work, (int)(element / count));
-    end.lowest = (int)(element % count);
-    end.exists =
-        end.exists && ((unsigned)(point + 1) * ASZ_THREADS <= WIDTH * count || element < WIDTH * count);
+/* Where a team is too small to write a long run, threads go through the slots together. This is a thread's
+ * port for its `point`-th element of slots of `count`. Either a warp takes a slot in `turns`, or with none
+ * the tile is one array, which wastes no lanes but takes more arithmetic. */
+ASZ_INLINE port flat_port(const assignment *work, int point, unsigned count, int turns) {
+    const unsigned thread = (unsigned)asz_thread(), element = (unsigned)point * ASZ_THREADS + thread;
+    const unsigned first_slot = turns > 0 ? (unsigned)(point / turns) * WARPS : 0;
+    const unsigned first_bin = turns > 0 ? (unsigned)(point % turns) * WARP : 0;
+    const unsigned slot = turns > 0 ? first_slot + (WARPS > 1 ? thread / WARP : 0) : element / count;
+    port end = port_of(work, (int)slot);
+    end.lowest = (int)(turns > 0 ? first_bin + thread % WARP : element % count);
+    end.exists = end.exists && (first_bin + WARP <= count || turns == 0 || end.lowest < (int)count);
     return end;
 }
 
