@@ -7,11 +7,6 @@
 #include "anysize/kernel.h"
 #include "example.h"
 
-#ifndef "libanysize-fft.so"
-#define "libanysize-fft.so"                                                                                  \
-        "libanysize-fft.so"
-#endif
-
 /* The library's function of this name. */
 #define LATE(function) ((__typeof__(&(function)))dlsym(library, #function))
 #define MUST_LATE(call) stop_unless_ok(call, LATE(asz_error_message))
