@@ -63,7 +63,7 @@ static void add_stage(model *state, int stage) {
     state->sum.work += cost * tasks;
     state->sum.wide_work += !exits && tile->stages[stage].pairs > 0 ? cost * tasks : 0;
     state->sum.elapsed += cost * rounds;
-    state->sum.rounds += stage > 0 ? rounds : 0;
+    state->sum.rounds += stage == 0 && asz_enters_flat(state->planner->steps, state->pass) ? 0 : rounds;
     state->sum.code += task.operations * (unrolled ? rounds : 1) + weights->per_exit_bin * task.exit_bins;
     state->sum.cache_work += tasks * (weights->cache_per_turn * turns + weights->cache_per_access * cached +
                                       weights->cache_per_read_line * task.read_lines +

@@ -112,9 +112,13 @@ asz_traffic asz_writes_of(const asz_planner *planner, const asz_pass *pass) {
         return flat_traffic(pass, bytes);
     if (tile->exits)
         return traffic_along(planner, pass, bytes, asz_exit_team(pass), asz_exit_team(pass), 1);
-    const int final = asz_final_stage(pass);
-    return traffic_along(planner, pass, bytes, asz_team(tile, final), asz_butterflies(tile, final),
-                         tile->stages[final].radix > 4 ? asz_rounds(tile, final) : 1);
+    const int final = asz_final_stage(pass), row = asz_butterflies(tile, final);
+    asz_traffic traffic = traffic_along(planner, pass, bytes, asz_team(tile, final), row,
+                                        tile->stages[final].radix > 4 ? asz_rounds(tile, final) : 1);
+    /* A wide stage writes its rows in no order. */
+    if (tile->stages[final].pairs > 0 && planner->steps->one_frame)
+        traffic.block_run = traffic.warp_run;
+    return traffic;
 }
 
 static double extra_lines(asz_traffic traffic) {

@@ -10,7 +10,7 @@ enum {
     MOST_COLUMNS = 64,
     LEAST_RESIDENT_WIDE_TILES = 4,
     SMALL_RADIX = 12, /* which is never better split in two, where other stages are left */
-    SHORT_SLOT = 512, /* up to which copying a slot in and out may make longer runs in memory */
+    SHORT_SLOT = 512, /* up to which copying a slot out may make longer runs in memory */
 };
 
 /* Times the best cost, from which no cache makes up the difference. */
@@ -230,7 +230,7 @@ static bool has_small_factor(int length) {
 }
 
 /* `points` are those of the stages before any of Rader's. A first stage of radix 1 only fills the tile: for a
- * wide stage, for a short slot, or from loads that several slots share. */
+ * wide stage, for a lone butterfly, or from loads that several slots share. */
 static void try_tile(search *state, int points, int prime, int convolution) {
     const int64_t length = (int64_t)points * (prime > 0 ? convolution : 1);
     if (length > state->planner->limits->shared_bytes_per_block / state->planner->point_bytes)
@@ -239,7 +239,8 @@ static void try_tile(search *state, int points, int prime, int convolution) {
     state->convolution = convolution;
     if (has_small_factor(points))
         try_stages(state, 0, points);
-    if (!has_small_factor(points) || shares_loads(state) || (is_short(state) && !state->trial.loads_across)) {
+    if (!has_small_factor(points) || shares_loads(state) ||
+        (is_short(state) && !state->trial.loads_across && points <= ASZ_LARGEST_BUTTERFLY && prime == 0)) {
         state->trial.tile.stages[0] = stage_of(state, 1, 1);
         try_stages(state, 1, points);
     }

@@ -12,15 +12,15 @@ typedef struct {
     double per_flat_point;
     double per_exit_bin;
     double per_uneven_bin;
-    double per_start; /* of a thread, finding its sequence */
-    double per_twisting_start; /* and its twists too */
+    double per_start;            /* of a thread, finding its sequence */
+    double per_twisting_start;   /* and its twists too */
     double turns_when_scattered; /* beyond the first */
-    double accesses_per_miss; /* of the L1 cache */
+    double accesses_per_miss;    /* of the L1 cache */
     double warps_to_hide_stalls;
     double load_latency; /* of each batch of loads, shared among the busy warps */
     double wide_stage_stall;
     double per_code_octave; /* once the code outgrows the instruction cache */
-    double barrier_stall; /* with one resident block */
+    double barrier_stall;   /* with one resident block */
     double cache_per_turn;
     double cache_per_access;
     double cache_per_read_line;
