@@ -140,7 +140,7 @@ static void transforms_short_lengths(void **state) {
 
 static void takes_middling_primes_in_wide_stages(void **state) {
     check_with(*state, (batch){740, ASZ_IFFT, .bias.levels = 1}, ends_wide);
-    check_with(*state, (batch){INT64_C(3) * 47, ASZ_RFFT, .lines = 70}, ends_wide);
+    check_with(*state, (batch){INT64_C(21) * 47, ASZ_RFFT}, ends_wide);
     check_with(*state, (batch){INT64_C(41) * 43, .bias.levels = 1}, exits_wide);
 }
 
