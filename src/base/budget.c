@@ -31,6 +31,12 @@ void asz_budget_refund(asz_budget *budget, int64_t bytes) {
     atomic_fetch_sub(&budget->used, bytes);
 }
 
+asz_status asz_budget_check(asz_budget *budget, int64_t bytes) {
+    ASZ_TRY(asz_budget_charge(budget, bytes));
+    asz_budget_refund(budget, bytes);
+    return ASZ_OK;
+}
+
 asz_status asz_host_alloc(asz_budget *budget, int64_t bytes, asz_memory *memory) {
     *memory = (asz_memory){0};
     ASZ_TRY(asz_budget_charge(budget, bytes));

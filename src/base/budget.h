@@ -18,6 +18,13 @@ typedef struct {
 asz_status asz_budget_charge(asz_budget *budget, int64_t bytes);
 void asz_budget_refund(asz_budget *budget, int64_t bytes);
 
+/* Fails as a charge would, but leaves none. */
+asz_status asz_budget_check(asz_budget *budget, int64_t bytes);
+
+static inline int64_t asz_budget_left(const asz_budget *budget) {
+    return budget->limit - atomic_load(&budget->used);
+}
+
 /* Host, pinned or device memory. A zeroed one is empty, and may be freed. */
 typedef struct {
     void *data;

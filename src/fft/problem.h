@@ -42,4 +42,14 @@ static inline int64_t asz_output_count(asz_sides sides, int64_t length) {
     return sides == ASZ_REAL_TO_COMPLEX ? length / 2 + 1 : length;
 }
 
+static inline bool asz_is_halved(const asz_problem *problem, int dimension) {
+    return dimension == 0 && problem->sides != ASZ_COMPLEX_TO_COMPLEX;
+}
+
+/* Elements along a dimension of the complex side, and of what lies between the axes' transforms. */
+static inline int64_t asz_complex_count(const asz_problem *problem, int dimension) {
+    const int64_t count = problem->dimensions[dimension].count;
+    return asz_is_halved(problem, dimension) ? count / 2 + 1 : count;
+}
+
 #endif

@@ -43,12 +43,6 @@ int asz_join_loops(asz_dimension *loops, int count) {
     return kept;
 }
 
-/* Of the complex array that the sweeps pass on. */
-static int64_t complex_count(const asz_problem *problem, int dimension) {
-    const int64_t count = problem->dimensions[dimension].count;
-    return dimension == 0 && problem->sides != ASZ_COMPLEX_TO_COMPLEX ? count / 2 + 1 : count;
-}
-
 static asz_array array_between(const asz_problem *problem) {
     if (problem->sides == ASZ_COMPLEX_TO_REAL)
         return problem->in_place ? ASZ_INPUT_ARRAY : ASZ_MIDDLE_ARRAY;
@@ -60,7 +54,7 @@ int64_t asz_middle_bytes(const asz_problem *problem) {
         return 0;
     int64_t bytes = asz_complex_bytes(problem->precision);
     for (int i = 0; i < problem->dimension_count; i++)
-        bytes = asz_size_mul(bytes, complex_count(problem, i));
+        bytes = asz_size_mul(bytes, asz_complex_count(problem, i));
     return bytes;
 }
 
@@ -73,14 +67,14 @@ static int64_t stride_in(const asz_problem *problem, asz_array array, int dimens
     for (int i = 0; i < problem->dimension_count; i++) {
         const int order = compare_reach(&problem->dimensions[i], mine);
         if (order < 0 || (order == 0 && i < dimension))
-            stride *= complex_count(problem, i);
+            stride *= asz_complex_count(problem, i);
     }
     return stride;
 }
 
 static asz_dimension seen_by(const asz_sweep *sweep, const asz_problem *problem, int dimension) {
     const asz_dimension *whole = &problem->dimensions[dimension];
-    return (asz_dimension){.count = complex_count(problem, dimension),
+    return (asz_dimension){.count = asz_complex_count(problem, dimension),
                            .from = stride_in(problem, sweep->from, dimension),
                            .to = stride_in(problem, sweep->to, dimension),
                            .batch = sweep->load != NULL || sweep->store != NULL ? whole->batch : 0,

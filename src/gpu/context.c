@@ -161,7 +161,7 @@ asz_status asz_context_budgets(const asz_context *context, asz_budgets *budgets)
     int64_t device_bytes = 0;
     if (context->gpu != NULL)
         ASZ_TRY(asz_gpu_free_memory(context->gpu, &device_bytes));
-    device_bytes = asz_min(device_bytes, context->buffers.limit - atomic_load(&context->buffers.used));
+    device_bytes = asz_min(device_bytes, asz_budget_left(&context->buffers));
     asz_context_host_budgets(context, budgets);
     budgets->device.limit = budget_within(context, device_bytes);
     return ASZ_OK;

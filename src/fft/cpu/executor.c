@@ -118,10 +118,9 @@ static asz_status make(cpu_executor *self, const asz_problem *problem, asz_budge
     }
     asz_schedule *schedule = &self->schedule;
     schedule->middle_bytes = asz_middle_bytes(problem);
-    asz_schedule_sweeps(schedule, self->sweeps, self->sweep_count, threads, budget->limit - budget->used);
+    asz_schedule_sweeps(schedule, self->sweeps, self->sweep_count, threads, asz_budget_left(budget));
     self->executor.scratch_bytes = schedule->scratch_bytes;
-    ASZ_TRY(asz_budget_charge(budget, self->executor.scratch_bytes));
-    asz_budget_refund(budget, self->executor.scratch_bytes);
+    ASZ_TRY(asz_budget_check(budget, self->executor.scratch_bytes));
     for (const asz_phase *phase = schedule->phases; phase < schedule->phases + schedule->count; phase++)
         for (int i = 0; i < phase->sweep_count; i++)
             ASZ_TRY(prepare(self, phase, phase->sweeps[i].fft, budget));

@@ -55,7 +55,7 @@ static asz_executor *put_cufft_first(asz_context *context, const asz_problem *pr
     if (asz_cufft_executor_open(context, problem, budgets, &cufft) != ASZ_OK)
         return own;
     both_engines *both = malloc(sizeof *both);
-    if (both == NULL || own->scratch_bytes > budgets->device.limit - budgets->device.used) {
+    if (both == NULL || own->scratch_bytes > asz_budget_left(&budgets->device)) {
         free(both);
         asz_executor_close(cufft);
         return own;

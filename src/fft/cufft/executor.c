@@ -50,9 +50,7 @@ static asz_status prepare(cufft_executor *self, asz_gpu *gpu, const asz_problem 
                      ASZ_SCRATCH_ALIGNMENT);
     self->base.scratch_bytes = asz_size_add(self->copy_bytes, asz_cufft_scratch_bytes(self->plan));
     /* cuFFT cannot make do with less. */
-    ASZ_TRY(asz_budget_charge(budget, self->base.scratch_bytes));
-    asz_budget_refund(budget, self->base.scratch_bytes);
-    return ASZ_OK;
+    return asz_budget_check(budget, self->base.scratch_bytes);
 }
 
 asz_status asz_cufft_executor_open(asz_context *context, const asz_problem *problem, asz_budgets *budgets,

@@ -75,14 +75,12 @@ static int64_t bytes_for_frames(const asz_gpu_lines *lines, int64_t room) {
 }
 
 static asz_status size_scratch(asz_budget *budget, gpu_executor *self) {
-    const int64_t room = budget->limit - budget->used - self->middle_bytes;
+    const int64_t room = asz_budget_left(budget) - self->middle_bytes;
     int64_t bytes = 0;
     for (int i = 0; i < self->sweep_count; i++)
         bytes = asz_max(bytes, bytes_for_frames(self->sweeps[i].lines, room));
     self->executor.scratch_bytes = asz_size_add(self->middle_bytes, bytes);
-    ASZ_TRY(asz_budget_charge(budget, self->executor.scratch_bytes));
-    asz_budget_refund(budget, self->executor.scratch_bytes);
-    return ASZ_OK;
+    return asz_budget_check(budget, self->executor.scratch_bytes);
 }
 
 asz_status asz_gpu_executor_open(asz_context *context, const asz_problem *problem, asz_budgets *budgets,

@@ -6,7 +6,6 @@
 
 #include "base/error.h"
 #include "base/sizes.h"
-#include "fft/cpu/engine.h"
 #include "fft/pieces/route.h"
 
 enum { LEAST_ROOM = 1024, ENOUGH_FOR_SHORT_LINES = 1 << 20, RING_SHARE = 8, TABLES_SHARE = 8 };
@@ -20,10 +19,6 @@ typedef struct {
     asz_staging_needs needs;
     asz_route route;
 } pieces;
-
-static int64_t left_in(const asz_budget *budget) {
-    return budget->limit - atomic_load(&budget->used);
-}
 
 static asz_budget *budget_of_pieces(const pieces *self) {
     return self->on_gpu ? &self->budgets->device : &self->budgets->host;
@@ -44,7 +39,7 @@ static asz_means means_of(const pieces *self, const asz_problem *problem, int64_
 
 /* What a route may have as scratch memory. */
 static int64_t spare_beside(const pieces *self, int64_t room) {
-    const int64_t left = left_in(&self->budgets->host);
+    const int64_t left = asz_budget_left(&self->budgets->host);
     const int64_t for_executors = asz_max(room, asz_min(left / 3, ENOUGH_FOR_SHORT_LINES));
     const int64_t rest = left - (self->on_gpu ? most_ring_bytes(self) : room + for_executors);
     return asz_max(rest - rest / TABLES_SHARE, 1);
@@ -86,7 +81,7 @@ static census take_census(const asz_route *route) {
 /* An executor may take all that is left, so the others' shares are withheld meanwhile. */
 static asz_status open_with_share(const pieces *self, asz_trip *trip, int64_t reserved, int sharers) {
     asz_budget *budget = budget_of_pieces(self);
-    const int64_t shared = asz_max(left_in(budget) - reserved, 0);
+    const int64_t shared = asz_max(asz_budget_left(budget) - reserved, 0);
     const int64_t withheld = reserved + shared - shared / sharers;
     ASZ_TRY(asz_budget_charge(budget, withheld));
     asz_executor *executor = NULL;
@@ -111,12 +106,6 @@ static asz_status open_trips(pieces *self, census found, int64_t *bytes) {
     return ASZ_OK;
 }
 
-static asz_status check_room(asz_budget *budget, int64_t bytes) {
-    ASZ_TRY(asz_budget_charge(budget, bytes));
-    asz_budget_refund(budget, bytes);
-    return ASZ_OK;
-}
-
 /* The staging is tried now, since a card may not give all that it reports as free. */
 static asz_status equip(pieces *self, census found) {
     asz_budgets *budgets = self->budgets;
@@ -125,13 +114,14 @@ static asz_status equip(pieces *self, census found) {
     ASZ_TRY(open_trips(self, found, &bytes));
     self->executor.scratch_bytes = self->route.scratch_bytes + (self->on_gpu ? 0 : bytes);
     if (!self->on_gpu)
-        return check_room(&budgets->host, self->executor.scratch_bytes);
+        return asz_budget_check(&budgets->host, self->executor.scratch_bytes);
     const int threads = asz_pool_threads(asz_context_pool(self->context));
     self->needs = (asz_staging_needs){asz_ring_for(found.side_bytes, threads, most_ring_bytes(self)), bytes,
-                                      left_in(&budgets->host) - self->executor.scratch_bytes,
-                                      left_in(&budgets->device)};
-    ASZ_TRY(check_room(&budgets->host, self->executor.scratch_bytes + asz_ring_bytes(self->needs.ring)));
-    ASZ_TRY(check_room(&budgets->device, bytes));
+                                      asz_budget_left(&budgets->host) - self->executor.scratch_bytes,
+                                      asz_budget_left(&budgets->device)};
+    ASZ_TRY(
+        asz_budget_check(&budgets->host, self->executor.scratch_bytes + asz_ring_bytes(self->needs.ring)));
+    ASZ_TRY(asz_budget_check(&budgets->device, bytes));
     asz_staging *staging = NULL;
     ASZ_TRY(asz_staging_take(self->context, &self->needs, &staging));
     asz_staging_give_back(staging, false);
@@ -140,7 +130,7 @@ static asz_status equip(pieces *self, census found) {
 
 /* A lack of route does not end the search, since on the CPU smaller pieces leave more scratch memory. */
 static asz_status prepare(pieces *self, const asz_problem *problem) {
-    const int64_t left = left_in(budget_of_pieces(self));
+    const int64_t left = asz_budget_left(budget_of_pieces(self));
     const int64_t most_room = asz_max(self->on_gpu ? left - left / 4 : left / 4, LEAST_ROOM);
     asz_failure refusal = {0}; /* of the smallest pieces that had a route */
     for (int64_t room = most_room; room >= LEAST_ROOM; room /= 2) {
@@ -162,7 +152,7 @@ static asz_status prepare(pieces *self, const asz_problem *problem) {
 
 /* Others have taken the device's memory since the planning, so this one call gets a plan with less. */
 static asz_status run_with_less(const pieces *self, asz_operands operands) {
-    const int64_t host_bytes = left_in(&self->budgets->host);
+    const int64_t host_bytes = asz_budget_left(&self->budgets->host);
     asz_budgets budgets = {{"host", host_bytes}, {"device", self->needs.device_bytes / 2}};
     budgets.device.allocator = self->budgets->device.allocator;
     asz_executor *smaller = NULL;
@@ -232,11 +222,7 @@ asz_status asz_pieces_executor_open(asz_context *context, const asz_problem *pro
 
 asz_status asz_host_executor_open(asz_context *context, const asz_problem *problem, asz_budgets *budgets,
                                   asz_executor **executor) {
-    bool too_long = false;
-    for (int i = 0; i < problem->axis_count; i++)
-        too_long |= problem->dimensions[i].count > ASZ_CPU_LONGEST;
-    const asz_status status =
-        too_long ? ASZ_NO_MEMORY : asz_cpu_executor_open(context, problem, budgets, executor);
+    const asz_status status = asz_cpu_executor_open(context, problem, budgets, executor);
     return status == ASZ_NO_MEMORY
                ? asz_pieces_executor_open(context, problem, asz_cpu_executor_open, budgets, executor)
                : status;

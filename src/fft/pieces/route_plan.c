@@ -13,15 +13,6 @@ static bool has(group set, int dimension) {
     return (set.axes >> dimension & 1) != 0;
 }
 
-static bool is_halved(const asz_problem *problem, int dimension) {
-    return dimension == 0 && problem->sides != ASZ_COMPLEX_TO_COMPLEX;
-}
-
-static int64_t complex_count(const asz_problem *problem, int dimension) {
-    const int64_t count = problem->dimensions[dimension].count;
-    return is_halved(problem, dimension) ? count / 2 + 1 : count;
-}
-
 static bool is_inside(const asz_problem *problem, int dimension, int other) {
     const asz_box_extent a = asz_box_extent_of(&problem->dimensions[dimension]);
     const asz_box_extent b = asz_box_extent_of(&problem->dimensions[other]);
@@ -35,7 +26,7 @@ static bool fits(const asz_means *means, const asz_problem *problem, group set) 
     for (int i = 1; i < problem->dimension_count; i++)
         innermost = is_inside(problem, i, innermost) ? i : innermost;
     const int64_t width =
-        has(set, innermost) ? 1 : asz_min(complex_count(problem, innermost), ASZ_LEAST_WIDTH);
+        has(set, innermost) ? 1 : asz_min(asz_complex_count(problem, innermost), ASZ_LEAST_WIDTH);
     return asz_size_mul(set.points, width) <= asz_points_that_fit(means);
 }
 
@@ -50,7 +41,8 @@ static void swap(group *a, group *b) {
 static int form_groups(const asz_means *means, const asz_problem *problem, group *groups) {
     int count = 0;
     for (int axis = 0; axis < problem->axis_count; axis++) {
-        const group alone = {UINT64_C(1) << axis, problem->dimensions[axis].count + is_halved(problem, axis)};
+        const group alone = {UINT64_C(1) << axis,
+                             problem->dimensions[axis].count + asz_is_halved(problem, axis)};
         int i = 0;
         group joined = alone;
         for (; i < count; i++) {
@@ -86,7 +78,7 @@ static int64_t stride_in_scratch(const asz_route *route, int dimension) {
     int64_t stride = 1;
     for (int i = route->keeping == ASZ_KEPT_AS_PAIRS ? 1 : 0; i < route->inner_count; i++)
         if (dimension < 0 || is_inside(&route->problem, i, dimension))
-            stride = asz_size_mul(stride, complex_count(&route->problem, i));
+            stride = asz_size_mul(stride, asz_complex_count(&route->problem, i));
     return stride;
 }
 
@@ -130,7 +122,7 @@ static void make_box(const asz_route *route, group axes, int leg, asz_box *box) 
     for (int i = 0, axis = 0, other = box->axis_count; i < route->inner_count; i++) {
         const asz_box_extent whole = asz_box_extent_of(&problem->dimensions[i]);
         box->extents[has(axes, i) ? axis++ : other++] = (asz_box_extent){
-            has(axes, i) ? whole.count : complex_count(problem, i),
+            has(axes, i) ? whole.count : asz_complex_count(problem, i),
             first ? whole.from : step_between_legs(route, i), last ? whole.to : step_between_legs(route, i)};
     }
 }

@@ -42,7 +42,7 @@ asz_status asz_raw_ahead_start(asz_raw_ahead *self, const asz_spec_recording *re
     const int64_t chunk = asz_size_mul(plan->cut.chunk_samples / asz_raw_new_samples(recording), stride);
     const int64_t least = asz_round_up(2 * (stride + ASZ_RAW_PAGE_BYTES), ASZ_RAW_PAGE_BYTES);
     int64_t capacity = least + page_start(asz_min(chunk, LONGEST_LEAD)) + INT64_C(2) * ASZ_RAW_READ_BYTES;
-    const int64_t allowed = page_start((budget->limit - budget->used) / 2);
+    const int64_t allowed = page_start(asz_budget_left(budget) / 2);
     if (allowed >= asz_max(least, ASZ_HUGE_PAGE_BYTES) && reads_directly(recording, plan, budget) &&
         asz_host_alloc(budget, asz_min(capacity, allowed), &self->memory) == ASZ_OK)
         capacity = self->memory.bytes;

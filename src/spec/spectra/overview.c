@@ -217,7 +217,7 @@ static asz_status make_grid(job *self, const asz_overview_request *request, asz_
 static asz_status run(job *self, const asz_overview_request *request, asz_budget *budget) {
     ASZ_TRY(make_grid(self, request, budget));
     self->tiling = asz_tiling_choose(self->file, &self->box, self->overview->line_rows,
-                                     asz_pool_threads(self->pool), budget->limit - budget->used);
+                                     asz_pool_threads(self->pool), asz_budget_left(budget));
     ASZ_TRY(asz_budget_charge(budget, self->tiling.decoding_bytes));
     ASZ_TRY(asz_host_alloc(budget, self->tiling.workers * self->tiling.worker_bytes, &self->workspaces));
     ASZ_TRY(asz_host_alloc(budget, self->tiling.band_bytes, &self->totals));
