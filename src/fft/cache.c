@@ -59,12 +59,13 @@ static void evict(asz_fft_plan *plan) {
     asz_cache_drop_plan(plan);
 }
 
+/* A block counts as used when its plan was, and goes first, since it is far quicker to make again. */
 void asz_cache_trim(asz_plan_cache *cache) {
     while (cache->stats.plans > cache->stats.most_plans)
         evict(cache->oldest);
     while (cache->stats.bytes > cache->stats.most_bytes) {
         asz_block **block = asz_scratch_oldest(cache);
-        if (block != NULL && (cache->oldest == NULL || (*block)->last_use < cache->oldest->last_use))
+        if (block != NULL && (cache->oldest == NULL || (*block)->last_use <= cache->oldest->last_use))
             asz_scratch_drop(cache, block);
         else
             evict(cache->oldest);

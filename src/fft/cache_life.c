@@ -131,11 +131,13 @@ static void close_cache(asz_attachment *attachment) {
     free(cache);
 }
 
+/* A call may take the context's memory on the host, and as much again on the device. */
 static int64_t default_bytes(const asz_context *context) {
     const asz_gpu *gpu = asz_context_gpu(context);
     const int64_t memory =
         asz_min(asz_free_host_memory(""), gpu != NULL ? asz_gpu_memory_bytes(gpu) : ASZ_TOO_LARGE);
-    return asz_min(memory / DEFAULT_SHARE_OF_MEMORY, asz_context_memory_limit(context));
+    return asz_min(memory / DEFAULT_SHARE_OF_MEMORY,
+                   asz_size_mul(asz_context_memory_limit(context), gpu != NULL ? 2 : 1));
 }
 
 static asz_status attach_cache(asz_context *context) {

@@ -45,7 +45,7 @@ void asz_scratch_keep(asz_plan_cache *cache, asz_block *block) {
 asz_block **asz_scratch_oldest(asz_plan_cache *cache) {
     asz_block **oldest = NULL;
     for (asz_block **link = &cache->spare; *link != NULL; link = &(*link)->next)
-        if (oldest == NULL || (*link)->last_use < (*oldest)->last_use)
+        if (oldest == NULL || (*link)->last_use <= (*oldest)->last_use)
             oldest = link;
     return oldest;
 }
@@ -109,7 +109,7 @@ static asz_block **oldest_for(asz_plan_cache *cache, bool on_device, int64_t byt
         const bool fits = (*link)->memory.bytes >= bytes,
                    best_fits = best != NULL && (*best)->memory.bytes >= bytes;
         if (is_scratch(*link, on_device) && (best == NULL || fits > best_fits ||
-                                             (fits == best_fits && (*link)->last_use < (*best)->last_use)))
+                                             (fits == best_fits && (*link)->last_use <= (*best)->last_use)))
             best = link;
     }
     return best;
@@ -186,7 +186,7 @@ asz_status asz_scratch_take(asz_plan_cache *cache, const asz_borrowed *borrowed,
 void asz_scratch_give_back(asz_plan_cache *cache, const asz_borrowed *borrowed, asz_block *block) {
     const bool marked = borrowed == NULL || block->captured || asz_mark_set(&block->mark, borrowed);
     pthread_mutex_lock(&cache->lock);
-    block->last_use = ++cache->clock;
+    block->last_use = cache->clock;
     if (block->captured)
         link_block(&cache->captured, block);
     else if (marked)

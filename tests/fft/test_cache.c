@@ -115,6 +115,20 @@ static void what_is_too_large_for_the_cache_works_and_pushes_nothing_out(void **
     assert_int_equal(asz_fft_cache_stats_of(*state).bytes, 0);
 }
 
+static void a_plan_is_not_pushed_out_by_its_own_scratch(void **state) {
+    const asz_fft_options options = rig_planes(32);
+    fft_assert_right(*state, &options);
+    asz_assert_ok(asz_fft_cache_limit(*state, 10, asz_fft_cache_stats_of(*state).bytes - 1));
+    fft_assert_right(*state, &options);
+    assert_int_equal(asz_fft_cache_stats_of(*state).misses, 1);
+    assert_true(is_a_hit(*state, options));
+}
+
+static void the_default_limit_has_room_for_the_budget_of_each_side(void **state) {
+    asz_context *context = rig_reopen(state, &(asz_context_options){.memory = ASZ_MIB});
+    assert_int_equal(asz_fft_cache_stats_of(context).most_bytes, 2 * ASZ_MIB);
+}
+
 /* https://github.com/pytorch/pytorch/issues/94893 */
 static void many_lengths_stay_within_the_limits(void **state) {
     enum { MOST_PLANS = 100, MOST_BYTES = 2 << 20 };
@@ -233,6 +247,8 @@ int main(void) {
         RIG_TEST(steps_are_compared_by_their_text_and_copied),
         RIG_TEST(a_plan_in_use_outlives_its_place_in_the_cache),
         RIG_TEST(what_is_too_large_for_the_cache_works_and_pushes_nothing_out),
+        RIG_TEST(a_plan_is_not_pushed_out_by_its_own_scratch),
+        RIG_TEST(the_default_limit_has_room_for_the_budget_of_each_side),
         RIG_TEST(many_lengths_stay_within_the_limits),
         RIG_TEST(clearing_returns_all_device_memory),
         RIG_TEST(threads_that_want_one_plan_open_it_once),
