@@ -69,8 +69,8 @@ asz_status asz_fft(asz_context *context, const asz_fft_options *options, const v
                    const asz_fft_call *call);
 
 /* A plan never changes, so any number of threads and streams may run it at once. It comes from the context's
- * cache if it is there, and stays valid until it is closed, whatever the cache does. Close it before its
- * context. */
+ * cache if it is there, and stays valid until it is closed, whatever the cache does. Once its context has
+ * closed it can only be closed. */
 typedef struct asz_fft_plan asz_fft_plan;
 
 asz_status asz_fft_open(asz_context *context, const asz_fft_options *options, asz_fft_plan **plan);

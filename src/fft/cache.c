@@ -28,21 +28,30 @@ static void list_as_newest(asz_plan_cache *cache, asz_fft_plan *plan) {
     cache->stats.bytes += plan->counted_bytes;
 }
 
+static void link_plan(asz_fft_plan **list, asz_fft_plan *plan) {
+    plan->next = *list;
+    *list = plan;
+}
+
+static void unlink_plan(asz_fft_plan **link, const asz_fft_plan *plan) {
+    while (*link != plan)
+        link = &(*link)->next;
+    *link = plan->next;
+}
+
 static void doom_if_unused(asz_fft_plan *plan) {
     if (plan->users > 0 || plan->cached)
         return;
-    plan->next = plan->cache->doomed_plans;
-    plan->cache->doomed_plans = plan;
+    unlink_plan(&plan->cache->evicted, plan);
+    link_plan(&plan->cache->doomed_plans, plan);
     plan->cache->doomed++;
 }
 
 void asz_cache_drop_plan(asz_fft_plan *plan) {
     if (!plan->cached)
         return;
-    asz_fft_plan **link = bucket_of(plan->cache, plan->hash);
-    while (*link != plan)
-        link = &(*link)->next;
-    *link = plan->next;
+    unlink_plan(bucket_of(plan->cache, plan->hash), plan);
+    link_plan(&plan->cache->evicted, plan);
     if (plan->state == ASZ_PLAN_READY)
         unlist(plan->cache, plan);
     plan->cached = false;
@@ -97,8 +106,7 @@ static asz_fft_plan *enter(asz_plan_cache *cache, const asz_request *request, ui
     plan->hash = hash;
     plan->users = 1;
     plan->cached = true;
-    plan->next = *bucket_of(cache, hash);
-    *bucket_of(cache, hash) = plan;
+    link_plan(bucket_of(cache, hash), plan);
     return plan;
 }
 

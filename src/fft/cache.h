@@ -49,6 +49,7 @@ struct asz_cache_of_plans {
     asz_fft_cache_stats stats;
     int64_t clock;
     asz_fft_plan *buckets[ASZ_BUCKETS], *newest, *oldest;
+    asz_fft_plan *evicted; /* but still in use */
     asz_block *spare, *captured;
     asz_hold *holds;
     asz_fft_plan *doomed_plans;

@@ -111,6 +111,15 @@ bool asz_cache_empty(asz_plan_cache *cache, bool only_idle) {
     return found;
 }
 
+/* Destructors and finalisers run in no set order, so a caller may close a plan after its context. */
+static void empty_open_plans(asz_plan_cache *cache) {
+    if (any_on_device(cache->evicted, NULL) && !asz_finish_noted_work(cache->gpu))
+        for (asz_fft_plan *plan = cache->evicted; plan != NULL; plan = plan->next)
+            plan->executor = NULL; /* better lost than freed in use */
+    for (asz_fft_plan *plan = cache->evicted; plan != NULL; plan = plan->next)
+        asz_plan_empty(plan);
+}
+
 static void close_cache(asz_attachment *attachment) {
     asz_plan_cache *cache = (asz_plan_cache *)attachment;
     pthread_mutex_lock(&cache->lock);
@@ -121,6 +130,7 @@ static void close_cache(asz_attachment *attachment) {
     asz_graphs_reap(cache, true);
     pthread_mutex_unlock(&cache->lock);
     (void)asz_cache_empty(cache, false);
+    empty_open_plans(cache);
 
     pthread_mutex_lock(&caches_lock);
     asz_plan_cache **link = &caches;

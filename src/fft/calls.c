@@ -146,13 +146,19 @@ asz_status asz_fft_open(asz_context *context, const asz_fft_options *options, as
 }
 
 void asz_fft_close(asz_fft_plan *plan) {
-    if (plan != NULL)
+    if (plan == NULL)
+        return;
+    if (plan->cache != NULL)
         asz_cache_release(plan, false);
+    else if (--plan->users == 0)
+        asz_plan_destroy(plan);
 }
 
 asz_status asz_fft_run(asz_fft_plan *plan, const void *input, void *output, const asz_fft_call *call) {
     if (plan == NULL)
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "the plan is null");
+    if (plan->cache == NULL)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "the plan's context has been closed");
     asz_borrowed borrowed;
     asz_run run = {&plan->request, plan->cache->gpu, NULL,
                    input,          output,           call != NULL ? *call : (asz_fft_call){0}};
@@ -170,9 +176,9 @@ asz_status asz_fft_run(asz_fft_plan *plan, const void *input, void *output, cons
 }
 
 int64_t asz_fft_scratch_bytes(const asz_fft_plan *plan) {
-    return plan != NULL ? plan->executor->scratch_bytes : 0;
+    return plan != NULL && plan->executor != NULL ? plan->executor->scratch_bytes : 0;
 }
 
 asz_fft_engine asz_fft_engine_of(const asz_fft_plan *plan) {
-    return plan != NULL ? plan->executor->engine : ASZ_ENGINE_FASTEST;
+    return plan != NULL && plan->executor != NULL ? plan->executor->engine : ASZ_ENGINE_FASTEST;
 }

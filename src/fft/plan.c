@@ -132,11 +132,17 @@ asz_status asz_plan_prepare(asz_fft_plan *plan, asz_planning planning) {
     return status;
 }
 
-void asz_plan_destroy(asz_fft_plan *plan) {
+void asz_plan_empty(asz_fft_plan *plan) {
     asz_quiet stretch;
     asz_quiet_begin(&stretch);
     asz_executor_close(plan->executor);
     asz_quiet_end(&stretch);
+    plan->executor = NULL;
+    plan->cache = NULL;
+}
+
+void asz_plan_destroy(asz_fft_plan *plan) {
+    asz_plan_empty(plan);
     free(plan);
 }
 

@@ -10,15 +10,16 @@ typedef enum { ASZ_PLAN_OPENING, ASZ_PLAN_READY, ASZ_PLAN_FAILED } asz_plan_stat
 
 struct asz_fft_plan {
     asz_context *context;
-    asz_plan_cache *cache;
+    asz_plan_cache *cache; /* null once the context has closed */
     uint64_t hash;
 
     /* Under the cache's lock. */
-    asz_fft_plan *next; /* in its bucket, or among the doomed */
+    asz_fft_plan *next; /* in its bucket, or among the evicted or the doomed */
     asz_fft_plan *newer, *older;
     asz_plan_state state;
     bool cached;
-    int64_t users, last_use, counted_bytes;
+    int64_t last_use, counted_bytes;
+    _Atomic int64_t users; /* which goes on counting when there is no cache */
 
     asz_executor *executor;
     asz_budgets budgets;
@@ -44,7 +45,8 @@ asz_fft_plan *asz_plan_new(asz_context *context, const asz_request *request);
 /* Opens the executor, without waiting for any work but its own. */
 asz_status asz_plan_prepare(asz_fft_plan *plan, asz_planning planning);
 
-/* The work that it queued must be over. */
+/* For both, the work that it queued must be over. The first leaves a husk, for those who still hold it. */
+void asz_plan_empty(asz_fft_plan *plan);
 void asz_plan_destroy(asz_fft_plan *plan);
 
 int64_t asz_plan_bytes(const asz_fft_plan *plan);

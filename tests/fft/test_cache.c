@@ -100,6 +100,26 @@ static void a_plan_in_use_outlives_its_place_in_the_cache(void **state) {
     fft_trial_close(&trial);
 }
 
+static void a_plan_may_be_closed_after_its_context(void **state) {
+    const asz_fft_options options = rig_rows(2);
+    fft_trial trial;
+    rig_place(&trial, *state, &options, 1);
+    asz_context *context = asz_test_open_gpu(NULL);
+    asz_fft_plan *evicted = open_plan(context, host_rows(2));
+    asz_fft_cache_clear(context);
+    asz_fft_plan *plans[] = {open_plan(context, options), open_plan(context, options), evicted};
+    const asz_fft_call call = {trial.stream->handle};
+    asz_assert_ok(asz_fft_run(plans[0], trial.input.data, trial.output.data, &call));
+    asz_context_close(context);
+    for (int i = 0; i < ASZ_COUNT_OF(plans); i++) {
+        asz_assert_fails(asz_fft_run(plans[i], trial.input.data, trial.output.data, &call), ASZ_BAD_ARGUMENT,
+                         "context has been closed");
+        asz_fft_close(plans[i]);
+    }
+    rig_check(&trial);
+    fft_trial_close(&trial);
+}
+
 static void what_is_too_large_for_the_cache_works_and_pushes_nothing_out(void **state) {
     const asz_fft_options large_scratch = rig_planes(32), large_tables = ON_HOST(1, SIZES(10007));
     assert_false(is_a_hit(*state, large_scratch));
@@ -246,6 +266,7 @@ int main(void) {
         RIG_TEST(whatever_bears_on_the_work_is_in_the_key),
         RIG_TEST(steps_are_compared_by_their_text_and_copied),
         RIG_TEST(a_plan_in_use_outlives_its_place_in_the_cache),
+        RIG_TEST(a_plan_may_be_closed_after_its_context),
         RIG_TEST(what_is_too_large_for_the_cache_works_and_pushes_nothing_out),
         RIG_TEST(a_plan_is_not_pushed_out_by_its_own_scratch),
         RIG_TEST(the_default_limit_has_room_for_the_budget_of_each_side),
