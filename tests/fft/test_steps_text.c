@@ -99,6 +99,10 @@ static void gives_a_compile_error_with_the_callers_line(void **state) {
     assert_refused(*state, &right, &wrong, "store step, line 3: ", "im *= windo[index];");
     assert_refused(*state, &(asz_fft_step){"if (index > 3)\n  return;"}, NULL,
                    "load step, line 2: ", "return;");
+    assert_refused(*state, &(asz_fft_step){"re *= 3;\nim *= 3 // thrice\r\n\n"}, NULL,
+                   "load step, line 2: ", "im *= 3 // thrice");
+    assert_refused(*state, NULL, &(asz_fft_step){"if (index > 3) {\n  re = 0;"},
+                   "store step, line 2: ", "re = 0;");
     assert_refused(*state, &(asz_fft_step){"re = args.a;", "{ flaot a; }", 4}, NULL, "load step", "flaot");
     assert_refused(*state, &(asz_fft_step){"re = args.a;", "{ double a; }", 4}, NULL, "load step",
                    "args_bytes");

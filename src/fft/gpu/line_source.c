@@ -87,7 +87,34 @@ static void write_callers_step(asz_text *text, const char *end, const asz_fft_st
                  "#line 1 \"%s step\"\n%s\n\n#line 1 \"end of the %s step\"\n}\n",
                  end, end, end, lines, end);
     forget_macros(text, lines);
-    asz_text_add(text, "return asz_make(re, im); }\n");
+    /* A brace that was left open shows here, since functions do not nest. */
+    asz_text_add(text, "return asz_make(re, im); }\nASZ_INLINE void asz_end_of_%s(void) {}\n", end);
+}
+
+/* What a step leaves unfinished is noticed only in the text that follows it. */
+static void explain_end(const char *end, const asz_fft_step *step) {
+    char place[32];
+    (void)snprintf(place, sizeof place, ": end of the %s step, line ", end);
+    const char *message = asz_error_message(), *found = strstr(message, place);
+    if (step == NULL || found == NULL)
+        return;
+    const char *last = "";
+    int last_number = 1, number = 1;
+    for (const char *line = step->text; *line != '\0'; number++) {
+        line += strspn(line, " \t\r");
+        if (*line != '\n' && *line != '\0')
+            last = line, last_number = number;
+        line += strcspn(line, "\n");
+        line += *line == '\n';
+    }
+    asz_set_message(
+        "%.*s: %s step, line %d: a \";\" is missing or brackets do not match, at the end of: %.*s",
+        (int)(found - message), message, end, last_number, (int)strcspn(last, "\r\n"), last);
+}
+
+void asz_gpu_lines_explain(const asz_sweep *sweep) {
+    explain_end("load", sweep->load);
+    explain_end("store", sweep->store);
 }
 
 static asz_status write_preface(const asz_sweep *sweep, const char **written) {

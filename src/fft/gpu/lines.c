@@ -70,6 +70,8 @@ asz_status asz_gpu_lines_open(asz_context *context, asz_budget *budget, const as
         status =
             asz_gpu_fft_open(context, budget, asz_gpu_lines_transform(sweep), &steps, bias, &opened->fft);
     asz_gpu_lines_steps_free(&steps);
+    if (status == ASZ_BAD_ARGUMENT)
+        asz_gpu_lines_explain(sweep);
     if (status == ASZ_OK)
         *lines = opened;
     else

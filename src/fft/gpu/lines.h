@@ -15,6 +15,10 @@ asz_step_traits asz_gpu_lines_traits(const asz_sweep *sweep);
 asz_status asz_gpu_lines_steps(const asz_sweep *sweep, asz_gpu_steps *steps);
 void asz_gpu_lines_steps_free(asz_gpu_steps *steps);
 
+/* Rewrites the message of a compile error just past a caller's step, so that it names the step's last line.
+ */
+void asz_gpu_lines_explain(const asz_sweep *sweep);
+
 typedef struct asz_gpu_lines asz_gpu_lines;
 
 asz_status asz_gpu_lines_open(asz_context *context, asz_budget *budget, const asz_sweep *sweep,
