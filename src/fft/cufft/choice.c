@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/sizes.h"
 #include "fft/cufft/executor.h"
+#include "fft/gpu/recipe.h"
 
 /* From the timings of bench_fft_gpu's part `smooth`. Scaling, conjugating and keeping the input each cost
  * cuFFT a pass of their own. Otherwise it runs complex rows at the speed of a copy, holds somewhat longer
@@ -16,6 +17,8 @@ static bool cufft_is_faster(const asz_problem *problem) {
         return false;
     int64_t bytes = asz_input_bytes(problem->sides, problem->precision), prime = 1;
     for (int i = 0; i < problem->axis_count; i++) {
+        if (problem->dimensions[i].count > ASZ_GPU_LONGEST) /* and slow to factor */
+            return false;
         bytes = asz_size_mul(bytes, problem->dimensions[i].count);
         prime = asz_max(prime, asz_largest_prime_factor(problem->dimensions[i].count));
     }

@@ -48,6 +48,10 @@ static void close_executor(asz_executor *executor) {
 
 static asz_status open_sweeps(asz_context *context, const asz_problem *problem, asz_budget *budget,
                               gpu_executor *self) {
+    /* Before anything is compiled, so that a refusal is quick. */
+    for (int i = 0; i < self->sweep_count; i++)
+        ASZ_TRY(asz_check_fft_length(problem->dimensions[i].count, ASZ_GPU_LONGEST));
+    ASZ_TRY(asz_budget_check(budget, self->middle_bytes));
     for (int i = 0; i < self->sweep_count; i++) {
         asz_sweep sweep;
         asz_sweep_of(problem, i, &sweep);
