@@ -82,8 +82,8 @@ asz_status asz_kernel_compile(asz_context *context, const asz_kernel_options *op
  * so a graph can capture it. */
 asz_status asz_kernel_run(asz_kernel *kernel, void *stream, int64_t items, const void *args, size_t bytes);
 
-/* Waits for the GPU's work first. Null is allowed. Close kernels, buffers and streams before their context.
- */
+/* Waits for all the GPU's work first, which ruins any graph that is being captured. Null is allowed. Close
+ * kernels, buffers and streams before their context. */
 void asz_kernel_close(asz_kernel *kernel);
 
 /* Device memory, which is not cleared. It is charged to the context's `memory`, and jobs get what is left. */
@@ -94,7 +94,7 @@ typedef struct {
 
 asz_status asz_buffer_open(asz_context *context, int64_t count, size_t element_bytes, asz_buffer *buffer);
 
-/* Waits for the GPU's work first. It leaves the buffer zeroed, as a failure to open does, and allows that. */
+/* Waits like asz_kernel_close. It leaves the buffer zeroed, as a failure to open does, and allows that. */
 void asz_buffer_close(asz_context *context, asz_buffer *buffer);
 
 /* These only queue a copy: leave its host side alone until a wait has passed it. A pointer on the wrong side,
