@@ -37,11 +37,13 @@ def get(device: int, gpu: int, threads: int, memory: int) -> "Context":
 
 def named(device: str, threads: int | None, memory: int | None) -> "Context":
     """Takes the command's --device, --threads and --memory."""
-    if not re.fullmatch(r"auto|cpu|gpu(:[0-9]+)?", device):
+    if not re.fullmatch(r"auto|cpu|gpu(:[0-9]+)?", str(device)):
         raise ValueError(f"device must be 'auto', 'cpu', 'gpu' or 'gpu:N', not {device!r}")
-    kind, _, index = device.partition(":")
+    kind, _, index = str(device).partition(":")
     number = {"auto": AUTO, "cpu": CPU, "gpu": GPU}[kind]
-    return get(number, int(index or 0), positive("threads", threads), positive("memory", memory))
+    return get(
+        number, int(index or 0), positive("threads", threads), positive("memory", memory and int(memory))
+    )
 
 
 def opened() -> "list[Context]":

@@ -124,7 +124,7 @@ def test_steps_with_arrays_and_numbers(gpu_kind):
 
 def test_a_step_writes_its_own_array_unless_that_is_immutable(gpu_kind):
     x, power = noise(10), gpu_kind.put(np.zeros(10))
-    store = fft.Step("args.power[index] = re * re + im * im;", power=power)
+    store = fft.Step("\ufeffargs.power[index] = re * re + im * im;", power=power)
     if gpu_kind.name == "jax-gpu":
         with pytest.raises(ValueError, match=r"args\.power"):
             fft.fft(gpu_kind.put(x), store=store)

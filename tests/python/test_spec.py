@@ -242,3 +242,14 @@ def test_failures_are_ordinary_exceptions(sky, tmp_path):
     guppi.save(tmp_path / "text", b"no recording\n" * 100)
     with pytest.raises(ValueError, match="text"):
         reduce(tmp_path / "text", Product(8))
+
+
+def test_odd_arguments_are_not_taken_for_others():
+    x, product = np.ones((2, 1, 8, 1), "F"), spec.Product(4)
+    with pytest.raises(TypeError, match="real"):
+        spec.reduce(x, product, weights=np.array([1, 1j]), device="cpu")
+    with pytest.raises(ValueError, match="sample_time"):
+        spec.reduce(spec.Voltages(x, sample_time=-1), product, device="cpu")
+    with pytest.raises(TypeError, match="one name"):
+        spec.reduce(["a.0000.raw", "a.0001.raw"], product)
+    assert len(spec.reduce(x, product, memory=1e9, device="cpu").by_antenna) == 2

@@ -79,7 +79,7 @@ class Tone(NamedTuple):
 def simulate(
     stem: Name,
     *,
-    tones: Iterable[Tone] = (),
+    tones: Tone | Iterable[Tone] = (),
     antennas: int | None = None,
     channels: int | None = None,
     block_samples: int | None = None,
@@ -103,8 +103,13 @@ def simulate(
         "bits": bits,
     }
     shape = tuple(positive(name, count) for name, count in counts.items())
+    if bandwidth == 0:
+        raise ValueError("the bandwidth cannot be 0")
     sky = (positive("frequency", frequency), bandwidth or 0, seed)
-    packed = b"".join(struct.pack("ddd", *Tone(*tone)) for tone in tones)
+    given = [tones] if isinstance(tones, Tone) else list(tones)
+    if not all(isinstance(tone, Iterable) for tone in given):
+        raise TypeError(f"tones must be a Tone or several, not {tones!r}")
+    packed = b"".join(struct.pack("ddd", *Tone(*tone)) for tone in given)
     listener = Listener(progress)
     _native.simulate(_contexts.named("cpu", None, None), os.fsencode(stem), shape, sky, packed, listener)
     return listener.files

@@ -2,6 +2,7 @@ import operator
 import struct
 from collections.abc import Iterable
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any, Literal
 
 import numpy as np
@@ -43,6 +44,8 @@ def selected(name: str, selection: Selection, count: int) -> range:
     if isinstance(selection, slice):
         selection = range(count)[selection]
     elif not isinstance(selection, range):
+        if not isinstance(selection, Integral):
+            raise TypeError(f"{name} must be an index, a slice or a range, not {selection!r}")
         first = operator.index(selection) + (count if selection < 0 else 0)
         selection = range(first, first + 1)
     if selection.step != 1 or not 0 <= selection.start < selection.stop <= count:
@@ -73,6 +76,8 @@ class Request:
         self.channels = selected("channels", channels, shape[1])
         self.sums_antennas = weights is not None
         self.splits_antennas = split or weights is None
+        if np.iscomplexobj(np.asarray(weights)):
+            raise TypeError("weights must be real")
         packed_weights = b"" if weights is None else np.asarray(weights, float).tobytes()
         if self.sums_antennas and not packed_weights:
             raise ValueError("weights must be one number, or one for each antenna")

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from .._arrays import HOST, framework_of
 from .._listener import Listener
+from .._options import positive
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,10 @@ def _as_block(samples: Any) -> NDArray[Any]:
         block = np.ascontiguousarray(given, np.complex64)[..., None].view(np.float32)
     elif given.dtype.name in ("int8", "int16", "float16", "float32", "float64"):
         block = np.ascontiguousarray(given, "float32" if given.dtype.name == "float64" else given.dtype.name)
+    elif given.dtype.kind in "OSU":
+        raise TypeError(
+            "the source must be one name of a recording, an array of voltages, or an iterator of such arrays"
+        )
     else:
         raise TypeError(f"voltages are complex, or pairs of int8, int16 or floats, not {given.dtype}")
     if not 2 <= block.ndim <= 5 or block.shape[-1] != 2 or (block.ndim > 3 and block.shape[-2] > 2):
@@ -75,7 +80,8 @@ class Blocks:
         )
         if voltages.bandwidth == 0:
             raise ValueError("the bandwidth cannot be 0")
-        sample_time = voltages.sample_time or 1e-6 * self.channels / abs(voltages.bandwidth)
+        sample_time = positive("sample_time", voltages.sample_time)
+        sample_time = sample_time or 1e-6 * self.channels / abs(voltages.bandwidth)
         self.band = (voltages.frequency, voltages.bandwidth, sample_time, voltages.start_mjd)
 
     def each(self, listener: Listener) -> Iterator[NDArray[Any] | None]:
