@@ -60,12 +60,30 @@ static bool take_capsule(PyObject *capsule, asz_py_array *array) {
     return take_tensor(&versioned->tensor, array);
 }
 
+static bool take_tuple(PyObject *tuple, asz_py_array *array) {
+    unsigned long long address = 0;
+    PyObject *shape = NULL;
+    if (!PyArg_ParseTuple(tuple, "KO!i", &address, &PyTuple_Type, &shape, &array->item_bytes))
+        return false;
+    int64_t sizes[ASZ_PY_MOST_DIMENSIONS];
+    const dlpack_tensor tensor = {.data = (char *)address,
+                                  .device_type = DLPACK_CUDA,
+                                  .rank = (int32_t)PyTuple_Size(shape),
+                                  .bits = (uint8_t)(8 * array->item_bytes),
+                                  .shape = sizes};
+    for (int i = 0; i < tensor.rank && i < ASZ_PY_MOST_DIMENSIONS; i++)
+        sizes[i] = PyLong_AsLongLong(PyTuple_GetItem(shape, i));
+    return PyErr_Occurred() == NULL && take_tensor(&tensor, array);
+}
+
 bool asz_py_array_open(PyObject *exported, asz_py_array *array) {
     Py_buffer *buffer = &array->buffer;
     buffer->obj = NULL;
     array->on_device = array->read_only = false;
     if (PyCapsule_CheckExact(exported))
         return take_capsule(exported, array);
+    if (PyTuple_CheckExact(exported))
+        return take_tuple(exported, array);
     if (PyObject_GetBuffer(exported, buffer, PyBUF_STRIDES) != 0)
         return false;
     array->data = buffer->buf;

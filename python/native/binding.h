@@ -34,6 +34,9 @@ void asz_py_begin(asz_py_call *call, PyObject *listener);
 /* Takes the GIL back. False, with an exception, if the status is a failure or a callback raised one. */
 bool asz_py_end(asz_py_call *call, asz_status status);
 
+/* False once the call has failed, or has outlasted the interpreter, as a daemon thread's may. */
+bool asz_py_can_call_back(asz_py_call *call);
+
 /* With the GIL, on any thread: keeps the present exception for asz_py_end, and stops the call. */
 void asz_py_keep_error(asz_py_call *call);
 
@@ -52,7 +55,8 @@ typedef struct {
     Py_buffer buffer;
 } asz_py_array;
 
-/* From a DLPack capsule, which is only borrowed, or an object with the buffer protocol. */
+/* From a DLPack capsule, which is only borrowed, an object with the buffer protocol, or the address, shape
+ * and item size of a row-major array on a GPU. */
 bool asz_py_array_open(PyObject *exported, asz_py_array *array);
 void asz_py_array_close(asz_py_array *array);
 

@@ -24,8 +24,7 @@ static bool wants_stop(void *user) {
     return atomic_load(&call->failed);
 }
 
-/* A daemon thread's call may outlast the interpreter. */
-static bool can_call_back(asz_py_call *call) {
+bool asz_py_can_call_back(asz_py_call *call) {
     return !atomic_load(&call->failed) && Py_IsInitialized();
 }
 
@@ -37,7 +36,7 @@ static void end_callback(asz_py_call *call, PyObject *result, PyGILState_STATE s
 }
 
 void asz_py_tell(asz_py_call *call, const char *method, const char *text) {
-    if (!can_call_back(call))
+    if (!asz_py_can_call_back(call))
         return;
     const PyGILState_STATE state = PyGILState_Ensure();
     end_callback(call, PyObject_CallMethod(call->listener, method, "N", PyUnicode_DecodeFSDefault(text)),
@@ -50,7 +49,7 @@ static void tell_warning(void *call, const char *message) {
 
 static void tell_progress(void *user, int64_t done, int64_t total) {
     asz_py_call *call = user;
-    if (!can_call_back(call))
+    if (!asz_py_can_call_back(call))
         return;
     const PyGILState_STATE state = PyGILState_Ensure();
     end_callback(call, PyObject_CallMethod(call->listener, "progress", "LL", done, total), state);

@@ -67,6 +67,8 @@ static bool take_options(PyObject *const *arguments, transformation *self) {
 
 /* `allocate` gives an address, or 0 if it has no room, and keeps the memory while the stream needs it. */
 static asz_status find_scratch(asz_py_call *call, PyObject *allocate, int64_t bytes, asz_fft_call *run) {
+    if (!asz_py_can_call_back(call))
+        return ASZ_OK;
     const PyGILState_STATE state = PyGILState_Ensure();
     PyObject *given = PyObject_CallFunction(allocate, "L", bytes + ASZ_SCRATCH_ALIGNMENT - 1);
     const asz_status status = given != NULL ? ASZ_OK : ASZ_INTERRUPTED;

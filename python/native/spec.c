@@ -70,7 +70,7 @@ static void copy_rows(const asz_spec_rows *rows, const asz_py_array *to) {
 
 static asz_status take_rows(void *user, const asz_spec_rows *rows) {
     asz_py_call *call = user;
-    if (!Py_IsInitialized())
+    if (!asz_py_can_call_back(call))
         return ASZ_INTERRUPTED;
     const PyGILState_STATE state = PyGILState_Ensure();
     PyObject *place = PyObject_CallMethod(call->listener, "place", "iLLL", rows->product, rows->antenna,
@@ -121,6 +121,8 @@ static bool push_next(asz_spec_stream *stream, PyObject *blocks, asz_status *sta
 }
 
 static asz_status push_all(asz_py_call *call, asz_spec_stream *stream, PyObject *blocks) {
+    if (!asz_py_can_call_back(call))
+        return ASZ_INTERRUPTED;
     asz_status status = ASZ_OK;
     const PyGILState_STATE state = PyGILState_Ensure();
     while (push_next(stream, blocks, &status))

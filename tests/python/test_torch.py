@@ -62,6 +62,28 @@ def test_gradients_are_pytorchs_own(device, family):
     assert_close(*gradients)
 
 
+def test_a_gradient_of_zeros_that_has_no_memory():
+    x = torch.ones(5, requires_grad=True)
+    fft.irfft(x).sgn().sum().backward()
+    assert not x.grad.any()
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit.script")
+def test_vmap_and_the_hessian(device):
+    x = torch.tensor(noise((3, 2, 10), "d"), device=device)
+    mapped = torch.vmap(lambda x: fft.rfft(x, 10, axis=0), 1)(x)
+    assert_like_scipy(host(mapped), "rfft", host(x).swapaxes(0, 1), 10, axis=1)
+    hessian = torch.func.hessian(lambda x: fft.irfft(fft.rfft(x)).square().sum())(x[0, 0])
+    assert_close(host(hessian), 2 * np.eye(10))
+
+
+def test_a_trace_is_refused():
+    from torch.fx.experimental.proxy_tensor import make_fx
+
+    with pytest.raises(TypeError, match="traced"):
+        make_fx(lambda x: fft.rfft(x))(torch.ones(8))
+
+
 def test_without_gradients():
     x = torch.ones(8, requires_grad=True)
     with torch.no_grad():
@@ -70,6 +92,8 @@ def test_without_gradients():
         assert fft.fft(torch.ones(8, dtype=torch.bfloat16))[0] == 8
     with pytest.raises(TypeError, match="meta"):
         fft.fft(torch.ones(8, device="meta"))
+    with pytest.raises(TypeError, match="sparse"):
+        fft.rfft(torch.ones(8).to_sparse())
 
 
 def test_helpers_keep_the_kind():

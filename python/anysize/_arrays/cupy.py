@@ -1,3 +1,4 @@
+from math import gcd
 from typing import Any
 
 import cupy
@@ -5,6 +6,8 @@ import cupy
 from .framework import Array, Framework, Shape
 
 _DLPACK_NO_ORDERING = -1
+_current_device = cupy.cuda.runtime.getDevice
+_current_stream = cupy.cuda.get_current_stream
 
 
 class CuPy(Framework):
@@ -14,7 +17,7 @@ class CuPy(Framework):
         super().__init__(cupy)
 
     def adopt(self, x: Array) -> Array:
-        if not x.flags.c_contiguous and any(step % x.itemsize for step in x.strides):
+        if gcd(*x.strides) % x.itemsize and not x.flags.c_contiguous:
             raise ValueError(f"the strides {x.strides} are not whole elements of {x.dtype}")
         return x
 
@@ -25,7 +28,7 @@ class CuPy(Framework):
         return bool(x.flags.c_contiguous)
 
     def empty(self, like: Array, shape: Shape, dtype: Any) -> Array:
-        if like.data.device_id == cupy.cuda.runtime.getDevice():
+        if like.data.device_id == _current_device():
             return cupy.ndarray(shape, dtype)
         with like.device:
             return cupy.ndarray(shape, dtype)
@@ -38,11 +41,14 @@ class CuPy(Framework):
         return x
 
     def stream(self, gpu: int) -> int:
-        return int(cupy.cuda.get_current_stream(gpu).ptr)
+        return int(_current_stream(gpu).ptr)
 
     def export(self, x: Array) -> object:
         return x.__dlpack__(stream=_DLPACK_NO_ORDERING)
 
+    def export_empty(self, x: Array, shape: Shape) -> object:
+        """DLPack would ask CUDA for the device and the kind of memory."""
+        return x.data.ptr, shape, x.itemsize
+
     def is_capturing(self, gpu: int) -> bool:
-        stream = cupy.cuda.get_current_stream(gpu)
-        return bool(stream.ptr and stream.is_capturing())
+        return bool(_current_stream(gpu).is_capturing())

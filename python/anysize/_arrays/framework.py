@@ -45,6 +45,7 @@ class Framework:
         return False
 
     def has_gradient(self, x: Array) -> bool:
+        """Whether the framework must hear of the transform, to differentiate it or to map it."""
         return False
 
     def empty(self, like: Array, shape: Shape, dtype: Any) -> Array:
@@ -72,5 +73,10 @@ class Framework:
         except TypeError:
             return x.__dlpack__(stream=stream)
 
+    def export_empty(self, x: Array, shape: Shape) -> object:
+        """The same for what `empty` has just made."""
+        return self.export(x)
+
     def is_capturing(self, gpu: int) -> bool:
+        """Not asked of the default stream, which cannot capture."""
         return False

@@ -1,10 +1,15 @@
 from typing import Any
 
 import torch
-from torch.autograd.forward_ad import unpack_dual
+from torch.autograd import forward_ad
 from torch.utils.dlpack import to_dlpack
 
-from .framework import HOST, Array, Framework, Shape
+from .framework import Array, Framework, Shape
+
+# PyTorch's own generated code calls these, whose public forms take longer than a short transform.
+_C = torch._C
+_PROXY_MODE = _C._TorchDispatchModeKey.PROXY
+_is_jit_tracing = getattr(_C, "_is_tracing", lambda: False)  # TorchScript is being removed
 
 
 class PyTorch(Framework):
@@ -16,28 +21,42 @@ class PyTorch(Framework):
     def adopt(self, x: Array) -> Array:
         if not (x.is_cuda or x.is_cpu):
             raise TypeError(f"anysize takes tensors on the CPU or CUDA, not on {x.device}")
+        if x.layout is not torch.strided:
+            raise TypeError(f"anysize takes dense tensors, not those of {x.layout}")
+        # A trace would hold the empty result, and not what filled it.
+        if _is_jit_tracing() or (_C._len_torch_dispatch_stack() and _C._get_dispatch_mode(_PROXY_MODE)):
+            raise TypeError("anysize cannot be traced by torch.jit.trace or make_fx")
         return x
 
     def gpu(self, x: Array) -> int:
-        return int(x.get_device()) if x.is_cuda else HOST
+        return int(x.get_device())  # HOST for the CPU
 
     def is_plain(self, x: Array) -> bool:
         return not (x.is_conj() or x.is_neg())
 
     def has_gradient(self, x: Array) -> bool:
-        return bool(x.requires_grad and torch.is_grad_enabled()) or unpack_dual(x).tangent is not None
+        return bool(
+            (x.requires_grad and torch.is_grad_enabled())
+            or _C._are_functorch_transforms_active()
+            or (forward_ad._current_level >= 0 and forward_ad.unpack_dual(x).tangent is not None)
+        )
 
     def empty(self, like: Array, shape: Shape, dtype: Any) -> Array:
+        if dtype is like.dtype and shape == like.shape and like.is_contiguous():
+            return torch.empty_like(like)  # in half the time
         return like.new_empty(shape, dtype=dtype)
 
     def assignable(self, x: Array, dtype: Any) -> Array:
         return x.to(dtype)
 
     def stream(self, gpu: int) -> int:
-        return int(torch.cuda.current_stream(gpu).cuda_stream)
+        return int(_C._cuda_getCurrentRawStream(gpu))
 
     def export(self, x: Array) -> object:
         return to_dlpack(x)
 
     def is_capturing(self, gpu: int) -> bool:
-        return bool(torch.cuda.is_current_stream_capturing())
+        if gpu == torch.cuda.current_device():
+            return bool(torch.cuda.is_current_stream_capturing())
+        with torch.cuda.device(gpu):
+            return bool(torch.cuda.is_current_stream_capturing())

@@ -20,11 +20,15 @@ class _Call:
         self.job, self.norm, self.workers, self.settings = job, norm, workers, now
         whole = job.output_shape if job.kind in REAL_OUTPUT else job.input_shape
         self.lengths = [whole[axis] for axis in job.axes]
+        # From the end, since torch.vmap adds axes in front.
+        self.axes = [axis - len(whole) for axis in job.axes]
 
     def _run(self, kind: int, x: Array, norm: str | None) -> Array:
+        if x._is_zerotensor():  # a gradient without memory, such as that of sgn
+            x = x.clone()
         with using(self.settings):
             rest = (norm, False, self.workers or None, None, None, None)
-            return many_axes(kind, x, self.lengths, self.job.axes, rest)
+            return many_axes(kind, x, self.lengths, self.axes, rest)
 
     def forward(self, x: Array) -> Array:
         return self._run(self.job.kind, x, self.norm)
@@ -35,7 +39,7 @@ class _Call:
             return result.real
         if self.job.kind in REAL_OUTPUT:
             # These bins stood for their mirror images too.
-            axis = self.job.axes[-1]
+            axis = self.axes[-1]
             result.narrow(axis, 1, self.lengths[-1] - result.shape[axis]).mul_(2)
         return result
 
@@ -56,6 +60,10 @@ class _Transform(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
     def jvp(context: Any, tangent: Array, _: None) -> Array:
         return context.call.forward(tangent)
+
+    @staticmethod
+    def vmap(_: Any, mapped: tuple[int, None], x: Array, call: _Call) -> tuple[Array, int]:
+        return call.forward(x.movedim(mapped[0], 0)), 0
 
 
 def transform_with_gradient(x: Array, job: Job, norm: str | None, workers: int) -> Array:

@@ -60,7 +60,7 @@ def _transform(job: Job, framework: Framework, x: Array, rest: Rest) -> Array:
     if 0 in job.output_shape:
         return result
     source = framework.export(x)
-    target = source if in_place else framework.export(result)
+    target = source if in_place else framework.export_empty(result, job.output_shape)
     now, gpu = settings.get(), framework.gpu(x)
     if gpu == HOST:
         context = host_context(now, workers)
@@ -69,7 +69,7 @@ def _transform(job: Job, framework: Framework, x: Array, rest: Rest) -> Array:
         )
     else:
         temporaries = [x] if copied and not in_place else []
-        _queue(job, framework, gpu, now, (source, target), result, temporaries, rest)
+        _queue(job, framework, gpu, now, source, target, result, temporaries, rest)
     return result
 
 
@@ -87,7 +87,8 @@ def _queue(
     framework: Framework,
     gpu: int,
     now: Settings,
-    sides: tuple[object, object],
+    source: object,
+    target: object,
     result: Array,
     temporaries: list[Array],
     rest: Rest,
@@ -100,19 +101,32 @@ def _queue(
         return _native.locate(framework.export(temporaries[-1]))[0]
 
     norm, _, _, _, load, store = rest
-    steps: tuple[Any, Any] = (None, None)
+    loading = storing = None
     if load is not None or store is not None:
         packer = Packer(framework, gpu, job.double, _CHECKED, temporaries)
-        steps = (packer.pack(load), packer.pack(store))
+        loading, storing = packer.pack(load), packer.pack(store)
     context = _contexts.get(_contexts.GPU, gpu, 0, now.memory)
-    stream, capturing = framework.stream(gpu), framework.is_capturing(gpu)
+    stream = framework.stream(gpu)
+    capturing = stream != 0 and framework.is_capturing(gpu)
     if capturing:
         # The graph will use the context's plan and scratch, and these copies, long after the call.
         _contexts.kept.add(context)
         weakref.finalize(result, temporaries.clear)
     pool = None if capturing else allocate
     try:
-        _native.transform(context, job.kind, NORMS[norm], now.engine, job.axes, *sides, stream, pool, *steps)
+        _native.transform(
+            context,
+            job.kind,
+            NORMS[norm],
+            now.engine,
+            job.axes,
+            source,
+            target,
+            stream,
+            pool,
+            loading,
+            storing,
+        )
     finally:
         if not framework.has_streams or (_CHECKED and not capturing):
             _contexts.wait(context, stream)

@@ -59,7 +59,6 @@ class DeviceArray:
     """`_layout` is a NumPy array at the device's address, whose elements are never touched."""
 
     device = contextlib.nullcontext()
-    data = SimpleNamespace(device_id=0)
 
     def __init__(self, shape, dtype=float):
         self._bytes = max(1, np.empty(shape, dtype).nbytes)
@@ -73,6 +72,10 @@ class DeviceArray:
         property(operator.attrgetter(f"_layout.{name}"))
         for name in ["shape", "strides", "dtype", "itemsize", "flags"]
     )
+
+    @property
+    def data(self):
+        return SimpleNamespace(device_id=0, ptr=self._layout.ctypes.data)
 
     def _with(self, layout):
         view = object.__new__(type(self))
