@@ -135,6 +135,7 @@ static void transforms_short_lengths(void **state) {
     check_with(*state, (batch){15, .columns = true, .lines = 130}, stays_in_registers);
     check_with(*state, (batch){19, .lines = 300}, goes_flat);
     check_with(*state, (batch){34, ASZ_RFFT, .lines = 300}, goes_flat);
+    check_with(*state, (batch){23, ASZ_IRFFT, .lines = 70}, goes_flat);
     check(*state, (batch){2, ASZ_IRFFT});
 }
 

@@ -8,24 +8,25 @@
 
 /* From the timings of bench_fft_gpu's part `smooth`. Scaling, conjugating and keeping the input each cost
  * cuFFT a pass of their own. Otherwise it runs complex rows at the speed of a copy, holds somewhat longer
- * lines and small planes on the chip than we do, and takes long powers of two in fewer passes. */
+ * lines and small planes and cubes on the chip than we do, and takes long powers of two in fewer passes. */
 static bool cufft_is_faster(const asz_problem *problem) {
     const bool is_complex = problem->sides == ASZ_COMPLEX_TO_COMPLEX;
     const bool has_rows = problem->dimensions[0].from == 1 && problem->dimensions[0].to == 1;
     if (problem->load != NULL || problem->store != NULL || problem->scale != 1 || !has_rows ||
         problem->sides == ASZ_COMPLEX_TO_REAL || (!is_complex && problem->inverse))
         return false;
-    int64_t bytes = asz_input_bytes(problem->sides, problem->precision), prime = 1;
+    int64_t bytes = asz_input_bytes(problem->sides, problem->precision), prime = 1, longest = 1;
     for (int i = 0; i < problem->axis_count; i++) {
         if (problem->dimensions[i].count > ASZ_GPU_LONGEST) /* and slow to factor */
             return false;
         bytes = asz_size_mul(bytes, problem->dimensions[i].count);
+        longest = asz_max(longest, problem->dimensions[i].count);
         prime = asz_max(prime, asz_largest_prime_factor(problem->dimensions[i].count));
     }
     if (is_complex && prime == 2 && problem->axis_count <= 2 && bytes >= 64 * ASZ_MIB)
         return problem->precision == ASZ_SINGLE_PRECISION;
     if (problem->axis_count > 1)
-        return is_complex && prime == 2 && problem->axis_count == 2 && bytes <= 32 * ASZ_KIB;
+        return is_complex && prime <= 7 && longest <= 128;
     if (prime > 7 || bytes > 256 * ASZ_KIB)
         return false;
     return is_complex || (prime == 2 && bytes > 128 * ASZ_KIB);

@@ -61,16 +61,16 @@ static void define_stages(asz_text *text, const asz_tile *tile) {
 /* The inner stages are those that go from the tile to the tile. */
 static void define_route(asz_text *text, const asz_step_traits *steps, const asz_pass *pass) {
     const asz_tile *tile = &pass->tile;
-    const int last = tile->stage_count - 1;
+    const int last = tile->stage_count - 1, given = asz_points_given(steps, pass);
     define_range(text, "FOR_EACH_INNER_STAGE", 1, last + (tile->exits && !asz_convolves(pass)), 1);
     define_range(text, "FOR_EACH_STAGE_BACK", last - 1, tile->row_stage - tile->exits, -1);
     asz_text_define(text, "CONVOLVES", asz_convolves(pass));
     asz_text_define(text, "PRIME", tile->prime);
     asz_text_define(text, "ROW_STAGE", tile->row_stage);
     asz_text_define(text, "FLAT_ENTRY", asz_enters_flat(steps, pass));
-    asz_text_define(text, "ENTRY_TURNS", asz_flat_turns(pass->size));
-    asz_text_define(text, "ENTRY_POINTS",
-                    asz_enters_flat(steps, pass) ? asz_flat_points(tile, pass->size) : 1);
+    asz_text_define(text, "ENTRY_COUNT", given);
+    asz_text_define(text, "ENTRY_TURNS", asz_flat_turns(given));
+    asz_text_define(text, "ENTRY_POINTS", asz_enters_flat(steps, pass) ? asz_flat_points(tile, given) : 1);
     asz_text_define(text, "EXIT_TURNS", asz_flat_turns(asz_exit_bins(steps, pass)));
     asz_text_define(text, "EXITS", tile->exits);
     asz_text_define(text, "FLAT_EXIT", asz_exits_flat(steps, pass));

@@ -141,7 +141,8 @@ static void add_reading(const asz_planner *planner, const asz_pass *pass, double
     task->cached =
         slots * (task->cached + points * (reads + chirps)) + points * accesses_per_coefficient * taps;
     task->read_lines = slots * points * reads * extra_lines(asz_reads_of(planner, pass));
-    task->flat_points = points * (asz_enters_flat(planner->steps, pass) && asz_flat_turns(pass->size) == 0);
+    task->flat_points = points * (asz_enters_flat(planner->steps, pass) &&
+                                  asz_flat_turns(asz_points_given(planner->steps, pass)) == 0);
 }
 
 static void add_writing(const asz_planner *planner, const asz_pass *pass, double bins, asz_effort *task) {

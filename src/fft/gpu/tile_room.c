@@ -35,7 +35,9 @@ int asz_tile_registers(const asz_planner *planner, const asz_pass *pass) {
     const int kept = pass->stores ? writer_points * planner->steps->state_words * 9 / 8 : words;
     if (tile->exits)
         values = (int)asz_max(values, EXIT_VALUES);
-    const int flat_points = asz_enters_flat(planner->steps, pass) ? asz_flat_points(tile, pass->size) : 0;
+    const int flat_points = asz_enters_flat(planner->steps, pass)
+                                ? asz_flat_points(tile, asz_points_given(planner->steps, pass))
+                                : 0;
     /* The places of the way in are kept for the way out. */
     if (planner->steps->one_frame)
         return ONE_FRAME_ADDRESSES + (4 + (int)asz_max(values, flat_points)) * words +

@@ -229,6 +229,12 @@ static bool has_small_factor(int length) {
     return false;
 }
 
+/* Packing reads every point twice, unless a thread has both in its registers. */
+static bool is_lone_butterfly(const search *state) {
+    const int most = ASZ_LARGEST_BUTTERFLY / (state->planner->steps->spectrum == ASZ_PACKS_BINS ? 2 : 1);
+    return is_short(state) && !state->trial.loads_across && state->trial.size <= most;
+}
+
 /* `points` are those of the stages before any of Rader's. A first stage of radix 1 only fills the tile: for a
  * wide stage, for a lone butterfly, or from loads that several slots share. */
 static void try_tile(search *state, int points, int prime, int convolution) {
@@ -239,8 +245,7 @@ static void try_tile(search *state, int points, int prime, int convolution) {
     state->convolution = convolution;
     if (has_small_factor(points))
         try_stages(state, 0, points);
-    if (!has_small_factor(points) || shares_loads(state) ||
-        (is_short(state) && !state->trial.loads_across && points <= ASZ_LARGEST_BUTTERFLY && prime == 0)) {
+    if (!has_small_factor(points) || shares_loads(state) || (prime == 0 && is_lone_butterfly(state))) {
         state->trial.tile.stages[0] = stage_of(state, 1, 1);
         try_stages(state, 1, points);
     }

@@ -101,21 +101,28 @@ ASZ_INLINE void run_first_stage(const assignment *work, const port *reader, int 
     asz_barrier();
 }
 
-/* In place of a first stage of radix 1. All loads are in flight before the first is used. */
+/* In place of a first stage of radix 1. No load moves past a branch, so a thread that has nothing to read
+ * reads what its neighbour does. */
 ASZ_INLINE void enter_flat(const assignment *work) {
-    asz_complex values[ENTRY_POINTS][TOGETHER] = {0};
+    asz_complex values[ENTRY_POINTS][TOGETHER];
     ASZ_UNROLL
     for (int point = 0; point < ENTRY_POINTS; point++) {
-        const port end = flat_port(work, point, SIZE, ENTRY_TURNS);
-        if (end.exists)
-            read_point(work, &end, 0, 0, 0, SIZE, values[point]);
+        const port end = flat_port(work, point, ENTRY_COUNT, ENTRY_TURNS);
+        port source = port_of(work, end.mine.slot < work->sequences ? end.mine.slot : work->sequences - 1);
+        source.lowest = end.lowest < ENTRY_COUNT ? end.lowest : ENTRY_COUNT - 1;
+        read_point(work, &source, 0, 0, 0, ENTRY_COUNT, values[point]);
     }
     ASZ_UNROLL
     for (int point = 0; point < ENTRY_POINTS; point++) {
-        const port end = flat_port(work, point, SIZE, ENTRY_TURNS);
-        const int place = end.mine.slot * SLOT_PITCH + place_of_tail(&work->shop, 1, (unsigned)end.lowest);
+        const port end = flat_port(work, point, ENTRY_COUNT, ENTRY_TURNS);
+        const int slot_start = end.mine.slot * SLOT_PITCH;
         if (end.exists)
-            ASZ_AT(work->shop.tile, place) = values[point][0];
+            ASZ_AT(work->shop.tile, slot_start + place_of_tail(&work->shop, 1, (unsigned)end.lowest)) =
+                values[point][0];
+        /* Each point of half a spectrum, but the first, clears one of the other half. */
+        if (ENTRY_COUNT < SIZE && end.exists && end.lowest > 0)
+            ASZ_AT(work->shop.tile,
+                   slot_start + place_of_tail(&work->shop, 1, (unsigned)(SIZE - end.lowest))) = NOTHING;
     }
     asz_barrier();
 }
