@@ -1,5 +1,7 @@
 #include "base/budget.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -8,8 +10,13 @@
 
 enum { ALIGNMENT = 256 };
 
-static double mebibytes(int64_t bytes) {
-    return (double)bytes / (double)ASZ_MIB;
+asz_amount asz_amount_of(int64_t bytes) {
+    asz_amount amount;
+    if (bytes < ASZ_MIB / 10)
+        (void)snprintf(amount.text, sizeof amount.text, "%" PRId64 " bytes", bytes);
+    else
+        (void)snprintf(amount.text, sizeof amount.text, "%.1f MiB", (double)bytes / (double)ASZ_MIB);
+    return amount;
 }
 
 asz_status asz_budget_charge(asz_budget *budget, int64_t bytes) {
@@ -20,9 +27,8 @@ asz_status asz_budget_charge(asz_budget *budget, int64_t bytes) {
     do {
         wanted = asz_size_add(used, bytes);
         if (wanted > budget->limit || wanted == ASZ_TOO_LARGE)
-            return ASZ_FAIL(ASZ_NO_MEMORY,
-                            "at least %.1f MiB of %s memory is needed, and the budget is %.1f MiB",
-                            mebibytes(wanted), budget->place, mebibytes(budget->limit));
+            return ASZ_FAIL(ASZ_NO_MEMORY, "at least %s of %s memory is needed, and the budget is %s",
+                            asz_amount_of(wanted).text, budget->place, asz_amount_of(budget->limit).text);
     } while (!atomic_compare_exchange_weak(&budget->used, &used, wanted));
     return ASZ_OK;
 }
@@ -44,7 +50,7 @@ asz_status asz_host_alloc(asz_budget *budget, int64_t bytes, asz_memory *memory)
     void *data = NULL;
     if (posix_memalign(&data, huge ? ASZ_HUGE_PAGE_BYTES : ALIGNMENT, (size_t)asz_max(bytes, 1)) != 0) {
         asz_budget_refund(budget, bytes);
-        return ASZ_FAIL(ASZ_NO_MEMORY, "the host cannot give %.1f MiB of memory", mebibytes(bytes));
+        return ASZ_FAIL(ASZ_NO_MEMORY, "the host cannot give %s of memory", asz_amount_of(bytes).text);
     }
     if (huge)
         (void)madvise(data, (size_t)bytes, MADV_HUGEPAGE);

@@ -6,6 +6,13 @@
 
 #include "anysize/anysize.h"
 
+/* For messages: "2.5 MiB", or "64 bytes" where that would round to nothing. */
+typedef struct {
+    char text[32];
+} asz_amount;
+
+asz_amount asz_amount_of(int64_t bytes);
+
 /* Safe across threads. */
 typedef struct {
     const char *place; /* "host" or "device", for messages */

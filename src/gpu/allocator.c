@@ -1,7 +1,7 @@
 #include "gpu/allocator.h"
 
+#include "base/budget.h"
 #include "base/pool.h"
-#include "base/sizes.h"
 #include "gpu/pointers.h"
 #include "gpu/state.h"
 
@@ -38,8 +38,8 @@ asz_status asz_allocator_take(const asz_allocator *allocator, const asz_stream *
     *data = allocator->allocate(allocator->user, bytes, stream->handle);
     asz_thread_setting = setting;
     if (*data == NULL)
-        return ASZ_FAIL(ASZ_NO_MEMORY, "the allocator cannot give %.1f MiB of device memory",
-                        (double)bytes / (double)ASZ_MIB);
+        return ASZ_FAIL(ASZ_NO_MEMORY, "the allocator cannot give %s of device memory",
+                        asz_amount_of(bytes).text);
     const asz_status status = check_memory(stream, *data, bytes);
     if (status != ASZ_OK) {
         asz_allocator_give_back(allocator, stream, *data, bytes);

@@ -20,8 +20,7 @@ static void forget(asz_memory *memory) {
 /* Ends an allocation, which is undone unless it succeeded. */
 static asz_status settle(asz_status status, const char *kind, asz_memory *memory) {
     if (status == ASZ_NO_MEMORY)
-        asz_set_message("the system cannot give %.1f MiB of %s memory",
-                        (double)memory->bytes / (double)ASZ_MIB, kind);
+        asz_set_message("the system cannot give %s of %s memory", asz_amount_of(memory->bytes).text, kind);
     if (status != ASZ_OK)
         forget(memory);
     return status;

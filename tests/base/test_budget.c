@@ -18,6 +18,8 @@ static void admits_exactly_its_limit(void **state) {
     asz_budget_refund(&budget, 1);
     asz_assert_ok(asz_budget_charge(&budget, 1));
     assert_int_equal(budget.used, budget.limit);
+    asz_assert_fails(asz_budget_check(&(asz_budget){"host", 64}, 4096), ASZ_NO_MEMORY,
+                     "4096 bytes of host memory is needed, and the budget is 64 bytes");
 }
 
 static void admits_no_overflowed_or_negative_size(void **state) {

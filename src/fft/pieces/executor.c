@@ -24,10 +24,6 @@ static asz_budget *budget_of_pieces(const pieces *self) {
     return self->on_gpu ? &self->budgets->device : &self->budgets->host;
 }
 
-static double mebibytes(int64_t bytes) {
-    return (double)bytes / (double)ASZ_MIB;
-}
-
 static int64_t most_ring_bytes(const pieces *self) {
     return asz_min(self->budgets->host.limit / RING_SHARE, ASZ_LARGEST_RING);
 }
@@ -45,6 +41,12 @@ static int64_t spare_beside(const pieces *self, int64_t room) {
     return asz_max(rest - rest / TABLES_SHARE, 1);
 }
 
+/* At which `spare` would have grown to `needed`, with enough over that a message's rounding leaves it so. */
+static int64_t budget_for(int64_t needed, int64_t spare, int64_t limit) {
+    const double bytes = (double)needed / (double)spare * (double)limit + (double)ASZ_MIB / 20;
+    return bytes < (double)ASZ_TOO_LARGE ? (int64_t)bytes : ASZ_TOO_LARGE;
+}
+
 /* Making good one lack of scratch memory may show another, so this plans until there is a route. */
 static asz_status explain_lack_of_route(pieces *self, const asz_problem *problem, int64_t room) {
     const int64_t spare = spare_beside(self, room), limit = self->budgets->host.limit;
@@ -54,14 +56,13 @@ static asz_status explain_lack_of_route(pieces *self, const asz_problem *problem
         const asz_status status = asz_route_plan(&means, problem, needed, &self->route);
         asz_route_close(&self->route);
         if (status == ASZ_OK)
-            return ASZ_FAIL(
-                ASZ_NO_MEMORY,
-                "about %.1f MiB of host memory is needed for this transform%s, and the budget is %.1f MiB",
-                (double)needed / (double)spare * mebibytes(limit) + 0.05,
-                problem->in_place ? " in place" : "", mebibytes(limit));
+            return ASZ_FAIL(ASZ_NO_MEMORY,
+                            "about %s of host memory is needed for this transform%s, and the budget is %s",
+                            asz_amount_of(budget_for(needed, spare, limit)).text,
+                            problem->in_place ? " in place" : "", asz_amount_of(limit).text);
     }
-    return ASZ_FAIL(ASZ_NO_MEMORY, "more %s memory is needed for this transform than its budget of %.1f MiB",
-                    budget_of_pieces(self)->place, mebibytes(budget_of_pieces(self)->limit));
+    return ASZ_FAIL(ASZ_NO_MEMORY, "more %s memory is needed for this transform than its budget of %s",
+                    budget_of_pieces(self)->place, asz_amount_of(budget_of_pieces(self)->limit).text);
 }
 
 typedef struct {
