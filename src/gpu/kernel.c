@@ -15,7 +15,7 @@ struct asz_kernel {
     size_t args_bytes; /* 0 if it is not known */
     asz_cu_module module;
     asz_cu_function function;
-    asz_kernel_usage usage;
+    int registers; /* of one thread */
 };
 
 static asz_status check_shape(const asz_gpu_limits *limits, const asz_kernel_source *source) {
@@ -89,10 +89,8 @@ static asz_status find_function(asz_kernel *kernel, int carved_bytes) {
                              ASZ_CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
                              100 * carved_bytes / gpu->limits.shared_bytes_per_multiprocessor));
     ASZ_TRY(measure_args(kernel));
-    ASZ_TRY(ASZ_GPU_CALL(gpu, cuFuncGetAttribute, &kernel->usage.registers, ASZ_CU_FUNC_ATTRIBUTE_NUM_REGS,
-                         kernel->function));
-    return ASZ_GPU_CALL(gpu, cuFuncGetAttribute, &kernel->usage.stack_bytes,
-                        ASZ_CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, kernel->function);
+    return ASZ_GPU_CALL(gpu, cuFuncGetAttribute, &kernel->registers, ASZ_CU_FUNC_ATTRIBUTE_NUM_REGS,
+                        kernel->function);
 }
 
 static asz_status prepare(asz_kernel *kernel, const asz_kernel_source *source) {
@@ -136,10 +134,6 @@ void asz_kernel_close(asz_kernel *kernel) {
     free(kernel);
 }
 
-asz_kernel_usage asz_kernel_usage_of(const asz_kernel *kernel) {
-    return kernel->usage;
-}
-
 static asz_status launch_grid(const asz_kernel *kernel, const asz_stream *stream, int64_t first_block,
                               int64_t blocks, int64_t items, const void *args) {
     void *parameters[] = {&first_block, (void *)args, &items};
@@ -149,7 +143,7 @@ static asz_status launch_grid(const asz_kernel *kernel, const asz_stream *stream
     if (status == ASZ_OK || atomic_load(&kernel->gpu->stopped))
         return status;
     return ASZ_FAIL(status, "kernel %s (%d threads of %d registers, %d bytes of shared memory): %s",
-                    kernel->name, kernel->threads, kernel->usage.registers, kernel->shared_bytes,
+                    kernel->name, kernel->threads, kernel->registers, kernel->shared_bytes,
                     asz_error_message());
 }
 

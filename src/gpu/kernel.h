@@ -22,12 +22,6 @@ typedef struct {
 /* Takes the kernel from the disk cache, or compiles it. Several threads may compile at once. */
 asz_status asz_kernel_open(asz_gpu *gpu, const asz_kernel_source *source, asz_kernel **kernel);
 
-typedef struct {
-    int registers, stack_bytes; /* of one thread */
-} asz_kernel_usage;
-
-asz_kernel_usage asz_kernel_usage_of(const asz_kernel *kernel);
-
 /* Queues `blocks` blocks, in as many grids as the device needs; none is allowed. `args` is copied. */
 asz_status asz_launch(asz_kernel *kernel, asz_stream *stream, int64_t blocks, const void *args, size_t size);
 

@@ -37,6 +37,10 @@ bool asz_test_call_has_failed(void);
 /* Puts every knob but SIMGPU_KEEP back, and can serve as a cmocka teardown. */
 int asz_test_reset_knobs(void **state);
 
+typedef struct {
+    int registers, stack_bytes; /* of one thread */
+} asz_kernel_usage;
+
 /* Compiles with the real NVRTC and no device, and gives ptxas's figures. The program ends as skipped if no
  * NVRTC that knows the architecture is installed. Register such a test with asz_add_test. */
 asz_kernel_usage asz_test_compile(const asz_kernel_source *source, int architecture, bool checked);

@@ -95,6 +95,7 @@ static asz_status compile_pass(asz_gpu_fft *plan, int index) {
 static asz_status prepare_pass(void *shared, int64_t item, int worker) {
     (void)worker;
     opening *state = shared;
+    ASZ_TRY(asz_pool_check(asz_context_pool(state->context)));
     const int own_passes = state->plan->recipe.pass_count;
     asz_gpu_fft *plan = item < own_passes ? state->plan : state->filter_plan;
     const int index = (int)(item < own_passes ? item : item - own_passes);

@@ -44,8 +44,8 @@ int asz_tile_registers(const asz_planner *planner, const asz_pass *pass) {
                (tile->exits && asz_flat_turns(pass->size) == 0) * flat_points +
                (tile->exits ? 0 : (asz_rounds(tile, final) - 1) * (2 + kept));
     /* Addresses of every visit to a stage are kept from frame to frame. */
-    const int addresses = (tile->width > 1 ? 24 : 20) + 3 * tile->stage_count +
-                          (asz_convolves(pass) ? 20 : 8 * pass->returns) + tile->exits * (12 + writer_points);
+    const int addresses = (tile->width > 1 ? 24 : 20) + 3 * tile->stage_count + 20 * asz_convolves(pass) +
+                          8 * pass->returns + tile->exits * (12 + writer_points);
     return addresses + 6 * words + values * words + kept * (tile->exits ? 1 : asz_rounds(tile, final));
 }
 
