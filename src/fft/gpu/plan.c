@@ -22,7 +22,7 @@ typedef struct {
     asz_memory scratch;
 } opening;
 
-static asz_status lay_out(const opening *state, asz_transform transform, const asz_gpu_steps *steps,
+static asz_status lay_out(opening *state, asz_transform transform, const asz_gpu_steps *steps,
                           asz_recipe_bias bias, asz_gpu_fft **laid_out) {
     asz_gpu_fft *plan = *laid_out = calloc(1, sizeof *plan);
     if (plan == NULL)

@@ -1,9 +1,9 @@
 #include "fft/gpu/prelude.h"
 
 #include "base/error.h"
+#include "fft/gpu/pass_geometry.h"
 #include "fft/gpu/tables.h"
 #include "fft/gpu/text.h"
-#include "fft/gpu/tile.h"
 
 /* Points of a wide butterfly that share one window of matrix entries. */
 enum { WIDE_RUN = 8 };

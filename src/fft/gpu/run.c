@@ -3,9 +3,9 @@
 
 #include "base/error.h"
 #include "fft/gpu/kernel/arguments.h"
+#include "fft/gpu/pass_geometry.h"
 #include "fft/gpu/passes.h"
 #include "fft/gpu/tables.h"
-#include "fft/gpu/tile.h"
 
 int64_t asz_gpu_fft_frame_bytes(const asz_gpu_fft *plan) {
     const asz_recipe *recipe = &plan->recipe;

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "fft/executor.h"
-#include "fft/gpu/tile.h"
+#include "fft/gpu/pass_geometry.h"
 
 enum { ROW_ALIGNMENT = 16 };
 

@@ -21,32 +21,45 @@ static int values_held(asz_stage stage) {
     return stage.radix + (int)asz_largest_prime_factor(stage.radix) / 2 + (stage.split < stage.radix ? 8 : 0);
 }
 
-int asz_tile_registers(const asz_planner *planner, const asz_pass *pass) {
+static int most_values(const asz_planner *planner, const asz_pass *pass) {
     const asz_tile *tile = &pass->tile;
-    const int words = planner->point_bytes / 4, final = asz_final_stage(pass);
-    int values = 0;
+    int64_t values = tile->exits ? EXIT_VALUES : 0;
     for (int i = 0; i < tile->stage_count; i++)
-        values = (int)asz_max(values, values_held(tile->stages[i]));
+        values = asz_max(values, values_held(tile->stages[i]));
     if (planner->steps->taps > 0 && pass->loads)
-        values = (int)asz_max(values, tile->together * tile->stages[0].radix + FILTER_VALUES);
-    const int writer_points =
-        tile->exits ? asz_exit_points(planner->steps, pass)
-                    : (int)asz_ceil_div((int64_t)asz_points(tile->stages[final]) * pass->size, tile->length);
-    const int kept = pass->stores ? writer_points * planner->steps->state_words * 9 / 8 : words;
-    if (tile->exits)
-        values = (int)asz_max(values, EXIT_VALUES);
+        values = asz_max(values, tile->together * tile->stages[0].radix + FILTER_VALUES);
+    return (int)values;
+}
+
+/* The places of a flat way in are kept for the way out, and so is each writer's place and twist. */
+static int registers_for_one_frame(const asz_planner *planner, const asz_pass *pass) {
+    const asz_tile *tile = &pass->tile;
+    const int words = planner->point_bytes / 4;
     const int flat_points = asz_enters_flat(planner->steps, pass)
                                 ? asz_flat_points(tile, asz_points_given(planner->steps, pass))
                                 : 0;
-    /* The places of the way in are kept for the way out. */
-    if (planner->steps->one_frame)
-        return ONE_FRAME_ADDRESSES + (4 + (int)asz_max(values, flat_points)) * words +
-               (tile->exits && asz_flat_turns(pass->size) == 0) * flat_points +
-               (tile->exits ? 0 : (asz_rounds(tile, final) - 1) * (2 + kept));
-    /* Addresses of every visit to a stage are kept from frame to frame. */
+    const int kept = tile->exits
+                         ? (asz_flat_turns(pass->size) == 0) * flat_points
+                         : (asz_rounds(tile, asz_final_stage(pass)) - 1) * (2 + !pass->stores * words);
+    return ONE_FRAME_ADDRESSES + (4 + (int)asz_max(most_values(planner, pass), flat_points)) * words + kept;
+}
+
+/* Addresses of every visit to a stage are kept from frame to frame, and so are the bins' states. */
+static int registers_for_many_frames(const asz_planner *planner, const asz_pass *pass) {
+    const asz_tile *tile = &pass->tile;
+    const int words = planner->point_bytes / 4, final = asz_final_stage(pass);
+    const int bins =
+        tile->exits ? asz_exit_points(planner->steps, pass)
+                    : (int)asz_ceil_div((int64_t)asz_points(tile->stages[final]) * pass->size, tile->length);
+    const int kept = pass->stores ? bins * planner->steps->state_words * 9 / 8 : words;
     const int addresses = (tile->width > 1 ? 24 : 20) + 3 * tile->stage_count + 20 * asz_convolves(pass) +
-                          8 * pass->returns + tile->exits * (12 + writer_points);
-    return addresses + 6 * words + values * words + kept * (tile->exits ? 1 : asz_rounds(tile, final));
+                          8 * pass->returns + tile->exits * (12 + bins);
+    return addresses + (6 + most_values(planner, pass)) * words +
+           kept * (tile->exits ? 1 : asz_rounds(tile, final));
+}
+
+int asz_tile_registers(const asz_planner *planner, const asz_pass *pass) {
+    return (planner->steps->one_frame ? registers_for_one_frame : registers_for_many_frames)(planner, pass);
 }
 
 int asz_tile_resident_blocks(const asz_planner *planner, const asz_pass *pass) {

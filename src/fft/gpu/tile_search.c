@@ -1,149 +1,34 @@
-/* The search over a tile's method, radices, width and threads. */
+/* The search over a tile's method and radices. */
+#include "fft/gpu/tile_search.h"
+
 #include <math.h>
 
-#include "fft/gpu/tile.h"
-
 enum {
+    WIDEST_PRIME = 257,              /* beyond it a chirp always costs less than a wide stage */
     WHOLE_TWIDDLE_BYTES = 32 * 1024, /* a larger table crowds the L1 cache, and is split */
-    PLAIN_THREADS = 128,             /* of a tile that has no barrier to fit */
-    MOST_ROUNDS = 3,
-    MOST_COLUMNS = 64,
-    LEAST_RESIDENT_WIDE_TILES = 4,
-    SMALL_RADIX = 12, /* which is never better split in two, where other stages are left */
-    SHORT_SLOT = 512, /* up to which copying a slot out may make longer runs in memory */
+    SMALL_RADIX = 12,                /* which is never better split in two, where other stages are left */
+    SHORT_SLOT = 512,                /* up to which copying a slot out may make longer runs in memory */
 };
 
-/* Times the best cost, from which no cache makes up the difference. */
-#define HOPELESS 1.4
-
-typedef struct {
-    const asz_planner *planner;
-    bool padded;
-    asz_pass trial, *best;
-    int convolution;      /* the length of Rader's */
-    uint64_t warps_tried; /* a bit for each count, at the present width */
-} search;
-
-static uint64_t mixed(uint64_t hash, int value) {
-    hash = (hash + (uint64_t)value) * UINT64_C(0x9E3779B97F4A7C15);
-    return hash ^ hash >> 29;
-}
-
-/* The method has a factor of its own, since among its many tiles one is always lucky. */
-static double scrambling(uint64_t seed, const asz_tile *tile) {
-    const uint64_t of_method = mixed(mixed(mixed(seed, tile->prime), tile->length), tile->exits);
-    uint64_t hash =
-        mixed(mixed(of_method, tile->width * tile->together), tile->threads + tile->resident_blocks);
-    for (int i = 0; i < tile->stage_count; i++)
-        hash = mixed(mixed(hash, tile->stages[i].radix), tile->stages[i].pairs);
-    return (1 + (double)(hash % 4096) / 2048) * (1 + (double)(of_method % 4096) / 6144);
-}
-
-static double weighed(const search *state, double conflicts) {
-    const double cost = asz_tile_cost(state->planner, &state->trial, conflicts);
-    return state->planner->seed != 0 ? cost * scrambling(state->planner->seed, &state->trial.tile) : cost;
-}
-
-/* Gives the trial its best number of resident blocks. */
-static bool beats_best(search *state, double conflicts) {
-    asz_tile *tile = &state->trial.tile;
-    int best_blocks = 0;
-    tile->cost = INFINITY;
-    tile->resident_blocks = asz_tile_resident_blocks(state->planner, &state->trial);
-    for (; tile->resident_blocks > 0;
-         tile->resident_blocks = asz_tile_fewer_blocks(state->planner, &state->trial)) {
-        const double cost = weighed(state, conflicts);
-        if (cost < tile->cost) {
-            tile->cost = cost;
-            best_blocks = tile->resident_blocks;
-        }
-        if (cost > HOPELESS * state->best->tile.cost)
-            break;
-    }
-    tile->resident_blocks = best_blocks;
-    tile->carved_bytes =
-        asz_carves(state->planner) ? asz_tile_carved_bytes(state->planner, &state->trial) : 0;
-    return tile->cost < state->best->tile.cost;
-}
-
-static void try_threads(search *state, int64_t wanted) {
-    const int64_t warps = asz_ceil_div(wanted, ASZ_WARP);
-    if (wanted > state->planner->limits->threads_per_block || (state->warps_tried >> warps & 1) != 0)
-        return;
-    state->warps_tried |= UINT64_C(1) << warps;
-    state->trial.tile.threads = (int)warps * ASZ_WARP;
-    asz_tile_pad_roughly(&state->trial.tile);
-    if (beats_best(state, 1) &&
-        (!state->padded || beats_best(state, asz_tile_pad(state->planner, &state->trial))))
-        *state->best = state->trial;
-}
-
-/* Threads that one of the stages keeps wholly busy. */
-static void try_width(search *state, int width) {
-    asz_tile *tile = &state->trial.tile;
-    tile->width = width;
-    state->warps_tried = 0;
-    for (int stage = 0; stage < tile->stage_count; stage++)
-        for (int rounds = 1; rounds <= MOST_ROUNDS && tile->stages[stage].radix > 1; rounds++)
-            try_threads(state, asz_ceil_div(asz_butterflies(tile, stage), rounds) *
-                                   asz_stage_width(tile, stage) * asz_slices(tile->stages[stage]));
-}
-
-/* A convolution leaves by tasks that must be one to a slot. */
-static bool shares_loads(const search *state) {
-    return state->trial.loads && !asz_convolves(&state->trial) && state->planner->steps->most_together > 1;
-}
-
-static void try_columns(search *state) {
-    const asz_pass *pass = &state->trial;
-    /* Powers of two keep runs across the slots aligned. Along them, any width may fill a warp better, but a
-     * large tile gains nothing. */
-    const bool any = !pass->loads_across && !pass->stores_across;
-    const int room = state->planner->limits->shared_bytes_per_block /
-                     (any && state->planner->steps->one_frame ? LEAST_RESIDENT_WIDE_TILES : 1);
-    const int fitting =
-        (int)asz_max(room / state->planner->point_bytes / pass->tile.length / pass->tile.together, 1);
-    const int most = pass->size <= ASZ_LARGEST_BUTTERFLY ? 2 * PLAIN_THREADS : MOST_COLUMNS;
-    for (int columns = pass->unpacks && !pass->loads ? 2 : 1; columns <= asz_min(fitting, most);
-         columns += any && columns < 8 ? 1 : columns)
-        try_width(state, columns * pass->tile.together);
-}
-
-static void try_widths(search *state) {
-    asz_tile *tile = &state->trial.tile;
-    tile->together = 1;
-    if (tile->stage_count == 1) {
-        tile->width = PLAIN_THREADS;
-        state->warps_tried = 0;
-        try_threads(state, PLAIN_THREADS);
-        return;
-    }
-    const int most_together = shares_loads(state) ? state->planner->steps->most_together : 1;
-    do
-        try_columns(state);
-    while ((tile->together *= 2) <= most_together &&
-           tile->together * tile->stages[0].radix <= ASZ_LARGEST_BUTTERFLY);
-}
-
-static bool is_short(const search *state) {
+static bool is_short(const asz_tile_search *state) {
     return state->planner->steps->one_frame && asz_is_only_pass(&state->trial) && !state->trial.chirps &&
            state->trial.size <= SHORT_SLOT;
 }
 
 /* A wide stage yields its bins out of order. */
-static void try_exits(search *state) {
+static void try_exits(asz_tile_search *state) {
     asz_tile *tile = &state->trial.tile;
     const bool ends_wide = state->planner->steps->one_frame && tile->stages[tile->stage_count - 1].pairs > 0;
     tile->exits = state->trial.unpacks || tile->prime > 0;
-    try_widths(state);
+    asz_try_blocks(state);
     if (!tile->exits && (ends_wide || (is_short(state) && !state->trial.stores_across))) {
         tile->exits = true;
-        try_widths(state);
+        asz_try_blocks(state);
     }
 }
 
 /* For each bound on a thread's pairs, the even share that needs the fewest slices. */
-static void try_pairs(search *state) {
+static void try_pairs(asz_tile_search *state) {
     asz_tile *tile = &state->trial.tile;
     bool has_wide_stage = true;
     for (int bound = 16; bound >= 4 && has_wide_stage; bound -= 4) {
@@ -159,7 +44,7 @@ static void try_pairs(search *state) {
     }
 }
 
-static asz_stage stage_of(const search *state, int radix, int twiddles) {
+static asz_stage stage_of(const asz_tile_search *state, int radix, int twiddles) {
     const bool whole = radix > ASZ_LARGEST_BUTTERFLY || radix < 8 || radix == twiddles ||
                        twiddles * state->planner->point_bytes <= WHOLE_TWIDDLE_BYTES;
     return (asz_stage){.radix = radix, .split = whole ? radix : (int)ceil(sqrt(radix))};
@@ -176,11 +61,11 @@ static bool merges_with_another(const asz_tile *tile, int stage, int radix) {
     return false;
 }
 
-static void try_stages(search *state, int first, int points);
+static void try_stages(asz_tile_search *state, int first, int points);
 
 /* Every order of radices from `stage` on that makes `points` before `end`. Returns whether there was one. */
 /* NOLINTNEXTLINE(misc-no-recursion): one call for each stage */
-static bool try_radices(search *state, int stage, int end, int points) {
+static bool try_radices(asz_tile_search *state, int stage, int end, int points) {
     asz_tile *tile = &state->trial.tile;
     const bool before_rows = tile->prime > 0 && tile->row_stage == 0;
     if (points == 1 && stage > state->trial.chirps && before_rows) {
@@ -197,7 +82,7 @@ static bool try_radices(search *state, int stage, int end, int points) {
     /* A wide stage reads shared memory, so it cannot be first, and it has no way back. */
     const bool may_be_wide = stage > 0 && (before_rows || !asz_convolves(&state->trial));
     bool found = false;
-    for (int radix = (int)asz_min(points, may_be_wide ? ASZ_WIDEST_PRIME : ASZ_LARGEST_BUTTERFLY);
+    for (int radix = (int)asz_min(points, may_be_wide ? WIDEST_PRIME : ASZ_LARGEST_BUTTERFLY);
          stage < end && radix > 1; radix--) {
         if (points % radix != 0 || (radix > ASZ_LARGEST_BUTTERFLY && !is_wide_prime(radix)) ||
             (state->planner->steps->one_frame && tile->length > SMALL_RADIX &&
@@ -211,11 +96,11 @@ static bool try_radices(search *state, int stage, int end, int points) {
 
 /* A further stage is slow to search and seldom pays, unless large butterflies leave too few registers. */
 /* NOLINTNEXTLINE(misc-no-recursion): once more for Rader's convolution */
-static void try_stages(search *state, int first, int points) {
+static void try_stages(asz_tile_search *state, int first, int points) {
     const asz_planner *planner = state->planner;
     const asz_tile *tile = &state->trial.tile;
     const bool crowded = (state->trial.stores && planner->steps->state_words > 1) || planner->point_bytes > 8;
-    int spare_stages = (crowded || planner->seed != 0 || (first == 0 && shares_loads(state))) &&
+    int spare_stages = (crowded || planner->seed != 0 || (first == 0 && asz_shares_loads(state))) &&
                        (tile->prime == 0 || tile->row_stage > 0);
     for (int end = first + 1; end <= ASZ_MOST_STAGES; end++)
         if (try_radices(state, first, end, points) && (spare_stages-- == 0 || end - first >= 4))
@@ -230,14 +115,14 @@ static bool has_small_factor(int length) {
 }
 
 /* Packing reads every point twice, unless a thread has both in its registers. */
-static bool is_lone_butterfly(const search *state) {
+static bool is_lone_butterfly(const asz_tile_search *state) {
     const int most = ASZ_LARGEST_BUTTERFLY / (state->planner->steps->spectrum == ASZ_PACKS_BINS ? 2 : 1);
     return is_short(state) && !state->trial.loads_across && state->trial.size <= most;
 }
 
 /* `points` are those of the stages before any of Rader's. A first stage of radix 1 only fills the tile: for a
  * wide stage, for a lone butterfly, or from loads that several slots share. */
-static void try_tile(search *state, int points, int prime, int convolution) {
+static void try_tile(asz_tile_search *state, int points, int prime, int convolution) {
     const int64_t length = (int64_t)points * (prime > 0 ? convolution : 1);
     if (length > state->planner->limits->shared_bytes_per_block / state->planner->point_bytes)
         return;
@@ -245,7 +130,7 @@ static void try_tile(search *state, int points, int prime, int convolution) {
     state->convolution = convolution;
     if (has_small_factor(points))
         try_stages(state, 0, points);
-    if (!has_small_factor(points) || shares_loads(state) || (prime == 0 && is_lone_butterfly(state))) {
+    if (!has_small_factor(points) || asz_shares_loads(state) || (prime == 0 && is_lone_butterfly(state))) {
         state->trial.tile.stages[0] = stage_of(state, 1, 1);
         try_stages(state, 1, points);
     }
@@ -270,7 +155,7 @@ static int next_padded_length(int least, int length) {
     return length == 0 || (double)next < 1.4 * least ? (int)next : 0;
 }
 
-static void try_rader(search *state, int prime) {
+static void try_rader(asz_tile_search *state, int prime) {
     const int rows = state->trial.size / prime;
     if (asz_largest_prime_factor(prime - 1) <= ASZ_LARGEST_BUTTERFLY) {
         try_tile(state, rows, prime, prime - 1);
@@ -284,8 +169,8 @@ static void try_rader(search *state, int prime) {
 void asz_tile_choose(const asz_planner *planner, bool padded, asz_pass *pass) {
     const int prime = (int)asz_largest_prime_factor(pass->size);
     pass->tile.cost = INFINITY;
-    search state = {.planner = planner, .padded = padded, .trial = *pass, .best = pass};
-    if (prime <= ASZ_WIDEST_PRIME)
+    asz_tile_search state = {.planner = planner, .padded = padded, .trial = *pass, .best = pass};
+    if (prime <= WIDEST_PRIME)
         try_tile(&state, pass->size, 0, 0);
     /* A prime cannot be split further, so it takes a chirp if its butterfly and sums pass the registers. */
     if (prime <= ASZ_LARGEST_BUTTERFLY && (isfinite(pass->tile.cost) || prime < pass->size))
