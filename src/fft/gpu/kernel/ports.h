@@ -32,7 +32,8 @@ ASZ_INLINE void assign(assignment *work, int64_t block) {
     const kernel_args *args = work->args;
     const int64_t frames = STORES ? 1 : FRAMES(args);
     int64_t tile = block % BAND, frame = block / BAND % frames, bundle = block / BAND / frames;
-    if (LOADS && !STORES && FILTERS) {
+    const bool filters = LOADS && FILTERS;
+    if (filters && !STORES) {
         frame = block % frames;
         tile = block / frames % BAND;
     }
@@ -43,7 +44,7 @@ ASZ_INLINE void assign(assignment *work, int64_t block) {
     }
     work->sequence = LEVELS == 1 ? block * WIDTH : bundle * TOGETHER * BUNDLE;
     const int64_t left = args->pass.sequences - work->sequence;
-    work->sequences = left < WIDTH * BUNDLE ? (int)left : WIDTH * BUNDLE;
+    work->sequences = left < (int64_t)WIDTH * BUNDLE ? (int)left : WIDTH * BUNDLE;
     work->column = LEVELS == 1 ? 0 : (WHOLE_INT)tile * LEADING_COLUMNS;
     work->first_frame = (int)frame;
     work->end_frame = STORES ? FRAMES(args) : work->first_frame + 1;
