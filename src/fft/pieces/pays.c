@@ -4,7 +4,7 @@
 
 #include "fft/pieces/executor.h"
 
-static const double core_rate = 3e9, copying_thread_rate = 5e9, copying_rate = 34e9;
+static const double core_rate = 3e9, copying_thread_rate = 5e9, copying_rate = 17e9;
 static const double seconds_to_compile_an_axis = 0.7;
 static const double margin = 1.5; /* in the CPU's favour */
 
