@@ -29,7 +29,8 @@ const char *asz_version(void);
 typedef enum { ASZ_DEVICE_AUTO = 0, ASZ_DEVICE_CPU, ASZ_DEVICE_GPU } asz_device_kind;
 
 /* Zero in any field gives its default. */
-typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): new fields go last
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): new fields go last */
+typedef struct {
     asz_device_kind device; /* AUTO takes the GPU if it is usable; GPU never falls back */
     int gpu_index;
     int threads;    /* by default, one for each core that the process may use */
