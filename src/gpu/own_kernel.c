@@ -1,11 +1,11 @@
 /* A caller's own kernel: its options become one text, which is compiled like any other. */
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/error.h"
 #include "gpu/compile.h"
 #include "gpu/context.h"
+#include "gpu/text.h"
 
 enum { DEFAULT_THREADS = 256 };
 
@@ -22,37 +22,26 @@ static asz_status check_options(const asz_kernel_options *options) {
     return ASZ_OK;
 }
 
-static void write_constant(FILE *text, asz_kernel_constant constant) {
+static void write_constant(asz_text *text, asz_kernel_constant constant) {
     if (constant.value == INT64_MIN) /* which has no literal */
-        (void)fprintf(text, "#define %s (-%" PRId64 "LL - 1)\n", constant.name, INT64_MAX);
+        asz_text_add(text, "#define %s (-%" PRId64 "LL - 1)\n", constant.name, INT64_MAX);
     else
-        (void)fprintf(text, "#define %s (%" PRId64 "LL)\n", constant.name, constant.value);
+        asz_text_add(text, "#define %s (%" PRId64 "LL)\n", constant.name, constant.value);
 }
 
 /* Each part has its own name and line numbers, for the compiler's messages. */
-static void write_text(FILE *text, const asz_kernel_options *options) {
-    (void)fputs("#include \"dialect/kernel.h\"\n#line 1 \"constants\"\n", text);
+static void write_text(asz_text *text, const asz_kernel_options *options) {
+    asz_text_add(text, "#include \"dialect/kernel.h\"\n#line 1 \"constants\"\n");
     for (const asz_kernel_constant *each = options->constants; each != NULL && each->name != NULL; each++)
         write_constant(text, *each);
     if (options->declarations != NULL)
-        (void)fprintf(text, "#line 1 \"declarations\"\n%s\n", asz_compile_skip_mark(options->declarations));
-    (void)fprintf(text, "#line 1 \"text\"\n%s\n#line 1 \"after the text\"\n",
-                  asz_compile_skip_mark(options->text));
-    (void)fprintf(text,
-                  "/* the text must define the kernel %s, and close its braces */ "
-                  "__device__ char asz_args_size[sizeof(asz_args_of_%s)];\n",
-                  options->name, options->name);
-}
-
-static asz_status join_parts(const asz_kernel_options *options, asz_bytes *text) {
-    FILE *parts = open_memstream(&text->data, &text->size);
-    if (parts != NULL) {
-        write_text(parts, options);
-        const bool whole = ferror(parts) == 0;
-        if (fclose(parts) == 0 && whole)
-            return ASZ_OK;
-    }
-    return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for the text of kernel %s", options->name);
+        asz_text_add(text, "#line 1 \"declarations\"\n%s\n", asz_compile_skip_mark(options->declarations));
+    asz_text_add(text, "#line 1 \"text\"\n%s\n#line 1 \"after the text\"\n",
+                 asz_compile_skip_mark(options->text));
+    asz_text_add(text,
+                 "/* the text must define the kernel %s, and close its braces */ "
+                 "__device__ char asz_args_size[sizeof(asz_args_of_%s)];\n",
+                 options->name, options->name);
 }
 
 asz_status asz_kernel_compile(asz_context *context, const asz_kernel_options *options, asz_kernel **kernel) {
@@ -62,16 +51,18 @@ asz_status asz_kernel_compile(asz_context *context, const asz_kernel_options *op
     asz_gpu *gpu = NULL;
     ASZ_TRY(asz_context_need_gpu(context, &gpu));
     ASZ_TRY(check_options(options));
-    asz_bytes text = {0};
-    asz_status status = join_parts(options, &text);
+    asz_text parts;
+    const char *text = NULL;
+    asz_text_open(&parts);
+    write_text(&parts, options);
+    ASZ_TRY(asz_text_close(&parts, &text));
     const asz_kernel_source source = {.name = options->name,
-                                      .text = text.data,
+                                      .text = text,
                                       .headers = {options->headers},
                                       .threads = options->threads != 0 ? options->threads : DEFAULT_THREADS,
                                       .shared_bytes = options->shared_bytes,
                                       .from_caller = true};
-    if (status == ASZ_OK)
-        status = asz_kernel_open(gpu, &source, kernel);
-    free(text.data);
+    const asz_status status = asz_kernel_open(gpu, &source, kernel);
+    free((char *)text);
     return status;
 }

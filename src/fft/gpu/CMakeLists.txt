@@ -1,5 +1,5 @@
 target_sources(fft_objects PRIVATE builtins.c executor.c line_source.c lines.c plan.c prelude.c recipe.c run.c
-                                   tables.c text.c tile_blocks.c tile_cost.c tile_effort.c tile_padding.c
+                                   tables.c tile_blocks.c tile_cost.c tile_effort.c tile_padding.c
                                    tile_room.c tile_search.c tile_weights.c)
 
 set(kernel_files arguments.h bins.h callers.h chirp.h chirp_steps.h entry.h exit.h filter_stage.h levels.h

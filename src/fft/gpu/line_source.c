@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/sizes.h"
 #include "fft/gpu/lines.h"
-#include "fft/gpu/text.h"
+#include "gpu/text.h"
 
 enum { LINE_BYTES = 128 };
 

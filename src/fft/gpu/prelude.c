@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "fft/gpu/pass_geometry.h"
 #include "fft/gpu/tables.h"
-#include "fft/gpu/text.h"
+#include "gpu/text.h"
 
 /* Points of a wide butterfly that share one window of matrix entries. */
 enum { WIDE_RUN = 8 };

@@ -1,4 +1,4 @@
-#include "fft/gpu/text.h"
+#include "gpu/text.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

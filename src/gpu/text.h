@@ -1,6 +1,6 @@
 /* Writing a kernel's source. A failure shows when the text is closed. */
-#ifndef ASZ_FFT_GPU_TEXT_H
-#define ASZ_FFT_GPU_TEXT_H
+#ifndef ASZ_GPU_TEXT_H
+#define ASZ_GPU_TEXT_H
 
 #include <stdio.h>
 
