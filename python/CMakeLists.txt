@@ -13,7 +13,9 @@ endif()
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 add_subdirectory(native)
 install(TARGETS python_native LIBRARY DESTINATION anysize)
-# The extension finds it by looking in its own folder.
-if(TARGET anysize_casacore)
-  install(FILES $<TARGET_FILE:anysize_casacore> DESTINATION anysize)
-endif()
+# The extension finds these by looking in its own folder.
+foreach(plugin anysize_casacore anysize_mpi)
+  if(TARGET ${plugin})
+    install(FILES $<TARGET_FILE:${plugin}> DESTINATION anysize)
+  endif()
+endforeach()

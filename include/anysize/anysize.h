@@ -28,6 +28,8 @@ const char *asz_version(void);
 
 typedef enum { ASZ_DEVICE_AUTO = 0, ASZ_DEVICE_CPU, ASZ_DEVICE_GPU } asz_device_kind;
 
+typedef struct asz_ranks asz_ranks;
+
 /* Zero in any field gives its default. */
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): new fields go last */
 typedef struct {
@@ -40,6 +42,10 @@ typedef struct {
     /* The GPU is started by the first call that asks for it or about it, and asz_synthesise reads its files
      * meanwhile. If ASZ_DEVICE_GPU then finds none, that job and all later ones fail. */
     bool defer_gpu;
+    /* See ranks.h. They all open a context at once, and no GPU is deferred. By default those on one host
+     * share its cores and memory, and take its GPUs in turn. */
+    asz_ranks *ranks;
+    bool keeps_gpu_index; /* even if it is 0, whatever the rank */
 } asz_context_options;
 
 typedef struct asz_context asz_context;

@@ -10,7 +10,7 @@
 #include "base/sizes.h"
 
 int asz_usable_cores(void) {
-    cpu_set_t cores[8]; /* enough for the 8192 that Linux allows */
+    cpu_set_t cores[ASZ_CORE_SETS];
     if (sched_getaffinity(0, sizeof cores, cores) != 0)
         return 1;
     return CPU_COUNT_S(sizeof cores, cores);

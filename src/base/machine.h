@@ -4,6 +4,9 @@
 
 #include <stdint.h>
 
+/* So many cpu_set_t hold the 8192 cores that Linux allows. */
+enum { ASZ_CORE_SETS = 8 };
+
 int asz_usable_cores(void);
 
 /* Bytes that can be had without swapping, and without passing the limit of a container or a batch job. The

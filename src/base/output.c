@@ -2,12 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -22,7 +24,7 @@ typedef struct {
     const char *path;
     char *partial_path;
     int descriptor; /* holds the lock that tells other runs that this one lives */
-    bool had_predecessor, dropped, made;
+    bool had_predecessor, dropped, made, shared;
     struct stat identity; /* of the partial file, once it is made */
     _Atomic int64_t bytes_written;
 } output;
@@ -79,21 +81,42 @@ static asz_status remove_leftover(const output *file) {
     return taken ? fail_as_taken(file) : ASZ_OK;
 }
 
+/* A client of NFS otherwise writes whole pages, with stale bytes where another host has written. */
+static int flags_for(const output *file) {
+    char folder[PATH_MAX];
+    struct statfs system;
+    const bool caches_pages = file->shared && asz_path_folder(file->path, folder) == ASZ_OK &&
+                              statfs(folder, &system) == 0 && system.f_type == NFS_SUPER_MAGIC;
+    return O_RDWR | O_CLOEXEC | (caches_pages ? O_DSYNC : 0);
+}
+
 /* Every run writes a file of its own making, so bytes cannot mix even on a file system without locks. There
  * the later run takes the name, and the earlier one fails when it comes to commit. */
 static asz_status create(output *file) {
     ASZ_TRY(asz_output_check(file->path));
     ASZ_TRY(asz_path_format(&file->partial_path, "%s.partial", file->path));
     ASZ_TRY(remove_leftover(file));
-    file->descriptor = open(file->partial_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    file->descriptor = open(file->partial_path, flags_for(file) | O_CREAT | O_EXCL, 0666);
     if (file->descriptor < 0)
         return errno == EEXIST ? fail_as_taken(file) : fail_to_write(file->path);
     file->made = fstat(file->descriptor, &file->identity) == 0;
     return is_locked_by_another(file->descriptor) ? fail_as_taken(file) : ASZ_OK;
 }
 
-static asz_status open_outputs(char *const *paths, int64_t count, int64_t made_now, bool durable,
-                               const asz_pool *pool, asz_outputs **outputs) {
+static asz_status create_shared(output *file) {
+    file->shared = true;
+    return create(file);
+}
+
+static asz_status join(output *file) {
+    file->shared = true;
+    ASZ_TRY(asz_path_format(&file->partial_path, "%s.partial", file->path));
+    file->descriptor = open(file->partial_path, flags_for(file) | O_NOFOLLOW);
+    return file->descriptor >= 0 ? ASZ_OK : fail_to_write(file->partial_path);
+}
+
+static asz_status open_outputs(char *const *paths, int64_t count, asz_status (*make)(output *file),
+                               int64_t made_now, bool durable, const asz_pool *pool, asz_outputs **outputs) {
     *outputs = NULL;
     asz_outputs *self = malloc((size_t)asz_size_add(sizeof *self, asz_size_mul(count, sizeof(output))));
     if (self == NULL)
@@ -103,7 +126,7 @@ static asz_status open_outputs(char *const *paths, int64_t count, int64_t made_n
         output *file = &self->files[self->count];
         const bool now = self->count < made_now;
         *file = (output){.path = paths[self->count++], .descriptor = -1, .dropped = !now};
-        const asz_status status = now ? create(file) : asz_output_check(file->path);
+        const asz_status status = now ? make(file) : asz_output_check(file->path);
         if (status != ASZ_OK) {
             asz_outputs_close(self);
             return status;
@@ -115,12 +138,27 @@ static asz_status open_outputs(char *const *paths, int64_t count, int64_t made_n
 
 asz_status asz_outputs_open(char *const *paths, int64_t count, bool durable, const asz_pool *pool,
                             asz_outputs **outputs) {
-    return open_outputs(paths, count, count, durable, pool, outputs);
+    return open_outputs(paths, count, create, count, durable, pool, outputs);
+}
+
+asz_status asz_outputs_open_shared(char *const *paths, int64_t count, bool durable, const asz_pool *pool,
+                                   asz_outputs **outputs) {
+    return open_outputs(paths, count, create_shared, count, durable, pool, outputs);
+}
+
+asz_status asz_outputs_join(char *const *paths, int64_t count, bool durable, const asz_pool *pool,
+                            asz_outputs **outputs) {
+    return open_outputs(paths, count, join, count, durable, pool, outputs);
+}
+
+asz_status asz_outputs_empty(asz_outputs *outputs, int64_t file) {
+    const output *emptied = &outputs->files[file];
+    return ftruncate(emptied->descriptor, 0) == 0 ? ASZ_OK : fail_to_write(emptied->path);
 }
 
 asz_status asz_outputs_reserve(char *const *paths, int64_t count, const asz_pool *pool,
                                asz_outputs **outputs) {
-    ASZ_TRY(open_outputs(paths, count, 1, false, pool, outputs));
+    ASZ_TRY(open_outputs(paths, count, create, 1, false, pool, outputs));
     if (count > 0)
         asz_outputs_drop(*outputs, 0);
     return ASZ_OK;
@@ -214,6 +252,21 @@ static asz_status flush(int descriptor, const char *path, bool durable) {
         return fail_to_write(path);
     const int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
     return copy >= 0 && close(copy) == 0 ? ASZ_OK : fail_to_write(path);
+}
+
+asz_status asz_outputs_flush(asz_outputs *outputs) {
+    for (int64_t i = 0; i < outputs->count; i++)
+        ASZ_TRY(flush(outputs->files[i].descriptor, outputs->files[i].path, outputs->durable));
+    return ASZ_OK;
+}
+
+/* Network file systems check their caches when a file is opened. */
+void asz_outputs_refresh(const asz_outputs *outputs) {
+    for (int64_t i = 0; i < outputs->count; i++) {
+        const int descriptor = open(outputs->files[i].partial_path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+        if (descriptor >= 0)
+            (void)close(descriptor);
+    }
 }
 
 static asz_status finish(output *file, bool durable) {

@@ -24,6 +24,17 @@ asz_status asz_outputs_reserve(char *const *paths, int64_t count, const asz_pool
 asz_status asz_outputs_begin(asz_outputs *outputs, int64_t file);
 asz_status asz_outputs_end(asz_outputs *outputs, int64_t file);
 
+/* For files that several processes write. One makes them, and names or removes them; the others join. */
+asz_status asz_outputs_open_shared(char *const *paths, int64_t count, bool durable, const asz_pool *pool,
+                                   asz_outputs **outputs);
+asz_status asz_outputs_join(char *const *paths, int64_t count, bool durable, const asz_pool *pool,
+                            asz_outputs **outputs);
+asz_status asz_outputs_empty(asz_outputs *outputs, int64_t file);
+
+/* Another host sees what was written here once this has flushed, and that has refreshed. */
+asz_status asz_outputs_flush(asz_outputs *outputs);
+void asz_outputs_refresh(const asz_outputs *outputs);
+
 /* Stands an open descriptor in for one file, which one thread must write from start to end. Committing
  * only flushes it, and closing leaves it open. A terminal is refused. */
 asz_status asz_outputs_borrow(int descriptor, bool durable, const asz_pool *pool, asz_outputs **outputs);

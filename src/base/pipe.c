@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <poll.h>
 #include <sys/ioctl.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -24,7 +25,9 @@ asz_status asz_pipe_take(int descriptor, asz_pipe *pipe) {
     const int flags = fcntl(descriptor, F_GETFL);
     if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY)
         return ASZ_FAIL(ASZ_IO_ERROR, "%s is not open for writing", pipe->name);
-    if (isatty(descriptor))
+    /* mpirun gives each rank a terminal, but one that passes every byte as it is. */
+    struct termios terminal;
+    if (tcgetattr(descriptor, &terminal) == 0 && (terminal.c_oflag & ONLCR) != 0)
         return ASZ_FAIL(ASZ_BAD_ARGUMENT,
                         "%s is a terminal, and the data are binary; send them to a pipe or a file",
                         pipe->name);

@@ -20,6 +20,11 @@ void asz_text_add(asz_text *text, const char *format, ...) {
     va_end(arguments);
 }
 
+void asz_text_add_bytes(asz_text *text, const void *data, size_t bytes) {
+    if (text->stream != NULL)
+        (void)fwrite(data, 1, bytes, text->stream);
+}
+
 void asz_text_define(asz_text *text, const char *name, int64_t value) {
     asz_text_add(text, "#define %s %" PRId64 "\n", name, value);
 }

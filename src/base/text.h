@@ -14,6 +14,7 @@ typedef struct {
 
 void asz_text_open(asz_text *text);
 __attribute__((format(printf, 2, 3))) void asz_text_add(asz_text *text, const char *format, ...);
+void asz_text_add_bytes(asz_text *text, const void *data, size_t bytes);
 void asz_text_define(asz_text *text, const char *name, int64_t value);
 
 /* Either ends it, and the caller frees `written`. */

@@ -2,7 +2,9 @@
 #ifndef ASZ_CLI_CLI_H
 #define ASZ_CLI_CLI_H
 
-#include "anysize/anysize.h"
+#include <stdio.h>
+
+#include "anysize/ranks.h"
 
 enum { ASZ_EXIT_OK = 0, ASZ_EXIT_FAILURE = 1, ASZ_EXIT_MISUSE = 2 };
 
@@ -66,10 +68,10 @@ asz_cli_reader asz_cli_read_reals;      /* asz_cli_reals */
 /* Whether two names stand for one recording, as many of `*.raw` do. */
 bool asz_cli_same_stem(const char *a, const char *b);
 
-/* One run of a tool. Zeroed at first; the options that every tool takes fill in its first two fields. */
+/* One run of a tool. Zeroed at first; the options that every tool takes fill in its first three fields. */
 typedef struct {
     asz_context_options options;
-    bool quiet;
+    bool quiet, progress;
     bool verbose;       /* the device is named even if it was asked for */
     bool needs_no_gpu;  /* so --device has no effect, and the help leaves it out */
     bool expects_gpu;   /* so that taking one is no news */
@@ -99,6 +101,8 @@ void asz_cli_print_version(void);
 /* Messages: one line each, on stderr */
 
 __attribute__((format(printf, 1, 2))) void asz_cli_say(const char *format, ...);
+const char *asz_cli_last_message(void);
+extern FILE *asz_cli_messages; /* stderr, but on the ranks that are silent */
 
 #define ASZ_CLI_FAIL(...) (asz_cli_say(__VA_ARGS__), ASZ_EXIT_FAILURE)
 #define ASZ_CLI_MISUSE(...) (asz_cli_say(__VA_ARGS__), ASZ_EXIT_MISUSE)
@@ -109,7 +113,8 @@ int asz_cli_report(asz_status status);
 /* The same, of whether the output can be written and is none of the inputs, where - is stdin. */
 int asz_cli_check_output(const char *const *inputs, int count, const char *output);
 
-/* Prints warnings, and draws a progress bar if stderr is a terminal. Take a new one for each job. */
+/* Prints warnings, and draws a progress bar if stderr is a terminal or the user asks. Take a new one for each
+ * job. */
 asz_observer asz_cli_observer(const asz_cli_session *session);
 void asz_cli_erase_progress(void);
 
@@ -122,7 +127,26 @@ double asz_cli_seconds(void);
 /* Prints the name of a finished file on stdout. */
 void asz_cli_print_file(const char *path);
 
+/* Ranks. Without mpirun there is one, and the pointer is null. */
+
+/* The first and the last thing that main does. They take and return exit statuses. */
+int asz_cli_join_ranks(int argc, char **argv);
+int asz_cli_leave_ranks(int exit_status);
+
+asz_ranks *asz_cli_ranks(void);
+bool asz_cli_leads(void);
+
+/* asz_ranks_end for an exit status, whose message has been said. Another rank's is said here. */
+int asz_cli_agree(asz_ranks *ranks, int exit_status);
+
+/* The other ranks' stdout and messages are held. In the second, which all call, rank 0 prints what those that
+ * say so have held since the last of these. */
+void asz_cli_drop_held_output(void);
+asz_status asz_cli_print_held_output(bool own);
+
 /* Jobs */
+
+asz_status asz_cli_open_context(asz_cli_session *session);
 
 /* Opens the session's context on first use. Until asz_cli_end_job, Ctrl-C interrupts the context, so that
  * the job can remove its unfinished files; at any other time it ends the process at once. */

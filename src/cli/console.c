@@ -11,10 +11,14 @@
 
 enum { BAR_CELLS = 24 };
 #define SECONDS_BETWEEN_DRAWINGS 0.1
+#define SECONDS_BETWEEN_LINES 2.0 /* where they cannot replace each other */
+
+FILE *asz_cli_messages;
+static char last_message[4096];
 
 static struct {
     bool started, visible;
-    double start_time, drawn_time;
+    double start_time, drawn_time, next_line_time;
     int64_t start_bytes;
 } bar;
 
@@ -25,7 +29,7 @@ void asz_cli_erase_progress(void) {
 }
 
 void asz_cli_say(const char *format, ...) {
-    char line[4096] = "";
+    char line[sizeof last_message] = "";
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(line, sizeof line, format, arguments);
@@ -35,7 +39,12 @@ void asz_cli_say(const char *format, ...) {
         if (iscntrl((unsigned char)*at))
             *at = '?';
     asz_cli_erase_progress();
-    (void)fprintf(stderr, "anysize: %s\n", line);
+    (void)fprintf(asz_cli_messages, "anysize: %s\n", line);
+    memcpy(last_message, line, sizeof line);
+}
+
+const char *asz_cli_last_message(void) {
+    return last_message;
 }
 
 int asz_cli_report(asz_status status) {
@@ -65,16 +74,18 @@ double asz_cli_seconds(void) {
 
 void asz_cli_draw_progress(const char *format, ...) {
     const double now = asz_cli_seconds();
-    if (bar.visible && now - bar.drawn_time < SECONDS_BETWEEN_DRAWINGS)
+    const bool in_place = isatty(STDERR_FILENO);
+    if (in_place ? bar.visible && now - bar.drawn_time < SECONDS_BETWEEN_DRAWINGS : now < bar.next_line_time)
         return;
     char line[80] = ""; /* a longer one might wrap, and could not be replaced */
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
-    (void)fprintf(stderr, "\r%s\033[K", line);
+    (void)fprintf(stderr, in_place ? "\r%s\033[K" : "%s\n", line);
     bar.drawn_time = now;
-    bar.visible = true;
+    bar.next_line_time = now + SECONDS_BETWEEN_LINES;
+    bar.visible = in_place;
 }
 
 static void draw_bar(int64_t done, int64_t total, double rate) {
@@ -111,7 +122,7 @@ static void print_warning(void *user, const char *message) {
 }
 
 bool asz_cli_shows_progress(const asz_cli_session *session) {
-    return !session->quiet && isatty(STDERR_FILENO);
+    return asz_cli_leads() && (session->progress || (!session->quiet && isatty(STDERR_FILENO)));
 }
 
 asz_observer asz_cli_observer(const asz_cli_session *session) {

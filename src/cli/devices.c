@@ -1,4 +1,5 @@
-#include <stdio.h>
+#include <limits.h>
+#include <unistd.h>
 
 #include "cli.h"
 
@@ -26,6 +27,18 @@ static void print_gpu(int index) {
     }
 }
 
+static int print_ranks(void) {
+    asz_ranks *ranks = asz_cli_ranks();
+    asz_context *context = NULL;
+    if (asz_context_open(&(asz_context_options){.ranks = ranks}, &context) != ASZ_OK)
+        return ASZ_CLI_FAIL("%s", asz_error_message());
+    char host[HOST_NAME_MAX + 1] = "";
+    (void)gethostname(host, sizeof host - 1);
+    printf("rank %-4d%s, %s\n", asz_ranks_own(ranks), host, asz_context_describe(context));
+    asz_context_close(context);
+    return asz_cli_report(asz_cli_print_held_output(true));
+}
+
 int asz_cli_devices(int argc, char **argv) {
     const asz_cli_syntax syntax = {
         .name = "devices",
@@ -37,6 +50,8 @@ int asz_cli_devices(int argc, char **argv) {
         return exit_status;
     if (operands > 0)
         return ASZ_CLI_MISUSE("devices takes no argument, but got '%s'", argv[1]);
+    if (asz_cli_ranks() != NULL)
+        return print_ranks();
 
     asz_machine_survey machine;
     const asz_status status = asz_survey_machine(&machine);

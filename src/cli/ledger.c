@@ -20,24 +20,26 @@ static int compare_entries(const void *left, const void *right) {
     return (a->inode > b->inode) - (a->inode < b->inode);
 }
 
-void asz_cli_ledger_add(void *ledger, const char *path) {
-    asz_cli_ledger *self = ledger;
+void asz_cli_ledger_note(asz_cli_ledger *ledger, const char *path) {
     struct stat status;
-    const bool present = lstat(path, &status) == 0;
-    if (!self->silent)
-        asz_cli_print_file(path);
-    if (!present)
+    if (lstat(path, &status) != 0)
         return;
     const size_t path_bytes = strlen(path) + 1;
     entry *added = malloc(sizeof *added + path_bytes), **found = NULL;
     if (added != NULL) {
         *added = (entry){status.st_dev, status.st_ino};
         memcpy(added->path, path, path_bytes);
-        found = (entry **)tsearch(added, &self->tree, compare_entries);
+        found = (entry **)tsearch(added, &ledger->tree, compare_entries);
     }
-    self->incomplete |= found == NULL;
+    ledger->incomplete |= found == NULL;
     if (found == NULL || *found != added)
         free(added);
+}
+
+void asz_cli_ledger_add(asz_cli_ledger *ledger, const char *path) {
+    asz_cli_ledger_note(ledger, path);
+    if (!ledger->silent)
+        asz_cli_print_file(path);
 }
 
 void asz_cli_ledger_look_up(void *ledger, const char *path) {

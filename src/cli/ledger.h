@@ -12,8 +12,9 @@ typedef struct {
     bool silent;
 } asz_cli_ledger;
 
-/* Also prints the file's name, unless the ledger is silent. */
-void asz_cli_ledger_add(void *ledger, const char *path);
+/* The second also prints the file's name, unless the ledger is silent. */
+void asz_cli_ledger_note(asz_cli_ledger *ledger, const char *path);
+void asz_cli_ledger_add(asz_cli_ledger *ledger, const char *path);
 
 /* Finds a file however its path is spelt. */
 void asz_cli_ledger_look_up(void *ledger, const char *path);

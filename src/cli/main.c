@@ -10,14 +10,15 @@ static const struct {
     const char *name;
     int (*run)(int argc, char **argv);
     const char *about;
+    bool shares; /* its work among ranks */
 } subcommands[] = {
-    {"spec", asz_cli_spec, "reduce GUPPI RAW voltages to filterbank spectra"},
-    {"image", asz_cli_image, "make cleaned images of the sky from visibilities, or predict them"},
-    {"maxwell", asz_cli_maxwell, "advance electromagnetic fields in time, from an input of Octopus"},
-    {"soup", asz_cli_soup, "count the objects that random soups leave in Conway's Life"},
+    {"spec", asz_cli_spec, "reduce GUPPI RAW voltages to filterbank spectra", true},
+    {"image", asz_cli_image, "make cleaned images of the sky from visibilities, or predict them", true},
+    {"maxwell", asz_cli_maxwell, "advance electromagnetic fields in time, from an input of Octopus", true},
+    {"soup", asz_cli_soup, "count the objects that random soups leave in Conway's Life", true},
     {"info", asz_cli_info, "describe a RAW recording, spectra, visibilities, a FITS image or a haul"},
     {"plot", asz_cli_plot, "draw a .fil or .h5 file, a FITS image, a Maxwell table or a haul"},
-    {"devices", asz_cli_devices, "show the CPU and GPUs that were found, and what is missing"},
+    {"devices", asz_cli_devices, "show the CPU and GPUs that were found, and what is missing", true},
 };
 
 enum { SUBCOMMANDS = sizeof subcommands / sizeof subcommands[0] };
@@ -36,7 +37,8 @@ static int dispatch(int argc, char **argv) {
         return ASZ_CLI_MISUSE("a command is needed; `anysize --help` lists them");
     for (int i = 0; i < SUBCOMMANDS; i++)
         if (strcmp(argv[1], subcommands[i].name) == 0)
-            return subcommands[i].run(argc - 1, argv + 1);
+            return subcommands[i].shares || asz_cli_leads() ? subcommands[i].run(argc - 1, argv + 1)
+                                                            : ASZ_EXIT_OK;
     if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)
         print_help();
     else if (strcmp(argv[1], "--version") == 0)
@@ -60,8 +62,11 @@ int main(int argc, char **argv) {
     (void)signal(SIGXFSZ, SIG_IGN);
     (void)signal(SIGPIPE, SIG_IGN);
     allow_many_files();
-    const int status = dispatch(argc, argv);
+    asz_cli_messages = stderr;
+    int status = asz_cli_join_ranks(argc, argv);
+    if (status == ASZ_EXIT_OK)
+        status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout))
-        return ASZ_CLI_FAIL("cannot write to standard output");
-    return status;
+        status = ASZ_CLI_FAIL("cannot write to standard output");
+    return asz_cli_leave_ranks(status);
 }

@@ -42,6 +42,8 @@ static void add_tool_options(parser *self, asz_cli_session *session) {
         {0, "memory", "SIZE", asz_cli_read_size, &session->options.memory,
          "memory to use, such as 512M or 8G [most of what is free]"},
         {0, "quiet", NULL, asz_cli_read_flag, &session->quiet, "print only warnings and errors on stderr"},
+        {0, "progress", NULL, asz_cli_read_flag, &session->progress,
+         "print progress even to a log, or through mpirun"},
         {0}};
     add_options(self, options);
 }
@@ -83,7 +85,7 @@ static void print_names(FILE *to, const parser *self, asz_cli_reader *read, cons
 }
 
 static void print_help(const parser *self, const asz_cli_syntax *syntax) {
-    FILE *to = syntax->stands_in ? stderr : stdout;
+    FILE *to = syntax->stands_in ? asz_cli_messages : stdout;
     (void)fprintf(to, "Usage: %s%s [OPTION]... %s\n%s\n\nOptions, with their defaults in brackets:\n",
                   before_name(syntax), syntax->name, syntax->operands, syntax->about);
     for (const asz_cli_option *option = self->options; option < self->options + self->count; option++)

@@ -35,16 +35,21 @@ void asz_cli_name_device(const asz_cli_session *session) {
         asz_cli_say("%s", session->reason != NULL ? session->reason : asz_context_describe(session->context));
 }
 
+asz_status asz_cli_open_context(asz_cli_session *session) {
+    if (session->context != NULL)
+        return ASZ_OK;
+    if (session->needs_no_gpu)
+        session->options.device = ASZ_DEVICE_CPU;
+    const asz_status status = asz_context_open(&session->options, &session->context);
+    if (status == ASZ_OK && !session->options.defer_gpu)
+        asz_cli_name_device(session);
+    return status;
+}
+
 asz_status asz_cli_begin_job(asz_cli_session *session) {
-    if (session->context == NULL) {
-        if (session->needs_no_gpu)
-            session->options.device = ASZ_DEVICE_CPU;
-        const asz_status status = asz_context_open(&session->options, &session->context);
-        if (status != ASZ_OK)
-            return status;
-        if (!session->options.defer_gpu)
-            asz_cli_name_device(session);
-    }
+    const asz_status status = asz_cli_open_context(session);
+    if (status != ASZ_OK)
+        return status;
     working_context = session->context;
     handle_ending_signals(interrupt_job);
     return ASZ_OK;
@@ -59,7 +64,9 @@ int asz_cli_end_job(asz_status status) {
     asz_cli_erase_progress();
     const int exit_status = asz_cli_report(status);
     /* A shell stops its loop only if the child dies of the signal. */
-    if (caught_signal != 0)
+    if (caught_signal != 0) {
+        (void)asz_cli_leave_ranks(ASZ_EXIT_FAILURE);
         (void)raise(caught_signal);
+    }
     return exit_status;
 }

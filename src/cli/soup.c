@@ -77,7 +77,7 @@ static int census(asz_cli_soup_run *run, const char *const *paths, int count) {
     const asz_status status =
         run->patterns ? asz_soup_census_patterns(context, paths, count, &run->search, &observer, &haul)
                       : asz_soup_census(context, &run->search, &observer, &haul);
-    const int exit_status = asz_cli_report(status == ASZ_OK ? deliver(run, haul) : status);
+    const int exit_status = asz_cli_report(status == ASZ_OK && haul != NULL ? deliver(run, haul) : status);
     if (status != ASZ_OK && haul != NULL)
         rescue(run, haul);
     asz_haul_close(haul);
@@ -101,6 +101,11 @@ int asz_cli_soup(int argc, char **argv) {
     int operands = 0, exit_status = ASZ_EXIT_OK;
     if (!asz_cli_soup_parse(&run, argc, argv, &operands, &exit_status))
         return exit_status;
+    const bool searches = run.show == NULL && !run.merge && !run.patterns;
+    if (searches)
+        run.session.options.ranks = asz_cli_ranks();
+    else if (!asz_cli_leads())
+        return ASZ_EXIT_OK;
     if (run.show != NULL)
         return asz_cli_report(show(&run));
     const char *const *paths = (const char *const *)argv + 1;

@@ -1,18 +1,13 @@
 /* anysize spec: each stem in turn, to files, stdout or UDP. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include "ledger.h"
-#include "spec_options.h"
 #include "spec_report.h"
+#include "spec_run.h"
 
-typedef struct {
-    asz_cli_spec_options options;
-    asz_cli_ledger ledger;
-    bool narrates;              /* stdout gets rawspec's lines, and not the files' names */
-    int64_t *rows, *total_rows; /* of each product: from the latest stem, and from all */
-} spec_run;
+typedef asz_cli_spec_run spec_run;
 
 static int check_files(spec_run *run, const asz_spec_recording *recording) {
     asz_spec_file_options files = run->options.files;
@@ -30,24 +25,58 @@ static int check_files(spec_run *run, const asz_spec_recording *recording) {
 static asz_status deliver(spec_run *run, const asz_spec_recording *recording) {
     asz_cli_spec_options *options = &run->options;
     asz_context *context = options->session.context;
-    const asz_observer observer = asz_cli_observer(&options->session);
     if (options->destination == ASZ_CLI_TO_UDP)
-        return asz_spec_send(context, recording, &options->request, &options->udp, &observer);
+        return asz_spec_send(context, recording, &options->request, &options->udp, run->observer);
     if (options->destination == ASZ_CLI_TO_STDOUT)
         return asz_spec_write_descriptor(context, recording, &options->request, STDOUT_FILENO,
-                                         &options->files, &observer);
-    options->files.user = &run->ledger;
-    options->files.each_file = asz_cli_ledger_add;
-    return asz_spec_write_files(context, recording, &options->request, &options->files, &observer);
+                                         &options->files, run->observer);
+    options->files.user = run;
+    options->files.each_file = asz_cli_spec_note_file;
+    return asz_spec_write_files(context, recording, &options->request, &options->files, run->observer);
 }
 
-static int reduce(spec_run *run, const asz_spec_recording *recording) {
-    if (run->options.session.verbose)
-        asz_cli_spec_describe(asz_spec_recording_info(recording), &run->options.request);
-    if (run->options.destination == ASZ_CLI_TO_FILES && check_files(run, recording) != ASZ_EXIT_OK)
-        return ASZ_EXIT_FAILURE;
+static int prepare(spec_run *run, const char *name, asz_spec_recording **recording) {
+    const asz_cli_spec_options *options = &run->options;
+    if (run->narrates)
+        asz_cli_rawspec_stem(name);
+    const asz_observer observer = asz_cli_observer(&options->session);
+    const asz_status opened = asz_spec_recording_open_with(name, &options->input, &observer, recording);
+    if (run->narrates)
+        asz_cli_rawspec_files(name, opened == ASZ_OK ? asz_spec_recording_info(*recording) : NULL);
+    if (opened != ASZ_OK)
+        return asz_cli_report(opened);
+    if (options->session.verbose)
+        asz_cli_spec_describe(asz_spec_recording_info(*recording), &options->request);
+    return options->destination == ASZ_CLI_TO_FILES ? check_files(run, *recording) : ASZ_EXIT_OK;
+}
+
+static int reduce(spec_run *run, asz_ranks *team, const asz_spec_recording *recording) {
     const asz_status status = asz_cli_begin_job(&run->options.session);
-    return status == ASZ_OK ? asz_cli_end_job(deliver(run, recording)) : asz_cli_report(status);
+    if (status != ASZ_OK)
+        return asz_cli_report(status);
+    asz_context_use_ranks(run->options.session.context, team);
+    return asz_cli_end_job(deliver(run, recording));
+}
+
+/* What is read or written in one sequence is for one rank. */
+static bool can_be_shared(const asz_cli_spec_options *options, const char *name) {
+    struct stat facts;
+    return options->destination == ASZ_CLI_TO_FILES && options->input.follow == 0 && strcmp(name, "-") != 0 &&
+           (stat(name, &facts) != 0 || S_ISREG(facts.st_mode) || S_ISDIR(facts.st_mode));
+}
+
+int asz_cli_spec_reduce_stem(spec_run *run, const char *name) {
+    asz_ranks *team = can_be_shared(&run->options, name) ? run->team : NULL;
+    memset(run->rows, 0, (size_t)run->options.request.product_count * sizeof *run->rows);
+    if (team == NULL && asz_ranks_own(run->team) > 0)
+        return ASZ_EXIT_OK;
+    asz_spec_recording *recording = NULL;
+    asz_ranks_begin(team);
+    int status = asz_cli_agree(team, prepare(run, name, &recording));
+    if (status == ASZ_EXIT_OK)
+        status = reduce(run, team, recording);
+    asz_spec_recording_close(recording);
+    return status;
 }
 
 /* `anysize spec *.raw` names each recording many times, and only the first counts: the others give null. If
@@ -65,21 +94,14 @@ static const char *name_to_open(char *const *names, int count, int index) {
     return names[index];
 }
 
-static int reduce_stem(spec_run *run, const char *name) {
+static asz_status reduce_stems(spec_run *run, const char **names) {
     const asz_cli_spec_options *options = &run->options;
-    if (run->narrates)
-        asz_cli_rawspec_stem(name);
-    const asz_observer observer = asz_cli_observer(&options->session);
-    asz_spec_recording *recording = NULL;
-    const asz_status opened = asz_spec_recording_open_with(name, &options->input, &observer, &recording);
-    if (run->narrates)
-        asz_cli_rawspec_files(name, opened == ASZ_OK ? asz_spec_recording_info(recording) : NULL);
-    const int status = opened == ASZ_OK ? reduce(run, recording) : asz_cli_report(opened);
-    asz_spec_recording_close(recording);
-    for (int i = 0; i < options->request.product_count; i++) {
-        run->total_rows[i] += run->rows[i];
-        run->rows[i] = 0;
-    }
+    int count = 0;
+    for (int i = 0; i < options->stem_count; i++)
+        count += (names[count] = name_to_open(options->stems, options->stem_count, i)) != NULL;
+    asz_status status = ASZ_OK;
+    for (int i = 0, done = 0; i < count && status == ASZ_OK && !run->ledger.incomplete; i += done)
+        status = asz_cli_spec_reduce_round(run, names + i, count - i, &done);
     return status;
 }
 
@@ -92,22 +114,23 @@ static int reduce_all(spec_run *run) {
     run->total_rows = run->rows + products;
     if (run->narrates && options->destination == ASZ_CLI_TO_FILES && options->files.voltage_bits == 0)
         asz_cli_rawspec_format(options->files.hdf5);
-    bool failed = false;
-    for (int i = 0; i < options->stem_count && !run->ledger.incomplete; i++) {
-        const char *name = name_to_open(options->stems, options->stem_count, i);
-        failed |= name != NULL && reduce_stem(run, name) != ASZ_EXIT_OK;
-    }
+    const char **names = (const char **)calloc((size_t)options->stem_count, sizeof *names);
+    run->ledger.incomplete = names == NULL;
+    const asz_status status = names != NULL ? reduce_stems(run, names) : ASZ_OK;
+    free((void *)names);
+    if (status != ASZ_OK)
+        return asz_cli_report(status);
     if (run->narrates)
         asz_cli_rawspec_rows(run->total_rows, products);
     if (run->ledger.incomplete)
         return ASZ_CLI_FAIL("no memory for the list of files written");
-    return failed ? ASZ_EXIT_FAILURE : ASZ_EXIT_OK;
+    return run->failed ? ASZ_EXIT_FAILURE : ASZ_EXIT_OK;
 }
 
 static int run_command(int argc, char **argv, bool as_rawspec) {
     for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
         if (strcmp(argv[i], "--simulate") == 0)
-            return asz_cli_spec_simulate(argc, argv);
+            return asz_cli_leads() ? asz_cli_spec_simulate(argc, argv) : ASZ_EXIT_OK;
     spec_run run = {.options = {.as_rawspec = as_rawspec, .session.expects_gpu = as_rawspec}};
     int status = ASZ_EXIT_OK;
     const bool goes_on = asz_cli_spec_parse(argc, argv, &run.options, &status);

@@ -125,6 +125,7 @@ const char *asz_cli_read_device(const char *text, void *target) {
         options->device = ASZ_DEVICE_GPU;
     else
         return "auto, cpu, gpu or gpu:N";
+    options->keeps_gpu_index = strchr(text, ':') != NULL;
     return NULL;
 }
 

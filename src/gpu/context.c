@@ -2,11 +2,13 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/machine.h"
 #include "base/sizes.h"
+#include "gpu/driver.h"
 
 enum { MOST_THREADS = 4096 };
 
@@ -15,6 +17,7 @@ struct asz_context {
     asz_pool *pool;
     asz_attachment *_Atomic fft_cache;
     asz_budget buffers;
+    int host_sharers, gpu_sharers; /* ranks, with this one */
 
     pthread_once_t choice; /* of the device, which sets what follows */
     asz_gpu *gpu;
@@ -37,8 +40,11 @@ static asz_status check_options(const asz_context_options *options) {
 }
 
 static asz_status choose_device(asz_context *context) {
-    const asz_context_options *options = &context->options;
+    asz_context_options *options = &context->options;
     const bool wants_gpu = options->device != ASZ_DEVICE_CPU;
+    if (wants_gpu && options->ranks != NULL && options->gpu_index == 0 && !options->keeps_gpu_index &&
+        asz_driver_open() == ASZ_OK)
+        options->gpu_index = asz_ranks_host_share(options->ranks).place % asz_driver_gpus();
     const asz_status status = wants_gpu ? asz_gpu_open(options->gpu_index, &context->gpu) : ASZ_OK;
     if (options->device == ASZ_DEVICE_GPU)
         ASZ_TRY(status);
@@ -95,27 +101,51 @@ asz_status asz_context_start_gpu_during(asz_context *context, asz_status (*job)(
     return status;
 }
 
+/* A batch system may show each rank another card as number 0, so they compare the cards' own identities. */
+static asz_status count_gpu_sharers(asz_context *context) {
+    asz_ranks *ranks = context->options.ranks;
+    asz_gpu_identity own = {0}, *all = malloc((size_t)asz_ranks_count(ranks) * sizeof *all);
+    (void)snprintf(own.bytes, sizeof own.bytes, "%d", asz_ranks_own(ranks));
+    asz_status status = all != NULL ? ASZ_OK : ASZ_FAIL(ASZ_NO_MEMORY, "no memory for the list of GPUs");
+    if (status == ASZ_OK && context->gpu != NULL)
+        status = asz_gpu_identity_of(context->gpu, &own);
+    if (status == ASZ_OK)
+        status = asz_ranks_gather(ranks, &own, sizeof own, all);
+    for (int rank = 0; status == ASZ_OK && rank < asz_ranks_count(ranks); rank++)
+        context->gpu_sharers += rank != asz_ranks_own(ranks) && memcmp(&all[rank], &own, sizeof own) == 0;
+    free(all);
+    return status;
+}
+
+static asz_status open_context(const asz_context_options *options, asz_context **context) {
+    ASZ_TRY(check_options(options));
+    asz_context *self = *context = calloc(1, sizeof *self);
+    if (self == NULL)
+        return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for a context");
+    const asz_host_share host = asz_ranks_host_share(options->ranks);
+    self->options = *options;
+    self->options.defer_gpu = options->defer_gpu && options->ranks == NULL;
+    self->host_sharers = host.count;
+    self->gpu_sharers = 1;
+    self->choice = (pthread_once_t)PTHREAD_ONCE_INIT;
+    self->buffers =
+        (asz_budget){.place = "device", .limit = options->memory > 0 ? options->memory : ASZ_TOO_LARGE};
+    ASZ_TRY(asz_pool_open(options->threads > 0 ? options->threads : host.cores, &self->pool));
+    if (!self->options.defer_gpu)
+        ASZ_TRY(need_device(self));
+    return options->ranks != NULL ? count_gpu_sharers(self) : ASZ_OK;
+}
+
 asz_status asz_context_open(const asz_context_options *options, asz_context **context) {
     static const asz_context_options defaults = {0};
     *context = NULL;
     if (options == NULL)
         options = &defaults;
-    ASZ_TRY(check_options(options));
-    asz_context *opened = calloc(1, sizeof *opened);
-    if (opened == NULL)
-        return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for a context");
-    opened->options = *options;
-    opened->choice = (pthread_once_t)PTHREAD_ONCE_INIT;
-    opened->buffers =
-        (asz_budget){.place = "device", .limit = options->memory > 0 ? options->memory : ASZ_TOO_LARGE};
-    asz_status status =
-        asz_pool_open(options->threads > 0 ? options->threads : asz_usable_cores(), &opened->pool);
-    if (status == ASZ_OK && !options->defer_gpu)
-        status = need_device(opened);
-    if (status == ASZ_OK)
-        *context = opened;
-    else
-        asz_context_close(opened);
+    const asz_status status = ASZ_TOGETHER(options->ranks, open_context(options, context));
+    if (status != ASZ_OK) {
+        asz_context_close(*context);
+        *context = NULL;
+    }
     return status;
 }
 
@@ -144,6 +174,14 @@ void asz_context_interrupt(asz_context *context) {
 
 asz_pool *asz_context_pool(const asz_context *context) {
     return context->pool;
+}
+
+asz_ranks *asz_context_ranks(const asz_context *context) {
+    return context != NULL && asz_ranks_count(context->options.ranks) > 1 ? context->options.ranks : NULL;
+}
+
+void asz_context_use_ranks(asz_context *context, asz_ranks *part) {
+    context->options.ranks = part;
 }
 
 asz_gpu *asz_context_gpu(const asz_context *context) {
@@ -181,9 +219,9 @@ int64_t asz_context_memory_limit(const asz_context *context) {
 }
 
 /* The margin is for other programs, and for what the driver and the C library take on our behalf. */
-static int64_t budget_within(const asz_context *context, int64_t free_bytes) {
+static int64_t budget_within(const asz_context *context, int64_t free_bytes, int sharers) {
     const int64_t limit = context->options.memory;
-    return limit > 0 ? asz_min(limit, free_bytes) : free_bytes - free_bytes / 8;
+    return limit > 0 ? asz_min(limit, free_bytes) : (free_bytes - free_bytes / 8) / sharers;
 }
 
 /* Finding out takes far longer than planning a short FFT, so one answer serves for a moment. */
@@ -200,8 +238,9 @@ static int64_t free_host_memory(void) {
 }
 
 void asz_context_host_budgets(const asz_context *context, asz_budgets *budgets) {
-    *budgets = (asz_budgets){.host = {.place = "host", .limit = budget_within(context, free_host_memory())},
-                             .device = {.place = "device"}};
+    *budgets = (asz_budgets){
+        .host = {.place = "host", .limit = budget_within(context, free_host_memory(), context->host_sharers)},
+        .device = {.place = "device"}};
 }
 
 asz_status asz_context_budgets(const asz_context *context, asz_budgets *budgets) {
@@ -211,6 +250,6 @@ asz_status asz_context_budgets(const asz_context *context, asz_budgets *budgets)
         ASZ_TRY(asz_gpu_free_memory(context->gpu, &device_bytes));
     device_bytes = asz_min(device_bytes, asz_budget_left(&context->buffers));
     asz_context_host_budgets(context, budgets);
-    budgets->device.limit = budget_within(context, device_bytes);
+    budgets->device.limit = budget_within(context, device_bytes, context->gpu_sharers);
     return ASZ_OK;
 }

@@ -5,8 +5,12 @@
 #include "base/budget.h"
 #include "base/pool.h"
 #include "gpu/device.h"
+#include "ranks/ranks.h"
 
 asz_pool *asz_context_pool(const asz_context *context);
+
+/* Null unless there are several. So may the context be. */
+asz_ranks *asz_context_ranks(const asz_context *context);
 
 /* Runs `job` on this thread while another starts a deferred GPU, so the job waits only when it first asks for
  * the GPU. Both have ended on return, and a failure to start comes before the job's own. */

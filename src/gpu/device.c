@@ -127,6 +127,12 @@ int64_t asz_gpu_memory_bytes(const asz_gpu *gpu) {
     return gpu->memory_bytes;
 }
 
+asz_status asz_gpu_identity_of(const asz_gpu *gpu, asz_gpu_identity *identity) {
+    if (asz_cuda.cuDeviceGetUuid_v2 == NULL)
+        return ASZ_OK;
+    return judge(gpu->index, asz_cuda.cuDeviceGetUuid_v2((struct CUuuid_st *)identity->bytes, gpu->device));
+}
+
 asz_status asz_gpu_free_memory(asz_gpu *gpu, int64_t *bytes) {
     size_t free_bytes = 0;
     size_t total_bytes = 0;

@@ -26,6 +26,13 @@ const asz_gpu_limits *asz_gpu_limits_of(const asz_gpu *gpu);
 const char *asz_gpu_name(const asz_gpu *gpu);
 int64_t asz_gpu_memory_bytes(const asz_gpu *gpu);
 
+/* No two cards, or parts of one, have the same. A driver before CUDA 11.4 leaves it as it is. */
+typedef struct {
+    char bytes[16];
+} asz_gpu_identity;
+
+asz_status asz_gpu_identity_of(const asz_gpu *gpu, asz_gpu_identity *identity);
+
 /* False after a fault, in a forked child and during exit. */
 bool asz_gpu_takes_work(const asz_gpu *gpu);
 

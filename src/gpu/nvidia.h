@@ -18,6 +18,7 @@ typedef struct CUgraphNode_st *asz_cu_graph_node;
 typedef struct CUuserObject_st *asz_cu_user_object;
 typedef struct _nvrtcProgram *asz_nvrtc_program; // NOLINT(bugprone-reserved-identifier): NVIDIA's name
 struct CUDA_MEMCPY2D_st;
+struct CUuuid_st;
 
 /* One end of a CUDA_MEMCPY2D. */
 typedef struct {
@@ -160,6 +161,7 @@ enum { ASZ_CU_PLAIN_SHARED_BYTES = 48 << 10 };
     X(cuUserObjectRelease, asz_cu_user_object object, unsigned references)                                   \
     X(cuGraphRetainUserObject, asz_cu_graph graph, asz_cu_user_object object, unsigned references,           \
       unsigned flags)                                                                                        \
+    X(cuDeviceGetUuid_v2, struct CUuuid_st *identity, int device)                                            \
     X(cuStreamGetId, asz_cu_stream stream, unsigned long long *number)                                       \
     X(cuFuncGetParamInfo, asz_cu_function function, size_t index, size_t *offset, size_t *bytes)
 

@@ -7,9 +7,6 @@
 #include "base/sizes.h"
 
 enum {
-    TILE_VALUES = 1 << 19, /* long enough for the bus, and short enough to stay in the cache until written */
-    FEWEST_TILE_VALUES = 1 << 10,
-    HELD_VALUES = 1 << 24,
     SINK_VALUES = 1 << 20,
     SLOT_VALUES_FOR_COURIER = 1 << 19, /* less is not worth a thread and its pinned buffer */
 };
@@ -191,13 +188,10 @@ void asz_spec_delivery_close(asz_spec_delivery *delivery) {
     free(delivery);
 }
 
-/* Half of a product's share of the memory is for its held band, and half for its couriers. */
 static asz_spec_tiling choose_tiling(const asz_spec_delivery *delivery, int product) {
     const asz_spec_route *route = &delivery->route;
-    const int64_t spare_bytes = asz_min(route->plan->cut.scratch_allowed, route->host_budget->limit / 4);
-    const int64_t half = spare_bytes / delivery->lane_count / 2 / (int64_t)sizeof(float);
-    const asz_spec_room room = {asz_clamp(half / 4, FEWEST_TILE_VALUES, TILE_VALUES),
-                                asz_min(half, HELD_VALUES)};
+    const int64_t half = asz_spec_spare_values(route->plan, route->host_budget->limit);
+    const asz_spec_room room = asz_spec_room_of(route->plan, route->host_budget->limit);
     asz_spec_tiling tiling = delivery->tiler.choose(delivery->tiler.user, route->plan, product, room);
     const int64_t affordable =
         half / (asz_spec_tile_values(&tiling) + tiling.scratch_bytes / (int64_t)sizeof(float));

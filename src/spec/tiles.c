@@ -4,6 +4,22 @@
 
 #include "base/sizes.h"
 
+enum {
+    TILE_VALUES = 1 << 19, /* long enough for the bus, and short enough to stay in the cache until written */
+    FEWEST_TILE_VALUES = 1 << 10,
+    HELD_VALUES = 1 << 24,
+};
+
+int64_t asz_spec_spare_values(const asz_spec_plan *plan, int64_t host_limit) {
+    return asz_min(plan->cut.scratch_allowed, host_limit / 4) / plan->product_count / 2 /
+           (int64_t)sizeof(float);
+}
+
+asz_spec_room asz_spec_room_of(const asz_spec_plan *plan, int64_t host_limit) {
+    const int64_t half = asz_spec_spare_values(plan, host_limit);
+    return (asz_spec_room){asz_clamp(half / 4, FEWEST_TILE_VALUES, TILE_VALUES), asz_min(half, HELD_VALUES)};
+}
+
 static int64_t planes_of(const asz_spec_plan *plan, int product) {
     return asz_spec_planes(&plan->input, &plan->products[product]);
 }

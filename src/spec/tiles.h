@@ -19,6 +19,17 @@ typedef struct {
     int64_t tile_values, band_values;
 } asz_spec_room;
 
+/* For the plan's present cut. Half of a product's share of the memory is for its held band, and half for its
+ * couriers. */
+int64_t asz_spec_spare_values(const asz_spec_plan *plan, int64_t host_limit);
+asz_spec_room asz_spec_room_of(const asz_spec_plan *plan, int64_t host_limit);
+
+/* Of the tile's file, among those of the antennas that get rows and then of their sum. */
+static inline int64_t asz_spec_place_of(const asz_spec_plan *plan, const asz_spec_tile *tile) {
+    return tile->antenna == ASZ_SPEC_ANTENNA_SUM ? plan->own_rows.count
+                                                 : tile->antenna - plan->own_rows.first;
+}
+
 /* A writer inside the library. `product` counts the plan's products. */
 typedef struct {
     /* For the plan's present cut, which may yet shrink. Its `couriers` is the most that would help. */

@@ -2,6 +2,8 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "simgpu.h"
 
@@ -75,6 +77,21 @@ int simgpu_attribute(unsigned attribute) {
     }
 }
 
+/* The card that has a device's number, or -1. As in the driver, the list ends at its first bad entry. */
+static int card_of(int device) {
+    const int64_t cards = simgpu_knob("SIMGPU_DEVICES", 1);
+    const char *list = getenv("CUDA_VISIBLE_DEVICES");
+    long card = device;
+    for (int i = 0; list != NULL && i <= device; i++) {
+        char *end = NULL;
+        card = strtol(list, &end, 10);
+        if (end == list || card >= cards)
+            return -1;
+        list = end + (*end == ',');
+    }
+    return card >= 0 && card < cards ? (int)card : -1;
+}
+
 asz_cu_result cuInit(unsigned flags) {
     SIMGPU_CALL(SIMGPU_ANYWHERE);
     simgpu_start_process();
@@ -83,7 +100,7 @@ asz_cu_result cuInit(unsigned flags) {
         simgpu_die("%s", dlerror());
     if (flags != 0)
         return SIMGPU_INVALID_VALUE;
-    return simgpu_knob("SIMGPU_DEVICES", 1) > 0 ? 0 : ASZ_CUDA_ERROR_NO_DEVICE;
+    return card_of(0) >= 0 ? 0 : ASZ_CUDA_ERROR_NO_DEVICE;
 }
 
 asz_cu_result cuDriverGetVersion(int *version) {
@@ -98,7 +115,8 @@ asz_cu_result cuGetErrorString(asz_cu_result result, const char **text) {
 
 asz_cu_result cuDeviceGetCount(int *count) {
     SIMGPU_CALL(SIMGPU_ANYWHERE);
-    *count = (int)simgpu_knob("SIMGPU_DEVICES", 1);
+    for (*count = 0; card_of(*count) >= 0;)
+        ++*count;
     return 0;
 }
 
@@ -106,12 +124,19 @@ asz_cu_result cuDeviceGetCount(int *count) {
 asz_cu_result cuDeviceGet(int *device, int index) {
     SIMGPU_CALL(SIMGPU_ANYWHERE);
     *device = index;
-    return index >= 0 && index < simgpu_knob("SIMGPU_DEVICES", 1) ? 0 : SIMGPU_INVALID_VALUE;
+    return index >= 0 && card_of(index) >= 0 ? 0 : SIMGPU_INVALID_VALUE;
 }
 
 asz_cu_result cuDeviceGetName(char *name, int bytes, int device) {
     SIMGPU_CALL(SIMGPU_ANYWHERE);
-    (void)snprintf(name, (size_t)bytes, "Simulated GPU %c", 'A' + device);
+    (void)snprintf(name, (size_t)bytes, "Simulated GPU %c", 'A' + card_of(device));
+    return 0;
+}
+
+asz_cu_result cuDeviceGetUuid_v2(struct CUuuid_st *identity, int device) {
+    enum { BYTES = 16 };
+    SIMGPU_CALL(SIMGPU_ANYWHERE);
+    (void)snprintf(memset(identity, 0, BYTES), BYTES, "card %c", 'A' + card_of(device));
     return 0;
 }
 

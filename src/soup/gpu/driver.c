@@ -31,11 +31,17 @@ typedef struct {
 
     asz_life_plan plan;
     int64_t next_soup, end, batch;
+    asz_life_range waiting;
     int earlier_flight;
     double landed_at;
 } gpu_driver;
 
 static asz_status launch(gpu_driver *self, asz_life_flight *flight) {
+    if (self->next_soup == self->end && self->waiting.first < self->waiting.end) {
+        self->next_soup = self->waiting.first;
+        self->end = self->waiting.end;
+        self->waiting = (asz_life_range){0};
+    }
     const int64_t soups = asz_min(self->batch, self->end - self->next_soup);
     if (soups == 0)
         return ASZ_OK;
@@ -44,22 +50,30 @@ static asz_status launch(gpu_driver *self, asz_life_flight *flight) {
     return ASZ_OK;
 }
 
+static asz_status extend(asz_life_driver *driver, asz_life_range range) {
+    gpu_driver *self = (gpu_driver *)driver;
+    self->waiting = range;
+    for (int i = 0; i < FLIGHTS; i++) {
+        asz_life_flight *flight = &self->flights[(self->earlier_flight + i) % FLIGHTS];
+        if (flight->soups == 0)
+            ASZ_TRY(launch(self, flight));
+    }
+    return ASZ_OK;
+}
+
 /* Batches start small, since every cluster is reported until its key is known. */
 static asz_status begin(asz_life_driver *driver, const asz_life_plan *plan, int64_t first, int64_t end) {
     gpu_driver *self = (gpu_driver *)driver;
     self->plan = *plan;
-    self->next_soup = first;
-    self->end = end;
+    self->next_soup = self->end = first;
     self->batch = asz_clamp(self->room.reports / REPORTS_FOR_EACH_FIRST_SOUP, 1,
                             asz_min(FIRST_BATCH, self->room.soups));
     self->earlier_flight = 0;
     self->landed_at = asz_clock_seconds();
     asz_life_keys_forget(&self->keys);
-    for (int i = 0; i < FLIGHTS; i++) {
+    for (int i = 0; i < FLIGHTS; i++)
         self->flights[i].soups = 0;
-        ASZ_TRY(launch(self, &self->flights[i]));
-    }
-    return ASZ_OK;
+    return extend(driver, (asz_life_range){first, end});
 }
 
 /* As many as take a batch's time, unless the caller chose, and leave half the room for reports free. */
@@ -155,7 +169,7 @@ asz_status asz_life_gpu_driver_open(const asz_life_driver_setup *setup, asz_life
     gpu_driver *self = calloc(1, sizeof *self);
     if (self == NULL)
         return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for the search");
-    self->driver = (asz_life_driver){begin, next, close_driver};
+    self->driver = (asz_life_driver){begin, extend, next, close_driver};
     self->setup = *setup;
     const asz_status status = prepare(self);
     if (status == ASZ_OK)

@@ -1,2 +1,2 @@
-target_sources(soup_objects PRIVATE calls.c cpu_driver.c crew.c finds.c net.c patterns.c relay.c run.c search.c
+target_sources(soup_objects PRIVATE calls.c cpu_driver.c crew.c finds.c net.c patterns.c relay.c rig.c run.c search.c
                shelf.c)

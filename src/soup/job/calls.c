@@ -5,6 +5,8 @@
 #include "base/paths.h"
 #include "soup/format/rle.h"
 #include "soup/job/search.h"
+#include "soup/team/dealer.h"
+#include "soup/team/hand.h"
 
 static asz_status fill(asz_life_search *self, asz_context *context, const asz_soup_search *search,
                        const asz_soup_observer *observer) {
@@ -15,17 +17,24 @@ static asz_status fill(asz_life_search *self, asz_context *context, const asz_so
     return ASZ_OK;
 }
 
-asz_status asz_soup_census(asz_context *context, const asz_soup_search *search,
-                           const asz_soup_observer *observer, asz_haul **haul) {
+static asz_status take_census(asz_context *context, const asz_soup_search *search,
+                              const asz_soup_observer *observer, asz_haul **haul) {
     if (haul == NULL)
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "the place for the haul is null");
     *haul = NULL;
     ASZ_TRY(asz_life_check_request(context, search));
+    if (!asz_ranks_leads(asz_context_ranks(context)))
+        return asz_life_follow(context);
     asz_life_search self = {0};
     asz_failure failure = {0};
     asz_failure_keep(&failure, asz_life_net_haul(&self.net, fill(&self, context, search, observer), haul));
     asz_life_search_close(&self);
-    return asz_failure_raise(&failure);
+    return asz_life_dismiss(asz_context_ranks(context), asz_failure_raise(&failure));
+}
+
+asz_status asz_soup_census(asz_context *context, const asz_soup_search *search,
+                           const asz_soup_observer *observer, asz_haul **haul) {
+    return ASZ_TOGETHER(asz_context_ranks(context), take_census(context, search, observer, haul));
 }
 
 asz_status asz_soup_rle(const asz_soup_search *search, int64_t number, char **text) {

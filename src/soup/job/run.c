@@ -8,6 +8,8 @@
 #include "base/observer.h"
 #include "soup/job/search.h"
 #include "soup/job/shelf.h"
+#include "soup/team/dealer.h"
+#include "soup/team/hand.h"
 
 #define DEFAULT_SAVE_SECONDS 60.0
 
@@ -140,12 +142,12 @@ static void keep_what_was_finished(runner *self, asz_soup_summary *summary) {
     asz_haul_close(haul);
 }
 
-asz_status asz_soup_run(asz_context *context, const asz_soup_search *search, const asz_soup_job *job,
-                        const asz_soup_observer *observer, asz_soup_summary *summary) {
-    asz_soup_summary unwanted;
-    summary = summary != NULL ? summary : &unwanted;
+static asz_status run(asz_context *context, const asz_soup_search *search, const asz_soup_job *job,
+                      const asz_soup_observer *observer, asz_soup_summary *summary) {
     *summary = (asz_soup_summary){0};
     ASZ_TRY(asz_life_check_request(context, search));
+    if (!asz_ranks_leads(asz_context_ranks(context)))
+        return asz_life_follow(context);
     runner self = {0};
     if (observer != NULL)
         self.warnings = (asz_observer){.warning = observer->warning, .user = observer->user};
@@ -163,5 +165,12 @@ asz_status asz_soup_run(asz_context *context, const asz_soup_search *search, con
     }
     asz_life_search_close(&self.search);
     asz_life_shelf_close(&self.shelf);
-    return asz_failure_raise(&failure);
+    return asz_life_dismiss(asz_context_ranks(context), asz_failure_raise(&failure));
+}
+
+asz_status asz_soup_run(asz_context *context, const asz_soup_search *search, const asz_soup_job *job,
+                        const asz_soup_observer *observer, asz_soup_summary *summary) {
+    asz_soup_summary unwanted;
+    return ASZ_TOGETHER(asz_context_ranks(context),
+                        run(context, search, job, observer, summary != NULL ? summary : &unwanted));
 }

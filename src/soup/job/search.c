@@ -6,6 +6,7 @@
 #include <sys/random.h>
 
 #include "base/sizes.h"
+#include "soup/team/dealer.h"
 
 enum { DEFAULT_SOUPS = 10000000, DEFAULT_FILTERED_SOUPS = 200000000 };
 
@@ -51,18 +52,19 @@ asz_status asz_life_search_define(asz_life_search *search, const asz_soup_search
 }
 
 /* A rough model, from b3s23/C1 on an H100 and its host. */
-static bool gpu_pays(const asz_life_state *state, int threads) {
+static bool gpu_pays(const asz_life_state *state, int threads, int ranks) {
     const double core_rate = 2e4, gpu_rate = 3e6, seconds_to_start = 1;
     const double hauls =
         state->hauls_wanted > 0 ? (double)(state->hauls_wanted - state->hauls_done) : INFINITY;
     const double soups =
         hauls * (double)state->soups_per_haul - (double)(state->haul.end - state->haul.first);
-    return soups * (1 / (core_rate * threads) - 1 / gpu_rate) > seconds_to_start;
+    return soups / ranks * (1 / (core_rate * threads) - 1 / gpu_rate) > seconds_to_start;
 }
 
 static void choose_device(asz_life_net *net, asz_context *context) {
     if (!asz_context_insists_on_gpu(context) && asz_context_may_take_gpu(context) &&
-        !gpu_pays(&net->state, asz_pool_threads(asz_context_pool(context)))) {
+        !gpu_pays(&net->state, asz_pool_threads(asz_context_pool(context)),
+                  asz_ranks_count(asz_context_ranks(context)))) {
         net->device = ASZ_DEVICE_CPU;
         net->device_reason = "CPU, since the search is too small to wait for a GPU";
         return;
@@ -79,21 +81,16 @@ asz_status asz_life_search_start(asz_life_search *search, asz_context *context, 
     ASZ_TRY(make_plan(&state->haul, state->haul.seed, &search->plan));
     choose_device(&search->net, context);
     const bool on_gpu = search->net.device == ASZ_DEVICE_GPU || asz_context_insists_on_gpu(context);
-    if (on_gpu)
-        ASZ_TRY(asz_context_budgets(context, &search->budgets));
-    else
-        asz_context_host_budgets(context, &search->budgets);
-    asz_life_driver_setup *setup = &search->setup;
-    *setup = (asz_life_driver_setup){context, &search->budgets, NULL, state->haul.rule, batch};
-    ASZ_TRY(asz_life_crew_open(context, setup->rule, &search->budgets.host, &setup->crew));
-    ASZ_TRY((on_gpu ? asz_life_gpu_driver_open : asz_life_cpu_driver_open)(setup, &search->driver));
+    ASZ_TRY(asz_life_rig_open(&search->rig, context, state->haul.rule, batch, on_gpu));
+    if (asz_context_ranks(context) != NULL)
+        ASZ_TRY(asz_life_dealer_open(&search->rig, &search->dealer));
     return asz_life_net_cast(&search->net, observer);
 }
 
 asz_status asz_life_search_advance(asz_life_search *search) {
     const asz_life_state *state = &search->net.state;
-    asz_life_driver *driver = search->driver;
-    ASZ_TRY(asz_pool_check(asz_context_pool(search->setup.context)));
+    asz_life_driver *driver = search->dealer != NULL ? search->dealer : search->rig.driver;
+    ASZ_TRY(asz_pool_check(asz_context_pool(search->rig.setup.context)));
     if (!search->begun) {
         asz_life_net_announce(&search->net);
         ASZ_TRY(make_plan(&state->haul, state->haul.seed, &search->plan));
@@ -124,8 +121,8 @@ void asz_life_search_next_haul(asz_life_search *search) {
 }
 
 void asz_life_search_close(asz_life_search *search) {
-    if (search->driver != NULL)
-        search->driver->close(search->driver);
-    asz_life_crew_close(search->setup.crew);
+    if (search->dealer != NULL)
+        search->dealer->close(search->dealer);
+    asz_life_rig_close(&search->rig);
     asz_life_net_free(&search->net);
 }

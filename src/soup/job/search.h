@@ -12,9 +12,8 @@ typedef struct {
     asz_life_net net;
     asz_life_plan plan;
     char first_seed[ASZ_AUTOMATIC_SEED_BYTES], later_seed[ASZ_AUTOMATIC_SEED_BYTES];
-    asz_budgets budgets;
-    asz_life_driver_setup setup;
-    asz_life_driver *driver;
+    asz_life_rig rig;
+    asz_life_driver *dealer; /* with several ranks */
     bool begun;
 } asz_life_search;
 

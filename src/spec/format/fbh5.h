@@ -27,6 +27,12 @@ int64_t asz_fbh5_scratch_bytes(asz_fbh5_shape chunk);
 asz_status asz_fbh5_write(asz_fbh5_writer *writer, int64_t row, int plane, int64_t channel,
                           const float *values, void *scratch);
 
+/* The same in steps, of which the first may be another process's, and the caller writes. The offset is
+ * negative if HDF5 has taken the scratch's bytes itself. */
+asz_status asz_fbh5_pack(asz_fbh5_shape chunk, const float *values, void *scratch, int64_t *bytes);
+asz_status asz_fbh5_allot(asz_fbh5_writer *writer, int64_t row, int plane, int64_t channel,
+                          const void *scratch, int64_t bytes, int64_t *offset);
+
 /* Sets the number of rows, within which every chunk must start. Only now does the file become readable. */
 asz_status asz_fbh5_finish(asz_fbh5_writer *writer, int64_t rows);
 

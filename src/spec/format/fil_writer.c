@@ -30,26 +30,31 @@ static asz_status write_header(const asz_spec_writer *writer, int64_t place) {
                              encoded->header_bytes);
 }
 
-static asz_status write_tile(const asz_spec_writer *writer, int64_t place, const asz_spec_tile *tile) {
-    const asz_filterbank *encoded = writer->state;
-    const int64_t width = writer->header.channels, lines = tile->rows.count * tile->planes.count;
-    const int64_t first =
-        (tile->rows.first * writer->header.planes + tile->planes.first) * width + tile->channels.first;
-    if (writer->sequential && first == 0)
-        ASZ_TRY(write_header(writer, place));
+asz_status asz_spec_write_flat(asz_outputs *outputs, int64_t file, int64_t offset, int64_t planes,
+                               int64_t width, const asz_spec_tile *tile) {
+    const int64_t lines = tile->rows.count * tile->planes.count;
+    const int64_t first = (tile->rows.first * planes + tile->planes.first) * width + tile->channels.first;
     const int64_t lines_at_once = tile->channels.count == width ? lines : 1;
     for (int64_t line = 0; line < lines; line += lines_at_once)
-        ASZ_TRY(asz_outputs_write(writer->outputs, writer->files.first + place,
-                                  encoded->header_bytes + (first + line * width) * (int64_t)sizeof(float),
+        ASZ_TRY(asz_outputs_write(outputs, file, offset + (first + line * width) * (int64_t)sizeof(float),
                                   tile->view.values + line * tile->view.pitch,
                                   lines_at_once * tile->channels.count * (int64_t)sizeof(float)));
     return ASZ_OK;
 }
 
+static asz_status write_tile(const asz_spec_writer *writer, int64_t place, const asz_spec_tile *tile) {
+    const asz_filterbank *encoded = writer->state;
+    if (writer->sequential && tile->rows.first == 0 && tile->planes.first == 0 && tile->channels.first == 0)
+        ASZ_TRY(write_header(writer, place));
+    return asz_spec_write_flat(writer->outputs, writer->files.first + place, encoded->header_bytes,
+                               writer->header.planes, writer->header.channels, tile);
+}
+
 /* Headers come last, so that no reader takes what a killed run leaves for a filterbank file. */
 static asz_status finish_files(const asz_spec_writer *writer, int64_t rows, const asz_observer *observer) {
     (void)rows, (void)observer;
-    for (int64_t place = 0; place < writer->files.count && !writer->sequential; place++)
+    for (int64_t place = 0;
+         place < writer->files.count && !writer->sequential && asz_ranks_leads(writer->ranks); place++)
         ASZ_TRY(write_header(writer, place));
     return ASZ_OK;
 }

@@ -6,9 +6,10 @@
 #include "base/error.h"
 #include "base/paths.h"
 #include "gpu/context.h"
+#include "ranks/outputs.h"
 #include "spec/format/filterbank.h"
 #include "spec/format/writer.h"
-#include "spec/raw/reduce.h"
+#include "spec/team/team.h"
 
 typedef struct {
     const asz_spec_recording *recording;
@@ -21,6 +22,7 @@ typedef struct {
     char *base;
     asz_paths names; /* the header file is the last */
     asz_outputs *outputs;
+    asz_ranks *ranks;
     int64_t header_bytes, samples;
 } file_job;
 
@@ -118,7 +120,6 @@ static asz_spec_tiling choose_tiles(void *user, const asz_spec_plan *plan, int p
 static asz_status begin_product(void *user, const asz_spec_plan *plan, int product) {
     const file_job *job = user;
     asz_spec_writer *writer = &job->writers[plan->numbers[product]];
-    writer->outputs = job->outputs;
     writer->tiling = plan->tilings[product];
     return writer->format->begin != NULL ? writer->format->begin(writer) : ASZ_OK;
 }
@@ -126,9 +127,7 @@ static asz_status begin_product(void *user, const asz_spec_plan *plan, int produ
 static asz_status take_tile(void *user, const asz_spec_tile *tile) {
     const file_job *job = user;
     const asz_spec_writer *writer = &job->writers[tile->product];
-    const asz_range own = job->plan.own_rows;
-    return writer->format->take(
-        writer, tile->antenna == ASZ_SPEC_ANTENNA_SUM ? own.count : tile->antenna - own.first, tile);
+    return writer->format->take(writer, asz_spec_place_of(&job->plan, tile), tile);
 }
 
 static asz_status take_raw_header(void *user, const char *cards, int64_t bytes) {
@@ -152,16 +151,31 @@ static asz_status finish_products(const file_job *job, const asz_observer *obser
     return any_rows ? ASZ_OK : asz_raw_check_lengths(job->info->stem, job->samples, job->request);
 }
 
-static asz_status run(file_job *job, asz_context *context, const asz_observer *observer) {
+static asz_status write_rows(file_job *job, asz_context *context, const asz_observer *observer) {
     const asz_spec_tiler tiler = {choose_tiles, begin_product, take_tile, job, job->sequential};
     const asz_raw_run_hooks hooks = {.patient = !job->sequential,
                                      .outlet = {.undivided = job->sequential, .tiler = &tiler},
                                      .take_header = job->options.headers ? take_raw_header : NULL,
                                      .user = job,
                                      .observer = observer};
-    ASZ_TRY(asz_raw_reduce(context, job->recording, job->request, &hooks, &job->samples));
+    for (int i = 0; i < job->request->product_count; i++) {
+        job->writers[i].outputs = job->outputs;
+        job->writers[i].ranks = job->ranks;
+    }
+    if (job->ranks == NULL)
+        return asz_raw_reduce(context, job->recording, job->request, &hooks, &job->samples);
+    job->samples = job->info->samples;
+    ASZ_TRY(asz_spec_team_reduce(
+        &(asz_spec_team){context, job->recording, job->request, &job->plan, job->writers, hooks}));
+    return asz_ranks_flush_outputs(job->ranks, job->outputs);
+}
+
+static asz_status run(file_job *job, asz_context *context, const asz_observer *observer) {
+    ASZ_TRY(write_rows(job, context, observer));
     ASZ_TRY(finish_products(job, observer));
-    ASZ_TRY(asz_outputs_commit(job->outputs));
+    if (asz_ranks_leads(job->ranks))
+        ASZ_TRY(asz_outputs_commit(job->outputs));
+    ASZ_TRY(asz_ranks_meet(job->ranks));
     if (!job->sequential)
         announce(job);
     for (int i = 0; i < job->request->product_count && job->options.rows != NULL; i++)
@@ -179,16 +193,22 @@ asz_status asz_spec_check_files(const asz_spec_recording *recording, const asz_s
     return status;
 }
 
+static asz_status write_files(file_job *job, asz_context *context, const asz_observer *observer) {
+    if (job->ranks != NULL && job->info->samples == ASZ_SPEC_UNKNOWN)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "%s: ranks cannot share a pipe, or a recording that is followed",
+                        job->info->stem);
+    ASZ_TRY(prepare(job));
+    ASZ_TRY(asz_ranks_open_outputs(job->ranks, job->names.paths, job->names.count, !job->options.skip_sync,
+                                   asz_context_pool(context), &job->outputs));
+    return run(job, context, observer);
+}
+
 asz_status asz_spec_write_files(asz_context *context, const asz_spec_recording *recording,
                                 const asz_spec_request *request, const asz_spec_file_options *options,
                                 const asz_observer *observer) {
     file_job job = job_for(recording, request, options);
-    asz_status status = prepare(&job);
-    if (status == ASZ_OK)
-        status = asz_outputs_open(job.names.paths, job.names.count, !job.options.skip_sync,
-                                  asz_context_pool(context), &job.outputs);
-    if (status == ASZ_OK)
-        status = run(&job, context, observer);
+    job.ranks = asz_context_ranks(context);
+    const asz_status status = ASZ_TOGETHER(job.ranks, write_files(&job, context, observer));
     free_job(&job);
     return status;
 }

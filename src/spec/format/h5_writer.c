@@ -73,7 +73,7 @@ static asz_fbh5_shape chunk_of(const asz_spec_writer *writer) {
 
 static asz_status create_files(asz_spec_writer *writer) {
     asz_fbh5_writer **files = writer->state;
-    for (int64_t place = 0; place < writer->files.count; place++)
+    for (int64_t place = 0; place < writer->files.count && asz_ranks_leads(writer->ranks); place++)
         ASZ_TRY(asz_fbh5_create(writer->outputs, writer->files.first + place, &writer->header,
                                 chunk_of(writer), &files[place]));
     return ASZ_OK;
@@ -99,10 +99,24 @@ static asz_status write_tile(const asz_spec_writer *writer, int64_t place, const
                           as_chunk(tile, chunk_of(writer)), tile->scratch);
 }
 
+static asz_status pack_tile(const asz_spec_writer *writer, const asz_spec_tile *tile, int64_t *bytes) {
+    return asz_fbh5_pack(chunk_of(writer), as_chunk(tile, chunk_of(writer)), tile->scratch, bytes);
+}
+
+static asz_status allot_tile(const asz_spec_writer *writer, int64_t place, const asz_spec_tile *tile,
+                             int64_t bytes, int64_t *offset) {
+    asz_fbh5_writer **files = writer->state;
+    ASZ_TRY(asz_fbh5_allot(files[place], tile->rows.first, (int)tile->planes.first, tile->channels.first,
+                           tile->scratch, bytes, offset));
+    return *offset >= 0
+               ? ASZ_OK
+               : ASZ_FAIL(ASZ_IO_ERROR, "this HDF5 copies chunks, so only one rank can write with it");
+}
+
 static asz_status finish_files(const asz_spec_writer *writer, int64_t rows, const asz_observer *observer) {
     (void)observer;
     asz_fbh5_writer **files = writer->state;
-    for (int64_t place = 0; place < writer->files.count; place++)
+    for (int64_t place = 0; place < writer->files.count && asz_ranks_leads(writer->ranks); place++)
         ASZ_TRY(asz_fbh5_finish(files[place], rows));
     return ASZ_OK;
 }
@@ -120,4 +134,6 @@ const asz_spec_format asz_spec_h5_format = {.ending = "h5",
                                             .begin = create_files,
                                             .take = write_tile,
                                             .finish = finish_files,
-                                            .close = close_files};
+                                            .close = close_files,
+                                            .pack = pack_tile,
+                                            .allot = allot_tile};

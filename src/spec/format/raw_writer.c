@@ -162,7 +162,9 @@ static asz_status write_tile(const asz_spec_writer *writer, int64_t place, const
 static asz_status finish_file(const asz_spec_writer *writer, int64_t rows, const asz_observer *observer) {
     const voltage_file *file = writer->state;
     const char *path = asz_outputs_path(writer->outputs, writer->files.first);
-    const int64_t values = file->values, clipped = file->clipped, vanished = file->vanished;
+    int64_t tally[] = {file->values, file->clipped, file->vanished};
+    ASZ_TRY(asz_ranks_reduce(writer->ranks, ASZ_SUM_INTEGERS, tally, ASZ_COUNT_OF(tally), ASZ_EVERY_RANK));
+    const int64_t values = tally[0], clipped = tally[1], vanished = tally[2];
     const int64_t padding = asz_round_up(rows, file->shape.block_samples) - rows;
     if (clipped > 0)
         asz_warn(observer,

@@ -33,6 +33,15 @@ asz_status asz_fbh5_write(asz_fbh5_writer *writer, int64_t row, int plane, int64
     return fail();
 }
 
+asz_status asz_fbh5_pack(asz_fbh5_shape chunk, const float *values, void *scratch, int64_t *bytes) {
+    return fail();
+}
+
+asz_status asz_fbh5_allot(asz_fbh5_writer *writer, int64_t row, int plane, int64_t channel,
+                          const void *scratch, int64_t bytes, int64_t *offset) {
+    return fail();
+}
+
 asz_status asz_fbh5_finish(asz_fbh5_writer *writer, int64_t rows) {
     return fail();
 }

@@ -14,7 +14,6 @@
 #define INDEX_CACHE_BYTES (32 * ASZ_KIB)
 
 struct asz_fbh5_writer {
-    const asz_bit_planes *kernels;
     asz_fbh5_shape chunk;
     pthread_mutex_t lock; /* for what follows; taken before HDF5's */
     hid_t driver, file, dataset;
@@ -96,7 +95,6 @@ asz_status asz_fbh5_create(asz_outputs *outputs, int64_t file, const asz_filterb
                               .dataset = H5I_INVALID_HID,
                               .extent = {0, (hsize_t)header->planes, (hsize_t)header->channels},
                               .spool = {.outputs = outputs, .file = file}};
-    ASZ_TRY(asz_bit_planes_choose(&self->kernels));
     asz_hdf5_enter();
     const asz_status status = create_dataset(self, header);
     asz_hdf5_leave();
@@ -135,16 +133,28 @@ static asz_status find_place(asz_fbh5_writer *self, const hsize_t *corner, const
     return settle(self, status);
 }
 
-asz_status asz_fbh5_write(asz_fbh5_writer *writer, int64_t row, int plane, int64_t channel,
-                          const float *values, void *scratch) {
-    const int64_t bytes =
-        asz_bitshuffle_pack(writer->kernels, values, writer->chunk.rows * writer->chunk.channels, scratch);
+asz_status asz_fbh5_pack(asz_fbh5_shape chunk, const float *values, void *scratch, int64_t *bytes) {
+    const asz_bit_planes *kernels = NULL;
+    ASZ_TRY(asz_bit_planes_choose(&kernels));
+    *bytes = asz_bitshuffle_pack(kernels, values, chunk.rows * chunk.channels, scratch);
+    return ASZ_OK;
+}
+
+asz_status asz_fbh5_allot(asz_fbh5_writer *writer, int64_t row, int plane, int64_t channel,
+                          const void *scratch, int64_t bytes, int64_t *offset) {
     const hsize_t corner[] = {(hsize_t)row, (hsize_t)plane, (hsize_t)channel};
     pthread_mutex_lock(&writer->lock);
-    asz_status status = find_place(writer, corner, scratch, bytes);
-    const int64_t offset = writer->spool.payload_offset;
+    const asz_status status = find_place(writer, corner, scratch, bytes);
+    *offset = writer->spool.payload_offset;
     pthread_mutex_unlock(&writer->lock);
-    /* Had HDF5 copied the chunk, it would have gone through the spool. */
+    return status;
+}
+
+asz_status asz_fbh5_write(asz_fbh5_writer *writer, int64_t row, int plane, int64_t channel,
+                          const float *values, void *scratch) {
+    int64_t bytes = 0, offset = 0;
+    ASZ_TRY(asz_fbh5_pack(writer->chunk, values, scratch, &bytes));
+    asz_status status = asz_fbh5_allot(writer, row, plane, channel, scratch, bytes, &offset);
     if (status != ASZ_OK || offset < 0)
         return status;
     status = asz_outputs_write(writer->spool.outputs, writer->spool.file, offset, scratch, bytes);

@@ -96,7 +96,10 @@ asz_status asz_raw_reduce(asz_context *context, const asz_spec_recording *record
         ASZ_TRY(run_stream(context, (asz_spec_recording *)recording, request, hooks));
     else {
         ASZ_TRY(asz_raw_pass_headers(recording, hooks, &(asz_raw_header_cursor){0}));
-        ASZ_TRY(run(context, recording, request, hooks, NULL));
+        asz_spec_recording part = *recording;
+        if (hooks->samples.count > 0)
+            part.range = (asz_range){part.range.first + hooks->samples.first, hooks->samples.count};
+        ASZ_TRY(run(context, &part, request, hooks, NULL));
     }
     *samples = length_of(recording);
     return recording->cut_off ? ASZ_OK : asz_raw_supply_check_growth(&recording->supply);

@@ -16,6 +16,7 @@ typedef struct {
     const asz_observer *observer;
     bool patient; /* nobody awaits the rows, so a stream's pauses need not cut chunks and change the rounding
                    */
+    asz_range samples; /* of a recording in files; by default all */
 } asz_raw_run_hooks;
 
 /* Does the products that get rows, and is silent about the others unless that is all. After success

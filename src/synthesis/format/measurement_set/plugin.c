@@ -1,57 +1,26 @@
-#include <dlfcn.h>
-#include <link.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/error.h"
-#include "base/paths.h"
+#include "base/plugin.h"
 #include "base/sizes.h"
 #include "synthesis/format/measurement_set/set.h"
 
-#define QUOTED(name) #name
-#define NAME_OF(macro) QUOTED(macro)
-
-static const char PLUGIN[] = "libanysize-casacore.so";
-static const asz_casacore_shim *shim;
-static char refusal[ASZ_MESSAGE_BYTES];
-
-/* The folder of the program or the library that holds this code, and the lib beside that. */
-static bool find_plugin(char path[PATH_MAX]) {
-    Dl_info unused;
-    struct link_map *object = NULL;
-    char own[PATH_MAX], folder[PATH_MAX];
-    if (dladdr1(PLUGIN, &unused, (void **)&object, RTLD_DL_LINKMAP) == 0 ||
-        realpath(object->l_name[0] != '\0' ? object->l_name : "/proc/self/exe", own) == NULL ||
-        asz_path_folder(own, folder) != ASZ_OK)
-        return false;
-    const char *const places[] = {"", "../lib/"};
-    for (int i = 0; i < ASZ_COUNT_OF(places); i++)
-        if (snprintf(path, PATH_MAX, "%s%s%s", folder, places[i], PLUGIN) < PATH_MAX &&
-            access(path, F_OK) == 0)
-            return true;
-    return false;
-}
+static asz_plugin plugin;
 
 static void load(void) {
-    char path[PATH_MAX];
-    void *plugin = dlopen(find_plugin(path) ? path : PLUGIN, RTLD_LAZY | RTLD_LOCAL);
-    if (plugin != NULL)
-        shim = dlsym(plugin, NAME_OF(ASZ_CASACORE_SHIM));
-    if (shim == NULL)
-        (void)snprintf(refusal, sizeof refusal, "%s", dlerror());
+    plugin = ASZ_PLUGIN_LOAD("libanysize-casacore.so", ASZ_CASACORE_SHIM);
 }
 
 asz_status asz_set_load_shim(asz_measurement_set *set) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load);
-    set->shim = shim;
-    if (shim == NULL)
+    set->shim = plugin.table;
+    if (set->shim == NULL)
         return ASZ_FAIL(ASZ_BAD_INPUT,
                         "%s is a Measurement Set, which needs anysize built with casacore (casacore-dev): %s",
-                        set->file.path, refusal);
+                        set->file.path, plugin.refusal);
     return ASZ_OK;
 }
 

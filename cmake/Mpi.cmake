@@ -1,0 +1,11 @@
+# Sets ASZ_MPI if the plug-in for several ranks can be built.
+set(ASZ_MPI OFF)
+if(ANYSIZE_MPI)
+  find_package(MPI 3 QUIET COMPONENTS C)
+  if(MPI_C_FOUND)
+    set(ASZ_MPI ON)
+    message(STATUS "Building with MPI")
+  else()
+    message(STATUS "Building for one process alone, since there is no MPI (libopenmpi-dev)")
+  endif()
+endif()

@@ -1,0 +1,140 @@
+/* The command under mpirun. The whole run is one piece of shared work, and only rank 0 prints. */
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli.h"
+
+/* What another rank would have printed. */
+typedef struct {
+    FILE **stream, *real;
+    char *text;
+    size_t size;
+} held_output;
+
+static asz_ranks *world;
+static held_output held[] = {{&stdout}, {&asz_cli_messages}};
+enum { OUTPUTS = sizeof held / sizeof *held };
+
+asz_ranks *asz_cli_ranks(void) {
+    return world;
+}
+
+bool asz_cli_leads(void) {
+    return asz_ranks_own(world) == 0;
+}
+
+static bool hold_output(void) {
+    for (held_output *each = held; each < held + OUTPUTS; each++) {
+        FILE *stream = open_memstream(&each->text, &each->size);
+        if (stream == NULL)
+            return false;
+        each->real = *each->stream;
+        *each->stream = stream;
+    }
+    return true;
+}
+
+static void release_output(void) {
+    for (held_output *each = held; each < held + OUTPUTS && each->real != NULL; each++) {
+        (void)fclose(*each->stream);
+        free(each->text);
+        *each->stream = each->real;
+        each->real = NULL;
+    }
+}
+
+void asz_cli_drop_held_output(void) {
+    for (held_output *each = held; each < held + OUTPUTS && each->real != NULL; each++)
+        rewind(*each->stream);
+}
+
+asz_status asz_cli_print_held_output(bool own) {
+    asz_status status = ASZ_OK;
+    for (held_output *each = held; each < held + OUTPUTS && status == ASZ_OK; each++) {
+        const bool has_some =
+            own && each->real != NULL && fputc('\0', *each->stream) == 0 && fflush(*each->stream) == 0;
+        char *all = NULL;
+        status = asz_ranks_join_texts(world, has_some ? each->text : "", &all);
+        if (status == ASZ_OK && asz_cli_leads() && *all != '\0') {
+            asz_cli_erase_progress();
+            (void)fputs(all, *each->stream);
+            (void)fflush(*each->stream);
+        }
+        free(all);
+    }
+    asz_cli_drop_held_output();
+    return status;
+}
+
+/* How many arguments from this one on only say what a rank may use. */
+static int resource_arguments(const char *argument) {
+    static const char *const names[] = {"device", "threads", "memory"};
+    const char *name = argument + strspn(argument, "-");
+    for (size_t i = 0; i < sizeof names / sizeof *names && name != argument; i++)
+        if (strcspn(name, "=") == strlen(names[i]) && strncmp(name, names[i], strlen(names[i])) == 0)
+            return strchr(name, '=') != NULL ? 1 : 2;
+    return 0;
+}
+
+static uint64_t hashed(uint64_t hash, const char *text) {
+    do
+        hash = (hash ^ (unsigned char)*text) * 0x100000001B3;
+    while (*text++ != '\0');
+    return hash;
+}
+
+/* Ranks with other inputs would otherwise mix them into one result. */
+static int check_same_command(int argc, char **argv) {
+    char folder[PATH_MAX] = "", own[17], *all = NULL;
+    uint64_t hash = hashed(0, getcwd(folder, sizeof folder) != NULL ? folder : "");
+    for (int i = 1; i < argc; i++)
+        if (resource_arguments(argv[i]) > 0)
+            i += resource_arguments(argv[i]) - 1;
+        else
+            hash = hashed(hash, argv[i]);
+    (void)snprintf(own, sizeof own, "%016" PRIx64, hash);
+    if (asz_ranks_join_texts(world, own, &all) != ASZ_OK)
+        return ASZ_CLI_FAIL("%s", asz_error_message());
+    const bool same = strncmp(all, all + strlen(own), strlen(all) - strlen(own)) == 0;
+    free(all);
+    return same ? ASZ_EXIT_OK
+                : ASZ_CLI_MISUSE(
+                      "the ranks differ in their arguments or their folders; ANYSIZE_MPI=0 has each "
+                      "run its own job");
+}
+
+int asz_cli_join_ranks(int argc, char **argv) {
+    if (asz_ranks_open_launched(&world) != ASZ_OK)
+        return ASZ_CLI_FAIL("%s; ANYSIZE_MPI=0 has each process run its own job", asz_error_message());
+    if (world == NULL)
+        return ASZ_EXIT_OK;
+    asz_ranks_begin(world);
+    /* The first is for the programs that this one starts, which are not ranks. */
+    if (setenv("ANYSIZE_MPI", "0", 1) != 0 || (!asz_cli_leads() && !hold_output()))
+        return ASZ_CLI_FAIL("no memory to start");
+    return check_same_command(argc, argv);
+}
+
+int asz_cli_agree(asz_ranks *ranks, int exit_status) {
+    const asz_status own = exit_status == ASZ_EXIT_MISUSE ? ASZ_BAD_ARGUMENT : ASZ_IO_ERROR;
+    const asz_status agreed =
+        asz_ranks_end(ranks, exit_status != ASZ_EXIT_OK ? own : ASZ_OK, asz_cli_last_message());
+    if (agreed == ASZ_OK || exit_status != ASZ_EXIT_OK)
+        return exit_status;
+    asz_cli_say("%s", asz_error_message());
+    return agreed == ASZ_BAD_ARGUMENT ? ASZ_EXIT_MISUSE : ASZ_EXIT_FAILURE;
+}
+
+int asz_cli_leave_ranks(int exit_status) {
+    if (world == NULL)
+        return exit_status;
+    exit_status = asz_cli_agree(world, exit_status);
+    release_output();
+    (void)fflush(stdout); /* mpirun ends all ranks as soon as one has failed */
+    asz_ranks_close(world);
+    world = NULL;
+    return exit_status;
+}

@@ -1,0 +1,102 @@
+/* Sharing stems among ranks. After each round, rank 0 prints what every team has to say, in the stems' order.
+ */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "spec_run.h"
+
+void asz_cli_spec_note_file(void *run, const char *path) {
+    asz_cli_spec_run *self = run;
+    asz_cli_ledger_add(&self->ledger, path);
+    if (self->news != NULL)
+        (void)fprintf(self->news, "f%zu %s", strlen(path), path);
+}
+
+static const char *own_name(const char *name, size_t *length) {
+    const char *slash = strrchr(name, '/'), *own = slash != NULL ? slash + 1 : name;
+    *length = asz_spec_stem_length(own);
+    return own;
+}
+
+/* Their files may have one name, which only the ledger of an earlier round would catch. */
+static bool may_clash(const char *first, const char *second) {
+    size_t lengths[2];
+    const char *const names[] = {own_name(first, &lengths[0]), own_name(second, &lengths[1])};
+    const int longer = lengths[1] > lengths[0];
+    const size_t common = lengths[!longer];
+    return strncmp(names[0], names[1], common) == 0 && strchr("-.", names[longer][common]) != NULL;
+}
+
+/* Standard input reaches rank 0 alone. */
+static int stems_at_once(const asz_cli_spec_run *run, const char *const *names, int count) {
+    const int ranks = asz_ranks_count(asz_cli_ranks());
+    if (run->options.destination != ASZ_CLI_TO_FILES || run->options.input.stem != NULL)
+        return 1;
+    for (int taken = 1;; taken++) {
+        if (taken == count || taken == ranks || strcmp(names[taken], "-") == 0)
+            return taken;
+        for (int i = 0; i < taken; i++)
+            if (may_clash(names[i], names[taken]))
+                return taken;
+    }
+}
+
+/* News is a list of failures (x), of files (f LENGTH PATH), and of each product's rows (r ROWS ...). */
+static void hear(asz_cli_spec_run *run, char *news) {
+    while (*news != '\0') {
+        const char kind = *news++;
+        run->failed |= kind == 'x';
+        for (int i = 0; kind == 'r' && i < run->options.request.product_count; i++)
+            run->total_rows[i] += strtoll(news, &news, 10);
+        if (kind == 'f') {
+            const size_t length = strtoul(news, &news, 10);
+            char *path = memmove(news, news + 1, length);
+            path[length] = '\0';
+            asz_cli_ledger_note(&run->ledger, path);
+            news += length + 1;
+        }
+    }
+}
+
+static asz_status reduce_and_tell(asz_cli_spec_run *run, const char *name) {
+    char *own = NULL, *all = NULL;
+    size_t size = 0;
+    FILE *news = run->news = open_memstream(&own, &size);
+    const bool speaks = asz_ranks_own(run->team) == 0;
+    asz_cli_drop_held_output();
+    const int exit_status = asz_cli_spec_reduce_stem(run, name);
+    run->news = NULL;
+    for (int i = 0; news != NULL && i < run->options.request.product_count; i++)
+        (void)fprintf(news, "%s %" PRId64, i > 0 ? "" : (exit_status != ASZ_EXIT_OK ? "xr" : "r"),
+                      run->rows[i]);
+    const bool whole = news != NULL && fclose(news) == 0;
+    run->ledger.incomplete |= !whole;
+    asz_status status = asz_ranks_join_texts(asz_cli_ranks(), speaks && whole ? own : "", &all);
+    if (status == ASZ_OK) {
+        hear(run, all);
+        status = asz_cli_print_held_output(speaks);
+    }
+    free(own);
+    free(all);
+    return status;
+}
+
+asz_status asz_cli_spec_reduce_round(asz_cli_spec_run *run, const char *const *names, int count, int *done) {
+    asz_ranks *world = asz_cli_ranks();
+    asz_cli_session *session = &run->options.session;
+    *done = stems_at_once(run, names, count);
+    const int team = (int)((int64_t)asz_ranks_own(world) * *done / asz_ranks_count(world));
+    session->options.ranks = world;
+    asz_status status = world != NULL ? asz_cli_open_context(session) : ASZ_OK;
+    if (status == ASZ_OK)
+        status = asz_ranks_split(world, team, &run->team);
+    if (status != ASZ_OK)
+        return status;
+    const asz_observer own = asz_cli_observer(session), relay = asz_ranks_sum_progress(world, &own);
+    run->observer = &relay;
+    status = reduce_and_tell(run, names[team]);
+    run->observer = NULL;
+    asz_ranks_close(run->team);
+    return status;
+}

@@ -1,0 +1,29 @@
+/* One run of anysize spec, over all its stems. */
+#ifndef ASZ_CLI_SPEC_RUN_H
+#define ASZ_CLI_SPEC_RUN_H
+
+#include "ledger.h"
+#include "spec_options.h"
+
+typedef struct {
+    asz_cli_spec_options options;
+    asz_cli_ledger ledger;
+    bool narrates;              /* stdout gets rawspec's lines, and not the files' names */
+    int64_t *rows, *total_rows; /* of each product: from the latest stem, and from all */
+    bool failed;
+
+    asz_ranks *team;              /* that shares the stem in hand */
+    const asz_observer *observer; /* which sums the progress of all teams */
+    FILE *news;                   /* for the other teams, of the files that it writes */
+} asz_cli_spec_run;
+
+/* Leaves the stem's rows in `rows`, and returns an exit status. */
+int asz_cli_spec_reduce_stem(asz_cli_spec_run *run, const char *name);
+
+void asz_cli_spec_note_file(void *run, const char *path);
+
+/* Reduces the first few of the stems at once, each on a team of the ranks, and tells how many they were. A
+ * failure is one of the ranks, after which nothing more can be done. */
+asz_status asz_cli_spec_reduce_round(asz_cli_spec_run *run, const char *const *names, int count, int *done);
+
+#endif

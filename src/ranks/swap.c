@@ -1,0 +1,68 @@
+/* Messages between pairs of ranks. Past the gate every rank sends and receives all of its own, so none is
+ * ever left in flight. */
+#include <stdlib.h>
+
+#include "base/sizes.h"
+#include "ranks/state.h"
+
+typedef struct asz_message {
+    int peer, bytes;
+    bool sends;
+    void *data;
+    asz_mpi_handle request;
+} message;
+
+static void add(asz_swap *swap, int peer, bool sends, char *data, int64_t bytes) {
+    for (int64_t done = 0; done < bytes && !swap->lacks_memory; done += ASZ_MOST_MESSAGE_BYTES) {
+        if (swap->count == swap->capacity) {
+            swap->capacity = 2 * swap->capacity + 32;
+            message *more = realloc(swap->messages, (size_t)swap->capacity * sizeof *more);
+            swap->lacks_memory = more == NULL;
+            if (more == NULL)
+                return;
+            swap->messages = more;
+        }
+        swap->messages[swap->count++] =
+            (message){peer, (int)asz_min(bytes - done, ASZ_MOST_MESSAGE_BYTES), sends, data + done};
+    }
+}
+
+void asz_swap_send(asz_swap *swap, int to, const void *data, int64_t bytes) {
+    add(swap, to, true, (char *)data, bytes);
+}
+
+void asz_swap_receive(asz_swap *swap, int from, void *data, int64_t bytes) {
+    add(swap, from, false, data, bytes);
+}
+
+asz_status asz_swap_start(asz_ranks *ranks, asz_swap *swap) {
+    enum { SWAPPING = -3 };
+    if (swap->lacks_memory)
+        return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for the list of messages");
+    if (ranks == NULL)
+        return ASZ_OK;
+    ASZ_TRY(asz_gate_pass(ranks, SWAPPING, NULL, 0));
+    const asz_mpi_shim *mpi = ranks->mpi;
+    for (; swap->started < swap->count; swap->started++) {
+        message *next = &swap->messages[swap->started];
+        ASZ_TRY(asz_mpi_check(ranks, next->sends ? mpi->send(ranks->group, ASZ_SWAPPED, next->peer,
+                                                             next->data, next->bytes, &next->request)
+                                                 : mpi->receive(ranks->group, ASZ_SWAPPED, next->peer,
+                                                                next->data, next->bytes, &next->request)));
+    }
+    return ASZ_OK;
+}
+
+asz_status asz_swap_end(asz_ranks *ranks, asz_swap *swap, asz_status status) {
+    for (int64_t i = 0; i < swap->started; i++) {
+        const int error = ranks->mpi->wait(&swap->messages[i].request);
+        status = status != ASZ_OK ? status : asz_mpi_check(ranks, error);
+    }
+    free(swap->messages);
+    *swap = (asz_swap){0};
+    return status;
+}
+
+asz_status asz_swap_run(asz_ranks *ranks, asz_swap *swap) {
+    return asz_swap_end(ranks, swap, asz_swap_start(ranks, swap));
+}

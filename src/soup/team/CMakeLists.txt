@@ -1,0 +1,1 @@
+target_sources(soup_objects PRIVATE dealer.c hand.c harvest.c)

@@ -1,0 +1,1 @@
+target_sources(spec_objects PRIVATE parts.c retile.c split.c)
