@@ -63,7 +63,8 @@ static _Thread_local struct {
 const asz_stopper *asz_thread_set_stopper(const asz_stopper *stopper) {
     const asz_stopper *before = own.stopper;
     own.stopper = stopper;
-    own.next_question = 0;
+    if (before == NULL || stopper == NULL) /* or one that is wrapped again and again would never be asked */
+        own.next_question = 0;
     own.stopped = false;
     return before;
 }

@@ -97,6 +97,7 @@ static void summarise(const asz_cli_session *session, const asz_maxwell_summary 
 
 static int run(request *self, const asz_maxwell_input *input) {
     asz_cli_session *session = &self->session;
+    session->options.ranks = asz_cli_ranks();
     session->options.defer_gpu = session->options.device == ASZ_DEVICE_AUTO;
     const asz_maxwell_observer observer = {.progress = asz_cli_shows_progress(session) ? show_progress : NULL,
                                            .warning = asz_cli_observer(session).warning,

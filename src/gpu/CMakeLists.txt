@@ -5,4 +5,4 @@ asz_embed(core_objects asz_dialect_headers dialect/basics.h dialect/checked.h di
           dialect/bytes.h dialect/report.h)
 target_sources(core_objects PRIVATE save.c)
 target_sources(core_objects PRIVATE compile_log.c own_kernel.c own_memory.c own_stream.c)
-target_sources(core_objects PRIVATE allocator.c borrowed.c disposal.c pointers.c)
+target_sources(core_objects PRIVATE allocator.c borrowed.c disposal.c ferry.c pointers.c)

@@ -56,10 +56,16 @@ asz_status asz_ranks_broadcast(asz_ranks *ranks, void *data, int64_t bytes, int 
 /* So many bytes of each rank, in their order. */
 asz_status asz_ranks_gather(asz_ranks *ranks, const void *own, int bytes, void *all);
 
+typedef struct {
+    int peer, bytes;
+    bool sends;
+    void *data, *request;
+} asz_message;
+
 /* Messages that all ranks pass at once. Between two ranks they meet in the order in which they were added,
  * and each has the same size at both ends. Zeroed at first, and again by the end of a swap. */
 typedef struct {
-    struct asz_message *messages;
+    asz_message *messages;
     int64_t count, capacity, started;
     bool lacks_memory;
 } asz_swap;

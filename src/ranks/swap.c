@@ -5,25 +5,18 @@
 #include "base/sizes.h"
 #include "ranks/state.h"
 
-typedef struct asz_message {
-    int peer, bytes;
-    bool sends;
-    void *data;
-    asz_mpi_handle request;
-} message;
-
 static void add(asz_swap *swap, int peer, bool sends, char *data, int64_t bytes) {
     for (int64_t done = 0; done < bytes && !swap->lacks_memory; done += ASZ_MOST_MESSAGE_BYTES) {
         if (swap->count == swap->capacity) {
             swap->capacity = 2 * swap->capacity + 32;
-            message *more = realloc(swap->messages, (size_t)swap->capacity * sizeof *more);
+            asz_message *more = realloc(swap->messages, (size_t)swap->capacity * sizeof *more);
             swap->lacks_memory = more == NULL;
             if (more == NULL)
                 return;
             swap->messages = more;
         }
         swap->messages[swap->count++] =
-            (message){peer, (int)asz_min(bytes - done, ASZ_MOST_MESSAGE_BYTES), sends, data + done};
+            (asz_message){peer, (int)asz_min(bytes - done, ASZ_MOST_MESSAGE_BYTES), sends, data + done};
     }
 }
 
@@ -44,7 +37,7 @@ asz_status asz_swap_start(asz_ranks *ranks, asz_swap *swap) {
     ASZ_TRY(asz_gate_pass(ranks, SWAPPING, NULL, 0));
     const asz_mpi_shim *mpi = ranks->mpi;
     for (; swap->started < swap->count; swap->started++) {
-        message *next = &swap->messages[swap->started];
+        asz_message *next = &swap->messages[swap->started];
         ASZ_TRY(asz_mpi_check(ranks, next->sends ? mpi->send(ranks->group, ASZ_SWAPPED, next->peer,
                                                              next->data, next->bytes, &next->request)
                                                  : mpi->receive(ranks->group, ASZ_SWAPPED, next->peer,

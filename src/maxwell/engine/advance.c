@@ -10,16 +10,26 @@ static asz_status check_interrupt(const asz_mx_engine *self) {
     return asz_pool_check(asz_context_pool(self->device->context));
 }
 
-/* An interrupt lessens `steps`. */
+/* An interrupt lessens `steps`, unless other ranks count on them. */
 static asz_status queue_steps(asz_mx_engine *self, int64_t *steps, asz_status *interrupt) {
-    const asz_mx_window window = asz_mx_whole_window(self->plan->scene);
-    ASZ_TRY(asz_mx_measure_start(self, &window));
+    ASZ_TRY(asz_mx_measure_start(self, &self->own));
     for (int64_t taken = 0; taken < *steps; taken++) {
-        if (taken > 0 && (*interrupt = check_interrupt(self)) != ASZ_OK)
+        if (taken > 0 && self->ranks == NULL && (*interrupt = check_interrupt(self)) != ASZ_OK)
             *steps = taken;
         else
-            ASZ_TRY(asz_mx_take_step(self, &window, taken, 0));
+            ASZ_TRY(asz_mx_take_step(self, &self->own, taken, 0));
     }
+    return ASZ_OK;
+}
+
+/* Each value is one rank's, or a sum. Adding the others' zeros negated keeps even the sign of a zero. */
+static asz_status join_records(asz_mx_engine *self, int64_t count) {
+    double *values = self->records_on_host.memory.data;
+    for (int64_t i = 0; i < count; i++)
+        values[i] = -values[i];
+    ASZ_TRY(asz_ranks_reduce(self->ranks, ASZ_SUM_DOUBLES, values, count, ASZ_EVERY_RANK));
+    for (int64_t i = 0; i < count; i++)
+        values[i] = -values[i];
     return ASZ_OK;
 }
 
@@ -36,7 +46,7 @@ static asz_status run_batch(asz_mx_engine *self, int64_t *steps, asz_status *int
     if (*steps > 0)
         self->batch_steps = asz_clamp((int64_t)affordable, 1,
                                       asz_min(MOST_BATCH_GROWTH * self->batch_steps, self->record_rows - 1));
-    return ASZ_OK;
+    return self->ranks != NULL ? join_records(self, (*steps + 1) * self->record_values) : ASZ_OK;
 }
 
 static asz_status hand_over(asz_mx_engine *self, int64_t steps, const asz_mx_recorder *recorder) {
@@ -51,12 +61,22 @@ static asz_status hand_over(asz_mx_engine *self, int64_t steps, const asz_mx_rec
     return ASZ_OK;
 }
 
+/* The ranks all take the fewest that any wants. */
+static asz_status choose_batch(asz_mx_engine *self, int64_t steps, int64_t *batch, asz_status *interrupt) {
+    *interrupt = steps > 0 ? check_interrupt(self) : ASZ_OK;
+    int64_t votes[] = {*interrupt != ASZ_OK, -(self->slab_planes > 0 ? self->trip_steps : self->batch_steps)};
+    ASZ_TRY(asz_ranks_vote(self->ranks, votes, ASZ_COUNT_OF(votes)));
+    if (votes[0] != 0 && *interrupt == ASZ_OK)
+        *interrupt = ASZ_FAIL(ASZ_INTERRUPTED, "interrupted");
+    *batch = *interrupt == ASZ_OK ? asz_clamp(steps, 0, -votes[1]) : 0;
+    return ASZ_OK;
+}
+
 asz_status asz_mx_engine_advance(asz_mx_engine *engine, int64_t steps, const asz_mx_recorder *recorder) {
     asz_status interrupt = ASZ_OK;
     while ((steps > 0 && interrupt == ASZ_OK) || !engine->history.measured) {
-        interrupt = steps > 0 ? check_interrupt(engine) : ASZ_OK;
-        const int64_t most = engine->slab_planes > 0 ? engine->trip_steps : engine->batch_steps;
-        int64_t batch = interrupt == ASZ_OK ? asz_clamp(steps, 0, most) : 0;
+        int64_t batch = 0;
+        ASZ_TRY(choose_batch(engine, steps, &batch, &interrupt));
         if (batch == 0 && engine->history.measured)
             break;
         ASZ_TRY(run_batch(engine, &batch, &interrupt));

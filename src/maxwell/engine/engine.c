@@ -31,6 +31,9 @@ static asz_status open_devices(asz_mx_engine *self, asz_context *context, bool o
 static asz_status set_up(asz_mx_engine *self, asz_context *context, bool on_gpu) {
     const asz_mx_scene *scene = self->plan->scene;
     ASZ_TRY(open_devices(self, context, on_gpu));
+    asz_mx_share_planes(self, asz_context_ranks(context));
+    if (on_gpu && self->holders > 1)
+        ASZ_TRY(asz_ferry_open(self->device->gpu, self->ranks, self->host->budget, &self->ferry));
     describe_stage(self->plan, &self->stage);
     const asz_mx_sheet_spec spec = {"field", ASZ_MX_EVOLVING, scene->whole, ASZ_MX_COMPONENTS};
     ASZ_TRY(asz_mx_sheet_open(self, spec, &self->field));
@@ -82,6 +85,7 @@ void asz_mx_engine_close(asz_mx_engine *engine) {
         if (engine->parts[i]->close != NULL)
             engine->parts[i]->close(engine->parts[i]);
     free((void *)engine->parts);
+    asz_ferry_close(&engine->ferry);
     if (engine->device != NULL) {
         free_arrays(engine);
         engine->device->close(engine->device);

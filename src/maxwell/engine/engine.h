@@ -1,11 +1,14 @@
 /* The engine advances the field by the curls, and lets parts add all else. It alone knows where arrays lie.
  * If they pass the budget they live on the host, and each slab of planes, with a margin, takes a few steps on
- * the device. So a part keeps all that changes in sheets, and its hooks depend only on their turn. */
+ * the device. So a part keeps all that changes in sheets, and its hooks depend only on their turn.
+ *
+ * Several ranks each have a range of the planes, and all make the same calls. */
 #ifndef ASZ_MAXWELL_ENGINE_ENGINE_H
 #define ASZ_MAXWELL_ENGINE_ENGINE_H
 
 #include "maxwell/device/device.h"
 #include "maxwell/engine/plan.h"
+#include "maxwell/engine/window.h"
 
 typedef struct asz_mx_engine asz_mx_engine;
 
@@ -74,6 +77,28 @@ const asz_observer *asz_mx_engine_observer(const asz_mx_engine *engine);
 /* For arrays that must be on the host. The user's limit does not bound it, but what is free does. */
 asz_budget *asz_mx_engine_host(asz_mx_engine *engine);
 
+/* Null for one alone. A rank may have no planes. */
+asz_ranks *asz_mx_engine_ranks(const asz_mx_engine *engine);
+asz_mx_planes asz_mx_planes_of_rank(const asz_mx_engine *engine, int rank);
+asz_mx_box asz_mx_own_part(const asz_mx_engine *engine, asz_mx_box box);
+
+/* Its planes and so many around them, or the whole axis if those would meet round a period. */
+asz_mx_window asz_mx_window_of_rank(const asz_mx_engine *engine, int rank, int margin);
+
+/* Those of a fixed sheet that this rank must write, since its slabs may need them. */
+const asz_mx_window *asz_mx_held_planes(const asz_mx_engine *engine);
+
+/* An array on the host, over the planes of a box that lie in this rank's window with that margin. */
+typedef struct {
+    asz_mx_box box;
+    int margin;
+    char *data;
+    int64_t plane_bytes;
+} asz_mx_stack;
+
+/* Adds the messages that fill other ranks' planes in it. */
+void asz_mx_swap_borders(const asz_mx_engine *engine, const asz_mx_stack *stack, asz_swap *swap);
+
 /* The engine closes the part, even if this fails. */
 asz_status asz_mx_engine_add(asz_mx_engine *engine, asz_mx_part *part);
 
@@ -107,7 +132,7 @@ asz_status asz_mx_engine_start(asz_mx_engine *engine);
 /* Between steps. A fixed sheet may also be written before the start. */
 
 /* The present values in a box within the sheet's, as a dense array [component][z][y][x] on the host. Numbers
- * of the run's precision are doubles there. */
+ * of the run's precision are doubles there. Other ranks' planes are passed over. */
 asz_status asz_mx_sheet_read(asz_mx_engine *engine, const asz_mx_sheet *sheet, asz_mx_box box, void *values);
 asz_status asz_mx_sheet_write(asz_mx_engine *engine, asz_mx_sheet *sheet, asz_mx_box box, const void *values);
 
@@ -127,17 +152,18 @@ asz_status asz_mx_engine_advance(asz_mx_engine *engine, int64_t steps, const asz
 int64_t asz_mx_engine_step(const asz_mx_engine *engine);
 
 /* Passes all that a restart needs, or takes it back, in pieces whose order and bytes depend on neither the
- * device nor the budget. */
+ * device, the budget nor the ranks. */
 typedef struct {
     asz_status (*begin)(void *user, const char *name, int64_t bytes);
     asz_status (*pass)(void *user, void *data, int64_t bytes);
     void *user;
+    asz_status (*skip)(void *user, int64_t bytes); /* that another rank passes */
 } asz_mx_archive;
 
 asz_status asz_mx_engine_save(asz_mx_engine *engine, const asz_mx_archive *archive);
 asz_status asz_mx_engine_load(asz_mx_engine *engine, int64_t step, const asz_mx_archive *archive);
 
-/* 1 if the grid fits the budget. */
+/* 1 if this rank's planes fit the budget. */
 int64_t asz_mx_engine_slabs(const asz_mx_engine *engine);
 
 /* The parts that belong to the grid */

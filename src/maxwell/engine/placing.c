@@ -31,7 +31,7 @@ static int64_t host_bytes(const asz_mx_engine *self, int trip_steps) {
     int64_t bytes = 0;
     for (const asz_mx_sheet *sheet = self->field; sheet != NULL; sheet = sheet->next) {
         const int64_t home =
-            sheet->home[0].memory.data == NULL ? asz_mx_sheet_bytes(sheet, ASZ_TOO_LARGE) : 0;
+            sheet->home[0].memory.data == NULL ? asz_mx_sheet_bytes(sheet, ASZ_MX_HELD_PLANES) : 0;
         const int64_t each = asz_size_add(home, aside_bytes(self, sheet, trip_steps));
         bytes = asz_size_add(bytes, asz_size_mul(each, sheet->kept));
     }
@@ -61,7 +61,7 @@ static asz_status refuse(const asz_mx_engine *self, int64_t room) {
     const asz_mx_scene *scene = self->plan->scene;
     const asz_mx_box given = asz_mx_swapped_box(scene->swap, scene->whole);
     const int *points = scene->whole.end, planes = thinnest_slab(self);
-    const int64_t whole = device_bytes(self, points[2]), slab = device_bytes(self, planes);
+    const int64_t whole = device_bytes(self, ASZ_MX_OWN_PLANES), slab = device_bytes(self, planes);
     if (whole == ASZ_TOO_LARGE)
         asz_set_message("more than %s", amount(whole).text);
     else
@@ -73,8 +73,8 @@ static asz_status refuse(const asz_mx_engine *self, int64_t room) {
             "%s is free",
             asz_error_message(), asz_mx_axis_name(scene->swap, 2), amount(slab).text,
             amount(host_bytes(self, 1)).text, amount(asz_budget_left(self->host->budget)).text);
-    return ASZ_FAIL(ASZ_NO_MEMORY, "a grid of %d x %d x %d points needs %s", given.end[0], given.end[1],
-                    given.end[2], asz_error_message());
+    return ASZ_FAIL(ASZ_NO_MEMORY, "a grid of %d x %d x %d points needs%s %s", given.end[0], given.end[1],
+                    given.end[2], self->holders > 1 ? ", on each rank," : "", asz_error_message());
 }
 
 static bool slab_fits(const asz_mx_engine *self, int planes, int64_t room) {
@@ -83,13 +83,13 @@ static bool slab_fits(const asz_mx_engine *self, int planes, int64_t room) {
 }
 
 int64_t asz_mx_engine_bytes(const asz_mx_engine *engine) {
-    return device_bytes(engine, ASZ_TOO_LARGE);
+    return device_bytes(engine, ASZ_MX_OWN_PLANES);
 }
 
 asz_status asz_mx_engine_check_room(const asz_mx_engine *engine) {
     const int64_t room = asz_budget_left(engine->device->budget);
     const bool fits =
-        device_bytes(engine, ASZ_TOO_LARGE) <= room || slab_fits(engine, thinnest_slab(engine), room);
+        device_bytes(engine, ASZ_MX_OWN_PLANES) <= room || slab_fits(engine, thinnest_slab(engine), room);
     return fits ? ASZ_OK : refuse(engine, room);
 }
 
@@ -111,13 +111,20 @@ static double cost_of_trips(const asz_mx_engine *self, int steps) {
     return (self->plan->stage_count * (core + margin) + copying / steps) / core;
 }
 
+/* Ranks hold the planes for one. */
 static int best_trip_steps(const asz_mx_engine *self) {
     int steps = 1;
-    while (steps < asz_min(MOST_TRIP_STEPS, self->record_rows - 1) && asz_mx_slab_core(self, steps + 1) > 0 &&
+    while (self->holders == 1 && steps < asz_min(MOST_TRIP_STEPS, self->record_rows - 1) &&
+           asz_mx_slab_core(self, steps + 1) > 0 &&
            cost_of_trips(self, steps + 1) < cost_of_trips(self, steps) &&
            host_has_room(self, self->slab_planes, steps + 1))
         steps++;
     return steps;
+}
+
+static void leave_device(asz_mx_engine *self) {
+    for (asz_mx_sheet *sheet = self->field; sheet != NULL; sheet = sheet->next)
+        asz_mx_sheet_leave_device(self, sheet);
 }
 
 /* All or nothing. */
@@ -129,17 +136,22 @@ static asz_status allocate_planes(asz_mx_engine *self, int planes) {
         for (int copy = 0; copy < sheet->copies && bytes > 0 && status == ASZ_OK; copy++)
             status = self->device->allocate(self->device, bytes, &sheet->on_device[copy]);
     }
-    for (asz_mx_sheet *sheet = self->field; sheet != NULL && status != ASZ_OK; sheet = sheet->next)
-        asz_mx_sheet_leave_device(self, sheet);
+    if (status != ASZ_OK)
+        leave_device(self);
     return status;
 }
 
 static asz_status move_in(asz_mx_engine *self) {
     for (asz_mx_sheet *sheet = self->field; sheet != NULL; sheet = sheet->next) {
-        const asz_memory *home = &sheet->home[0].memory;
-        if (home->data != NULL)
+        if (sheet->home[0].memory.data != NULL && sheet->own_planes > 0) {
+            const int first = asz_mx_own_part(self, sheet->spec.box).first[2];
+            const asz_mx_view there =
+                asz_mx_window_view(sheet, (asz_mx_whereabouts){&self->own, 0}, 0, ASZ_MX_PRESENT);
             ASZ_TRY(self->device->copy(self->device, ASZ_UPLOAD,
-                                       (asz_copy){sheet->on_device[0].data, home->data, home->bytes, 1}));
+                                       (asz_copy){asz_mx_plane_address(sheet, there, first),
+                                                  asz_mx_home_address(self, sheet, ASZ_MX_PRESENT, first),
+                                                  sheet->own_planes * there.plane * sheet->bytes, 1}));
+        }
         asz_mx_sheet_leave_host(self, sheet);
     }
     return ASZ_OK;
@@ -170,16 +182,20 @@ static asz_status place_in_slabs(asz_mx_engine *self, int64_t room) {
     return ASZ_OK;
 }
 
+/* Ranks swap their planes in one of the two ways, so if one needs slabs all take them. */
 static asz_status place_sheets(asz_mx_engine *self) {
-    const int planes = self->plan->scene->whole.end[2];
     const int64_t room = asz_budget_left(self->device->budget);
-    if (device_bytes(self, planes) <= room) {
-        const asz_status status = allocate_planes(self, planes);
-        if (status == ASZ_OK)
-            return move_in(self);
-        if (status != ASZ_NO_MEMORY || !slab_fits(self, thinnest_slab(self), room))
-            return status;
+    bool in_slabs = device_bytes(self, ASZ_MX_OWN_PLANES) > room;
+    if (!in_slabs) {
+        const asz_status status = allocate_planes(self, ASZ_MX_OWN_PLANES);
+        in_slabs = status == ASZ_NO_MEMORY && slab_fits(self, thinnest_slab(self), room);
+        if (!in_slabs)
+            ASZ_TRY(status);
     }
+    ASZ_TRY(asz_ranks_any(self->ranks, &in_slabs));
+    if (!in_slabs)
+        return move_in(self);
+    leave_device(self);
     return place_in_slabs(self, room);
 }
 

@@ -18,6 +18,8 @@ asz_status asz_mx_sheet_open(asz_mx_engine *engine, asz_mx_sheet_spec spec, asz_
     self->spec = spec;
     self->spec.name = memcpy(self->name, name, strlen(name) + 1);
     self->bytes = spec.element_bytes > 0 ? spec.element_bytes : engine->device->number_bytes;
+    self->own_planes = asz_mx_window_count(&engine->own, spec.box);
+    self->held_planes = asz_mx_window_count(&engine->held, spec.box);
     const bool evolves = spec.kind == ASZ_MX_EVOLVING;
     self->copies = evolves ? 2 : 1;
     self->kept = evolves && plan->scene->leapfrog ? 2 : spec.kind != ASZ_MX_SCRATCH;
@@ -31,7 +33,8 @@ asz_status asz_mx_sheet_open(asz_mx_engine *engine, asz_mx_sheet_spec spec, asz_
 
 asz_mx_view asz_mx_sheet_layout(const asz_mx_sheet *sheet, int64_t most_planes) {
     asz_mx_box box = sheet->spec.box;
-    box.end[2] = (int)asz_min(asz_mx_side(box, 2), most_planes);
+    box.end[2] =
+        most_planes == ASZ_MX_OWN_PLANES ? sheet->own_planes : (int)asz_min(sheet->held_planes, most_planes);
     box.first[2] = 0;
     return asz_mx_lay_out(box, sheet->spec.components, sheet->bytes, sheet->is_field ? sheet->margins : NULL);
 }
@@ -56,11 +59,17 @@ asz_mx_view asz_mx_field_view(const asz_mx_turn *turn, asz_mx_copy copy) {
     return asz_mx_sheet_view(turn, turn->engine->field, copy);
 }
 
-asz_mx_view asz_mx_home_view(const asz_mx_sheet *sheet, asz_mx_copy copy) {
-    asz_mx_view view = asz_mx_sheet_layout(sheet, ASZ_TOO_LARGE);
+/* For the piece that has that plane. */
+asz_mx_view asz_mx_home_view(const asz_mx_engine *engine, const asz_mx_sheet *sheet, asz_mx_copy copy,
+                             int z) {
+    asz_mx_view view = asz_mx_sheet_layout(sheet, ASZ_MX_HELD_PLANES);
     view.data = sheet->home[copy].memory.data;
-    view.origin -= sheet->spec.box.first[2] * view.plane;
+    view.origin += (asz_mx_window_place(&engine->held, sheet->spec.box, z) - z) * view.plane;
     return view;
+}
+
+char *asz_mx_home_address(const asz_mx_engine *engine, const asz_mx_sheet *sheet, asz_mx_copy copy, int z) {
+    return asz_mx_plane_address(sheet, asz_mx_home_view(engine, sheet, copy, z), z);
 }
 
 /* Of its first element, margins and padding included. */
@@ -90,7 +99,8 @@ void asz_mx_host_array_close(asz_mx_engine *engine, asz_mx_host_array *array) {
 
 asz_status asz_mx_sheet_make_home(asz_mx_engine *engine, asz_mx_sheet *sheet) {
     for (int copy = 0; copy < sheet->kept; copy++)
-        ASZ_TRY(asz_mx_host_array_open(engine, asz_mx_sheet_bytes(sheet, ASZ_TOO_LARGE), &sheet->home[copy]));
+        ASZ_TRY(asz_mx_host_array_open(engine, asz_mx_sheet_bytes(sheet, ASZ_MX_HELD_PLANES),
+                                       &sheet->home[copy]));
     return ASZ_OK;
 }
 

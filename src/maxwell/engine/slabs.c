@@ -14,7 +14,7 @@ int asz_mx_slab_core(const asz_mx_engine *engine, int steps) {
 }
 
 int64_t asz_mx_engine_slabs(const asz_mx_engine *engine) {
-    const int planes = engine->plan->scene->whole.end[2];
+    const int planes = engine->own.core.end - engine->own.core.first;
     return engine->slab_planes > 0 ? asz_ceil_div(planes, asz_mx_slab_core(engine, engine->trip_steps)) : 1;
 }
 
@@ -28,19 +28,21 @@ static int64_t plane_bytes(const asz_mx_sheet *sheet) {
 }
 
 static char *place_aside(const shipment *self, int z) {
-    const int margin = self->window.margin, slot = self->window.wraps && z < margin ? margin + z : z % margin;
+    const int margin = self->window.margin, within = z - self->engine->own.core.first;
+    const int slot = self->window.wraps && within < margin ? margin + within : within % margin;
     return (char *)self->sheet->aside[self->copy].memory.data + slot * plane_bytes(self->sheet);
 }
 
 static char *place_at_home(const shipment *self, int z) {
-    return asz_mx_plane_address(self->sheet, asz_mx_home_view(self->sheet, self->copy), z);
+    return asz_mx_home_address(self->engine, self->sheet, self->copy, z);
 }
 
 /* These give a plane's place on the host, or null to leave it out. */
 typedef char *place_finder(const shipment *self, int z);
 
 static char *old_values(const shipment *self, int z) {
-    const bool replaced = z < self->window.core.first && self->sheet->spec.kind != ASZ_MX_FIXED;
+    const bool replaced = z >= self->engine->own.core.first && z < self->window.core.first &&
+                          self->sheet->spec.kind != ASZ_MX_FIXED;
     return replaced ? place_aside(self, z) : place_at_home(self, z);
 }
 
@@ -50,8 +52,10 @@ static bool in_core(const shipment *self, int z) {
 
 static char *needed_later(const shipment *self, int z) {
     const asz_mx_window *window = &self->window;
-    const bool needed = z >= window->core.end - window->margin || (window->wraps && z < window->margin);
-    return needed && in_core(self, z) && window->core.end < window->points ? place_aside(self, z) : NULL;
+    const asz_mx_planes own = self->engine->own.core;
+    const bool needed =
+        z >= window->core.end - window->margin || (window->wraps && z < own.first + window->margin);
+    return needed && in_core(self, z) && window->core.end < own.end ? place_aside(self, z) : NULL;
 }
 
 static char *new_values(const shipment *self, int z) {
@@ -124,12 +128,27 @@ static asz_status for_each_copy(shipment cargo, asz_status (*handle)(const shipm
     return ASZ_OK;
 }
 
+static asz_status fetch_borders(const asz_mx_engine *engine) {
+    asz_swap swap = {0};
+    for (const asz_mx_sheet *sheet = engine->field; sheet != NULL; sheet = sheet->next)
+        for (int copy = 0;
+             copy < sheet->kept && sheet->spec.kind == ASZ_MX_EVOLVING && sheet->held_planes > 0; copy++) {
+            const int first = asz_mx_window_plane(&engine->held, sheet->spec.box, 0);
+            const asz_mx_stack stack = {sheet->spec.box, asz_mx_step_reach(engine->plan),
+                                        asz_mx_home_address(engine, sheet, (asz_mx_copy)copy, first),
+                                        plane_bytes(sheet)};
+            asz_mx_swap_borders(engine, &stack, &swap);
+        }
+    return asz_swap_run(engine->ranks, &swap);
+}
+
 asz_status asz_mx_take_trip(asz_mx_engine *engine, int steps) {
     const asz_mx_axis *axis = &engine->plan->scene->axes[2];
     const int margin = steps > 0 ? steps * asz_mx_step_reach(engine->plan) : 1;
     const int thickness = engine->slab_planes - 2 * margin;
-    for (int first = 0; first < axis->points; first += thickness) {
-        const asz_mx_planes core = {first, (int)asz_min(first + thickness, axis->points)};
+    ASZ_TRY(fetch_borders(engine));
+    for (int first = engine->own.core.first; first < engine->own.core.end; first += thickness) {
+        const asz_mx_planes core = {first, (int)asz_min(first + thickness, engine->own.core.end)};
         const asz_mx_window window = asz_mx_window_around(axis, core, margin);
         ASZ_TRY(for_each_copy((shipment){engine, window, .step = engine->step}, load_copy));
         ASZ_TRY(asz_mx_measure_start(engine, &window));

@@ -4,8 +4,8 @@
 
 #include "base/error.h"
 #include "base/sizes.h"
+#include "gpu/ferry.h"
 #include "maxwell/engine/engine.h"
-#include "maxwell/engine/window.h"
 
 typedef struct {
     asz_memory memory;
@@ -17,13 +17,14 @@ struct asz_mx_sheet {
     asz_mx_sheet_spec spec;
     int bytes; /* of an element */
     bool is_field;
-    int margins[3];  /* of the field */
+    int margins[3]; /* of the field */
+    int own_planes, held_planes;
     int copies;      /* on the device */
     int kept;        /* the copies that outlast a step */
     bool alternates; /* its copies change places in each step */
     asz_memory on_device[2];
     asz_mx_view layout; /* there, as if its first plane had the index 0 */
-    /* By asz_mx_copy: the whole sheet, if the device does not hold it, and the planes that one slab has
+    /* By asz_mx_copy: its held planes, if the device has only a slab, and the planes that one slab has
      * replaced there while a later one still needs them. */
     asz_mx_host_array home[2], aside[2];
     char name[];
@@ -50,6 +51,11 @@ struct asz_mx_engine {
     asz_mx_sheet *field; /* the first of the list */
     asz_mx_table *tables;
 
+    asz_ranks *ranks;
+    int holders;             /* the first so many have planes */
+    asz_mx_window own, held; /* this one's, and those with a step's reach around them */
+    asz_ferry ferry;
+
     asz_mx_stage_work stage; /* all that is the same in every stage */
     const asz_mx_sheet *kinds;
     asz_mx_sheet *memories[3][2];
@@ -60,7 +66,7 @@ struct asz_mx_engine {
     asz_memory staging; /* pinned */
 
     bool started;
-    int slab_planes, trip_steps; /* 0 if the device holds the whole grid */
+    int slab_planes, trip_steps; /* 0 if the device holds all its own planes */
     int64_t step, batch_steps;
     int64_t points_written; /* of the field, since the last step */
     asz_mx_history history;
@@ -77,10 +83,6 @@ static inline int asz_mx_step_reach(const asz_mx_plan *plan) {
     return plan->stage_count * plan->scene->half_width;
 }
 
-static inline asz_mx_window asz_mx_whole_window(const asz_mx_scene *scene) {
-    return asz_mx_window_around(&scene->axes[2], (asz_mx_planes){0, scene->axes[2].points}, 0);
-}
-
 /* How far a point lies within its axis's absorber, as a share of the width; negative before it. Beyond the
  * outer bound the absorber goes on as it is there. */
 static inline double asz_mx_depth(const asz_mx_scene *scene, int axis, int index) {
@@ -91,12 +93,23 @@ static inline double asz_mx_depth(const asz_mx_scene *scene, int axis, int index
     return fabs(depth) < 1e-9 * along->spacing ? 0 : fmin(depth / scene->absorber_width, 1);
 }
 
-/* sheets.c */
+/* share.c */
+void asz_mx_share_planes(asz_mx_engine *engine, asz_ranks *ranks);
+
+/* halos.c: the end follows the start whatever happens, and the interior needs no halo meanwhile. */
+asz_mx_planes asz_mx_interior(const asz_mx_engine *engine);
+asz_status asz_mx_halos_start(asz_mx_engine *engine, int64_t step, asz_mx_copy copy, asz_swap *swap);
+asz_status asz_mx_halos_end(asz_mx_engine *engine, asz_swap *swap, asz_status status);
+
+/* sheets.c: `most_planes` is a slab's, or one of these. */
+enum { ASZ_MX_OWN_PLANES = 0, ASZ_MX_HELD_PLANES = INT32_MAX };
+
 asz_mx_view asz_mx_sheet_layout(const asz_mx_sheet *sheet, int64_t most_planes);
 int64_t asz_mx_sheet_bytes(const asz_mx_sheet *sheet, int64_t most_planes);
 asz_mx_view asz_mx_window_view(const asz_mx_sheet *sheet, asz_mx_whereabouts where, int64_t step,
                                asz_mx_copy copy);
-asz_mx_view asz_mx_home_view(const asz_mx_sheet *sheet, asz_mx_copy copy);
+asz_mx_view asz_mx_home_view(const asz_mx_engine *engine, const asz_mx_sheet *sheet, asz_mx_copy copy, int z);
+char *asz_mx_home_address(const asz_mx_engine *engine, const asz_mx_sheet *sheet, asz_mx_copy copy, int z);
 char *asz_mx_plane_address(const asz_mx_sheet *sheet, asz_mx_view view, int64_t z);
 asz_status asz_mx_host_array_open(asz_mx_engine *engine, int64_t bytes, asz_mx_host_array *array);
 void asz_mx_host_array_close(asz_mx_engine *engine, asz_mx_host_array *array);

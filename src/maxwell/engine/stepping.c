@@ -50,9 +50,11 @@ static asz_status fill_margins(const asz_mx_turn *turn) {
     return asz_mx_fill_margins(turn, turn->stage.in, turn->plan->scene->half_width);
 }
 
-static asz_status run_stage(const asz_mx_turn *turn) {
+static asz_status take_curls(const asz_mx_turn *turn, asz_mx_planes planes) {
     asz_mx_stage_work work = turn->engine->stage;
     work.box = turn->region;
+    work.box.first[2] = planes.first;
+    work.box.end[2] = planes.end;
     work.in = asz_mx_field_view(turn, turn->stage.in);
     work.base = asz_mx_field_view(turn, turn->stage.base);
     work.out = asz_mx_field_view(turn, turn->stage.out);
@@ -61,8 +63,33 @@ static asz_status run_stage(const asz_mx_turn *turn) {
     work.matter = turn->matter;
     for (int axis = 0; axis < 3 && work.stretches; axis++)
         work.layers[axis] = asz_mx_layers_view(turn, axis);
-    ASZ_TRY(turn->device->stage(turn->device, &work));
+    return turn->device->stage(turn->device, &work);
+}
+
+static asz_status run_stage(const asz_mx_turn *turn) {
+    ASZ_TRY(take_curls(turn, (asz_mx_planes){turn->region.first[2], turn->region.end[2]}));
     return CALL_PARTS(turn, after_stage);
+}
+
+static asz_status run_interior(const asz_mx_turn *turn) {
+    return take_curls(turn, asz_mx_interior(turn->engine));
+}
+
+static asz_status run_rest(const asz_mx_turn *turn) {
+    const asz_mx_planes done = asz_mx_interior(turn->engine);
+    ASZ_TRY(take_curls(turn, (asz_mx_planes){turn->region.first[2], done.first}));
+    ASZ_TRY(take_curls(turn, (asz_mx_planes){done.end, turn->region.end[2]}));
+    return CALL_PARTS(turn, after_stage);
+}
+
+static asz_status run_stage_with_halos(const sweep *self) {
+    asz_mx_engine *engine = self->turn.engine;
+    asz_swap swap = {0};
+    asz_status status = asz_mx_halos_start(engine, self->turn.step, self->turn.stage.in, &swap);
+    if (status == ASZ_OK)
+        status = on_each_piece(self, run_interior);
+    ASZ_TRY(asz_mx_halos_end(engine, &swap, status));
+    return on_each_piece(self, run_rest);
 }
 
 static asz_status end(const asz_mx_turn *turn) {
@@ -104,6 +131,7 @@ static sweep sweep_at(asz_mx_engine *engine, const asz_mx_window *window, int64_
 
 static asz_status run_stages(sweep *self) {
     const asz_mx_plan *plan = self->turn.plan;
+    const bool has_halos = self->turn.engine->holders > 1 && self->turn.engine->slab_planes == 0;
     for (int index = 0; index < plan->stage_count; index++) {
         self->turn.stage_index = index;
         self->turn.stage = plan->stages[index];
@@ -111,7 +139,7 @@ static asz_status run_stages(sweep *self) {
             self->turn.stage.factor = self->turn.span;
         ASZ_TRY(on_each_piece(self, fill_margins));
         self->reach -= plan->scene->half_width;
-        ASZ_TRY(on_each_piece(self, run_stage));
+        ASZ_TRY(has_halos ? run_stage_with_halos(self) : on_each_piece(self, run_stage));
     }
     return ASZ_OK;
 }

@@ -98,12 +98,12 @@ static asz_status copy_box(asz_stream *stream, asz_copy_direction direction, asz
 }
 
 static asz_status move_through_staging(asz_mx_engine *engine, const asz_mx_transfer *transfer,
-                                       asz_mx_view stored) {
+                                       asz_mx_view stored, asz_mx_box all) {
     const asz_mx_device *device = engine->device;
     const int bytes = transfer->sheet->bytes;
     if (engine->staging.data == NULL)
         ASZ_TRY(asz_pinned_alloc(device->gpu, engine->host->budget, ASZ_MX_PORTION_BYTES, &engine->staging));
-    for (asz_mx_box box = {0}; asz_mx_next_portion(transfer->box, ASZ_MX_PORTION_BYTES / bytes, &box);) {
+    for (asz_mx_box box = {0}; asz_mx_next_portion(all, ASZ_MX_PORTION_BYTES / bytes, &box);) {
         const asz_mx_view staged = dense_view(engine->staging.data, box);
         if (!transfer->writes)
             ASZ_TRY(copy_box(device->stream, ASZ_DOWNLOAD, staged, stored, box, bytes));
@@ -114,16 +114,27 @@ static asz_status move_through_staging(asz_mx_engine *engine, const asz_mx_trans
     return ASZ_OK;
 }
 
-asz_status asz_mx_move(asz_mx_engine *engine, asz_mx_transfer transfer) {
-    const asz_mx_sheet *sheet = transfer.sheet;
-    const asz_mx_window whole = asz_mx_whole_window(engine->plan->scene);
+static asz_status move_box(asz_mx_engine *engine, const asz_mx_transfer *transfer, asz_mx_box box) {
+    const asz_mx_sheet *sheet = transfer->sheet;
     const bool at_home = sheet->home[0].memory.data != NULL;
-    asz_mx_view stored =
-        at_home ? asz_mx_home_view(sheet, transfer.copy)
-                : asz_mx_window_view(sheet, (asz_mx_whereabouts){&whole, 0}, engine->step, transfer.copy);
-    stored.origin += transfer.component * stored.component;
-    return at_home || engine->device->gpu == NULL ? convert(engine, &transfer, stored, transfer.box)
-                                                  : move_through_staging(engine, &transfer, stored);
+    if (asz_mx_volume(box) == 0)
+        return ASZ_OK;
+    if (!at_home && !engine->started)
+        return ASZ_FAIL(ASZ_BAD_ARGUMENT, "the sheet '%s' holds no values yet", sheet->name);
+    asz_mx_view stored = at_home ? asz_mx_home_view(engine, sheet, transfer->copy, box.first[2])
+                                 : asz_mx_window_view(sheet, (asz_mx_whereabouts){&engine->own, 0},
+                                                      engine->step, transfer->copy);
+    stored.origin += transfer->component * stored.component;
+    return at_home || engine->device->gpu == NULL ? convert(engine, transfer, stored, box)
+                                                  : move_through_staging(engine, transfer, stored, box);
+}
+
+asz_status asz_mx_move(asz_mx_engine *engine, asz_mx_transfer transfer) {
+    const bool fills_home = transfer.writes && transfer.sheet->home[0].memory.data != NULL;
+    for (int piece = 0; piece < ASZ_MX_PIECES; piece++)
+        ASZ_TRY(move_box(engine, &transfer,
+                         asz_mx_window_box(fills_home ? &engine->held : &engine->own, piece, transfer.box)));
+    return ASZ_OK;
 }
 
 static asz_status move_components(asz_mx_engine *engine, asz_mx_transfer transfer) {
@@ -131,8 +142,7 @@ static asz_status move_components(asz_mx_engine *engine, asz_mx_transfer transfe
     const int64_t points = asz_mx_volume(transfer.box);
     if (points == 0)
         return ASZ_OK;
-    if (asz_mx_volume(asz_mx_overlap(transfer.box, sheet->spec.box)) != points || sheet->kept == 0 ||
-        (!engine->started && sheet->home[0].memory.data == NULL))
+    if (asz_mx_volume(asz_mx_overlap(transfer.box, sheet->spec.box)) != points || sheet->kept == 0)
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "the sheet '%s' holds no values in that box", sheet->name);
     transfer.widens = sheet->spec.element_bytes == 0 && sheet->bytes == sizeof(float);
     for (; transfer.component < sheet->spec.components; transfer.component++) {

@@ -31,3 +31,29 @@ int asz_mx_window_shift(const asz_mx_window *window, int piece, asz_mx_box box) 
     return piece == 0 ? -earlier.first
                       : earlier.end - earlier.first - asz_mx_window_share(window, piece, box).first;
 }
+
+asz_mx_box asz_mx_window_box(const asz_mx_window *window, int piece, asz_mx_box box) {
+    const asz_mx_planes planes = asz_mx_window_share(window, piece, box);
+    box.first[2] = planes.first;
+    box.end[2] = planes.end;
+    return box;
+}
+
+int asz_mx_window_count(const asz_mx_window *window, asz_mx_box box) {
+    return asz_mx_side(asz_mx_window_box(window, 0, box), 2) +
+           asz_mx_side(asz_mx_window_box(window, 1, box), 2);
+}
+
+int asz_mx_window_plane(const asz_mx_window *window, asz_mx_box box, int place) {
+    return place -
+           asz_mx_window_shift(window, place >= asz_mx_side(asz_mx_window_box(window, 0, box), 2), box);
+}
+
+int asz_mx_window_place(const asz_mx_window *window, asz_mx_box box, int z) {
+    for (int piece = 0; piece < ASZ_MX_PIECES; piece++) {
+        const asz_mx_planes held = asz_mx_window_share(window, piece, box);
+        if (z >= held.first && z < held.end)
+            return z + asz_mx_window_shift(window, piece, box);
+    }
+    return -1;
+}

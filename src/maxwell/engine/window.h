@@ -28,8 +28,16 @@ asz_mx_planes asz_mx_window_piece(const asz_mx_window *window, int piece, int re
 /* The same for the whole margin, but only those of the box. */
 asz_mx_planes asz_mx_window_share(const asz_mx_window *window, int piece, asz_mx_box box);
 
+/* Or as a box. */
+asz_mx_box asz_mx_window_box(const asz_mx_window *window, int piece, asz_mx_box box);
+
 /* An array over the box keeps the planes that the window holds one after another. This is the place of a
  * piece's plane there, less its index. */
 int asz_mx_window_shift(const asz_mx_window *window, int piece, asz_mx_box box);
+
+/* The planes of such an array, the plane at one of its places, and the place of a plane, or else -1. */
+int asz_mx_window_count(const asz_mx_window *window, asz_mx_box box);
+int asz_mx_window_plane(const asz_mx_window *window, asz_mx_box box, int place);
+int asz_mx_window_place(const asz_mx_window *window, asz_mx_box box, int z);
 
 #endif

@@ -1,2 +1,2 @@
-target_sources(maxwell_objects PRIVATE calls.c fields.c fingerprint.c growth.c loop.c restart.c run.c setup.c
+target_sources(maxwell_objects PRIVATE calls.c collect.c fields.c fingerprint.c growth.c loop.c restart.c run.c setup.c
                solver.c stored.c watch.c)

@@ -14,7 +14,10 @@ _Static_assert((int)ASZ_MAXWELL_SPEED_OF_LIGHT == ASZ_MX_SPEED_OF_LIGHT &&
 /* A caller that takes the steps itself may have given no duration worth the name. */
 enum { LEAST_EXPECTED_STEPS = 200 };
 
-static asz_status set_up(asz_maxwell *self) {
+static asz_status set_up(asz_context *context, const asz_maxwell_input *input,
+                         const asz_maxwell_observer *observer, asz_maxwell **solver) {
+    ASZ_TRY(asz_mx_prepare(context, input, observer, solver));
+    asz_maxwell *self = *solver;
     self->scene.energy_series = self->solver.stored.energy_series = true;
     ASZ_TRY(asz_mx_solver_assemble(&self->solver, asz_max(self->solver.plan.steps, LEAST_EXPECTED_STEPS),
                                    &self->warnings));
@@ -25,9 +28,8 @@ static asz_status set_up(asz_maxwell *self) {
 asz_status asz_maxwell_open(asz_context *context, const asz_maxwell_input *input,
                             const asz_maxwell_observer *observer, asz_maxwell **solver) {
     ASZ_MX_NEED(solver);
-    asz_status status = asz_mx_prepare(context, input, observer, solver);
-    if (status == ASZ_OK)
-        status = set_up(*solver);
+    const asz_status status =
+        ASZ_TOGETHER(asz_context_ranks(context), set_up(context, input, observer, solver));
     if (status != ASZ_OK) {
         asz_maxwell_close(*solver);
         *solver = NULL;
@@ -39,6 +41,9 @@ static asz_status check_sound(const asz_maxwell *solver) {
     ASZ_MX_NEED(solver);
     return asz_failure_raise(&solver->failure);
 }
+
+/* Of a solver that is sound. */
+#define TOGETHER(solver, call) ASZ_TOGETHER(asz_mx_engine_ranks((solver)->solver.engine), call)
 
 /* For a call that may have changed a part of the state. */
 static asz_status after_change(asz_maxwell *self, asz_status status) {
@@ -90,8 +95,8 @@ asz_status asz_maxwell_advance(asz_maxwell *solver, int64_t steps, double *energ
     rows taken = {&solver->solver, asz_maxwell_step(solver)};
     taken.energies = energies;
     taken.probes = probes;
-    const asz_status status =
-        asz_mx_engine_advance(solver->solver.engine, steps, &(asz_mx_recorder){take_row, &taken});
+    const asz_status status = TOGETHER(
+        solver, asz_mx_engine_advance(solver->solver.engine, steps, &((asz_mx_recorder){take_row, &taken})));
     return status == ASZ_INTERRUPTED ? status : after_change(solver, status);
 }
 
@@ -131,7 +136,8 @@ asz_status asz_maxwell_read(asz_maxwell *solver, asz_maxwell_quantity quantity, 
     asz_mx_box points;
     ASZ_TRY(read_box(solver, box, &points));
     return asz_mx_volume(points) > 0
-               ? asz_mx_quantity_read(solver->quantities, (asz_mx_quantity)quantity, points, values)
+               ? TOGETHER(solver,
+                          asz_mx_quantity_read(solver->quantities, (asz_mx_quantity)quantity, points, values))
                : ASZ_OK;
 }
 
@@ -147,7 +153,8 @@ asz_status asz_maxwell_write(asz_maxwell *solver, const asz_maxwell_box *box, co
                 return ASZ_FAIL(ASZ_BAD_ARGUMENT, "value %" PRId64 " of %c is not finite", i, "EB"[half]);
     if (electric == NULL && magnetic == NULL)
         return ASZ_OK;
-    return after_change(solver, asz_mx_solver_write_halves(&solver->solver, points, halves));
+    return after_change(solver,
+                        TOGETHER(solver, asz_mx_solver_write_halves(&solver->solver, points, halves)));
 }
 
 asz_status asz_maxwell_describe_monitor(const asz_maxwell *solver, int64_t index,
@@ -178,20 +185,20 @@ asz_status asz_maxwell_flux(asz_maxwell *solver, int64_t monitor, double *flux, 
     ASZ_TRY(check_monitor(solver, monitor, true));
     ASZ_MX_NEED(flux);
     ASZ_MX_NEED(incident);
-    return asz_mx_spectra_flux(solver->solver.spectra, (int)monitor, flux, incident);
+    return TOGETHER(solver, asz_mx_spectra_flux(solver->solver.spectra, (int)monitor, flux, incident));
 }
 
 asz_status asz_maxwell_transform(asz_maxwell *solver, int64_t monitor, int64_t frequency, double *fields) {
     ASZ_TRY(check_monitor(solver, monitor, false));
     ASZ_MX_NEED(fields);
     ASZ_TRY(check_index(frequency, solver->scene.monitors[monitor].frequencies, "frequency"));
-    return asz_mx_solver_transform(&solver->solver, (int)monitor, (int)frequency, fields);
+    return TOGETHER(solver, asz_mx_solver_transform(&solver->solver, (int)monitor, (int)frequency, fields));
 }
 
 asz_status asz_maxwell_save(asz_maxwell *solver, const char *path) {
     ASZ_TRY(check_sound(solver));
     ASZ_MX_NEED(path);
-    return asz_mx_restart_save(solver->solver.engine, &solver->fingerprint, path);
+    return TOGETHER(solver, asz_mx_restart_save(solver->solver.engine, &solver->fingerprint, path));
 }
 
 asz_status asz_maxwell_load(asz_maxwell *solver, const char *path) {
@@ -199,9 +206,9 @@ asz_status asz_maxwell_load(asz_maxwell *solver, const char *path) {
     ASZ_MX_NEED(path);
     asz_mx_restart restart;
     asz_status status =
-        asz_mx_restart_open(path, &solver->fingerprint, asz_context_pool(solver->solver.context), &restart);
+        TOGETHER(solver, asz_mx_restart_open(path, &solver->fingerprint, solver->solver.context, &restart));
     if (status == ASZ_OK)
-        status = after_change(solver, asz_mx_restart_load(&restart, solver->solver.engine));
+        status = after_change(solver, TOGETHER(solver, asz_mx_restart_load(&restart, solver->solver.engine)));
     asz_mx_restart_close(&restart);
     return status;
 }

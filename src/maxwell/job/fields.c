@@ -51,13 +51,20 @@ static void add_missing_waves(const translator *self, const int point[3], double
     asz_mx_waves_add_at(scene, position, self->time, factor, field);
 }
 
-static void from_stored(const translator *self, const int point[3], double field[ASZ_MX_COMPONENTS]) {
+/* The permeability is zero in the vacuum. */
+static void find_induction(const translator *self, const int point[3],
+                           const double permeability[ASZ_MX_TENSOR], double field[ASZ_MX_COMPONENTS]) {
     add_missing_waves(self, point, 1, field);
-    double permeability[ASZ_MX_TENSOR];
-    if (asz_mx_solver_tensor(self->solver, 1, point, permeability))
+    if (permeability[0] != 0)
         multiply(permeability, field + ASZ_MX_MAGNETIC);
     for (int c = 0; c < ASZ_MX_COMPONENTS; c++)
         field[c] /= self->units[c];
+}
+
+static void from_stored(const translator *self, const int point[3], double field[ASZ_MX_COMPONENTS]) {
+    double permeability[ASZ_MX_TENSOR] = {0};
+    (void)asz_mx_solver_tensor(self->solver, 1, point, permeability);
+    find_induction(self, point, permeability, field);
 }
 
 static void to_stored(const translator *self, const int point[3], double field[ASZ_MX_COMPONENTS]) {
@@ -165,7 +172,7 @@ asz_status asz_mx_solver_write(asz_mx_solver *solver, asz_mx_box box, const doub
 /* Where only the scattered field is stored, it stays zero, so the incident waves replace the initial field.
  */
 static asz_status store_initial_fields(asz_mx_solver *solver, asz_mx_initial *initial, double *buffer) {
-    const asz_mx_box total = translator_at(solver, 0).total;
+    const asz_mx_box total = asz_mx_solver_own_part(solver, translator_at(solver, 0).total);
     for (asz_mx_box box = {0}; asz_mx_next_portion(total, PORTION_POINTS, &box);) {
         ASZ_TRY(asz_pool_check(asz_context_pool(solver->context)));
         memset(buffer, 0, (size_t)asz_mx_volume(box) * ASZ_MX_COMPONENTS * sizeof(double));
@@ -194,7 +201,7 @@ void asz_mx_solver_probes(const asz_mx_solver *solver, int64_t step, const doubl
     const asz_mx_points probes = solver->scene->probes;
     for (int64_t i = 0; i < probes.count; i++, fields += ASZ_MX_COMPONENTS) {
         asz_mx_stored_probe(solver, record, i, fields);
-        from_stored(&self, probes.points[i], fields);
+        find_induction(&self, probes.points[i], solver->probe_permeabilities[i], fields);
     }
 }
 

@@ -10,13 +10,20 @@
 typedef struct {
     const asz_mx_plan *plan;
     const asz_mx_scene *scene;
-    asz_mx_checksum checksum;
+    uint64_t sum;
+    int64_t bytes;
     asz_failure failure;
 } digest;
 
+static void add_bytes(digest *self, const void *data, int64_t bytes) {
+    for (int64_t i = 0; i < bytes; i++)
+        self->sum +=
+            asz_mx_checksum(&(uint32_t){((const uint8_t *)data)[i]}, ASZ_MX_WORD_BYTES, ++self->bytes);
+}
+
 static void add_numbers(digest *self, const double *numbers, int64_t count) {
     for (int64_t i = 0; i < count; i++)
-        asz_mx_checksum_add(&self->checksum, &(double){numbers[i] == 0 ? 0 : numbers[i]}, sizeof(double));
+        add_bytes(self, &(double){numbers[i] == 0 ? 0 : numbers[i]}, sizeof(double));
 }
 
 #define ADD(self, ...) add_numbers(self, (double[]){__VA_ARGS__}, ASZ_COUNT_OF(((double[]){__VA_ARGS__})))
@@ -31,7 +38,7 @@ static void add_formula(digest *self, const asz_formula *formula) {
     asz_formula_print(formula, "f", &text);
     if (asz_failure_keep(&self->failure, asz_text_close(&text, &written)) != ASZ_OK)
         return;
-    asz_mx_checksum_add(&self->checksum, written, (int64_t)strlen(written));
+    add_bytes(self, written, (int64_t)strlen(written));
     free((void *)written);
 }
 
@@ -45,8 +52,8 @@ static void add_file(digest *self, const char *path) {
             continue;
         }
         if (gap != 0)
-            asz_mx_checksum_add(&self->checksum, &gap, 1);
-        asz_mx_checksum_add(&self->checksum, &(unsigned char){(unsigned char)c}, 1);
+            add_bytes(self, &gap, 1);
+        add_bytes(self, &(unsigned char){(unsigned char)c}, 1);
         gap = 0;
     }
     if (file == NULL || ferror(file))
@@ -173,8 +180,8 @@ static void add_monitors(digest *self) {
         const asz_mx_monitor *monitor = &self->scene->monitors[i];
         ADD(self, monitor->kind, monitor->normal, monitor->scattered, monitor->first_frequency,
             monitor->last_frequency, monitor->frequencies);
-        asz_mx_checksum_add(&self->checksum, &monitor->box, sizeof monitor->box);
-        asz_mx_checksum_add(&self->checksum, monitor->name, (int64_t)strlen(monitor->name));
+        add_bytes(self, &monitor->box, sizeof monitor->box);
+        add_bytes(self, monitor->name, (int64_t)strlen(monitor->name));
     }
 }
 
@@ -203,9 +210,10 @@ asz_status asz_mx_fingerprint_take(const asz_mx_scene *scene, const asz_mx_plan 
                                    asz_mx_fingerprint *fingerprint) {
     digest self = {plan, scene};
     for (int i = 0; i < ASZ_MX_ASPECTS; i++) {
-        self.checksum = (asz_mx_checksum){0};
+        self.sum = 0;
+        self.bytes = 0;
         aspects[i].add(&self);
-        fingerprint->digests[i] = asz_mx_checksum_value(&self.checksum);
+        fingerprint->digests[i] = self.sum;
     }
     return asz_failure_raise(&self.failure);
 }

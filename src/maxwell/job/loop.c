@@ -103,12 +103,31 @@ static asz_status advance(loop *self, int64_t steps) {
     const asz_status status =
         asz_mx_engine_advance(self->engine, steps, &(asz_mx_recorder){take_record, self});
     self->stepping = false;
-    if (!self->paused || self->caller_stopped)
-        return status;
+    if (self->paused)
+        asz_thread_set_stopper(&self->stopper);
     self->paused = false;
-    asz_thread_set_stopper(&self->stopper);
-    return status == ASZ_INTERRUPTED ? asz_pool_check(asz_context_pool(self->run->job->solver.context))
-                                     : status;
+    if (status != ASZ_INTERRUPTED)
+        return status;
+    bool ends =
+        self->caller_stopped || asz_pool_check(asz_context_pool(self->run->job->solver.context)) != ASZ_OK;
+    ASZ_TRY(asz_ranks_any(self->run->ranks, &ends));
+    return ends ? ASZ_INTERRUPTED : ASZ_OK;
+}
+
+/* An interrupt may reach one rank in the midst of it, and all must go on to save. */
+static asz_status write_what_is_due(const loop *self) {
+    return ASZ_TOGETHER(self->run->ranks, asz_mx_output_at_stop(self->run->output));
+}
+
+/* Clocks differ among ranks, and only rank 0 looks at the folder. */
+static asz_status look_around(loop *self, bool *saves) {
+    int64_t votes[] = {reason_to_end(self), is_time_to_save(self)};
+    ASZ_TRY(asz_ranks_vote(self->run->ranks, votes, ASZ_COUNT_OF(votes)));
+    asz_maxwell_summary *summary = &self->run->summary;
+    summary->end =
+        present_step(self) < summary->reached.last_step ? (asz_maxwell_end)votes[0] : ASZ_MAXWELL_FINISHED;
+    *saves = votes[1] != 0;
+    return ASZ_OK;
 }
 
 /* The series reach the disk first, so that they never lack a step that the restart file has passed. */
@@ -129,13 +148,16 @@ static asz_status take_steps(loop *self) {
     const int64_t last = summary->reached.last_step;
     const int64_t interval = self->scene->writes_restart ? self->scene->restart_steps : 0;
     ASZ_TRY(advance(self, 0));
-    ASZ_TRY(asz_mx_output_at_stop(self->run->output));
-    while (present_step(self) < last && (summary->end = reason_to_end(self)) == ASZ_MAXWELL_FINISHED) {
+    ASZ_TRY(write_what_is_due(self));
+    bool saves = false;
+    ASZ_TRY(look_around(self, &saves));
+    while (present_step(self) < last && summary->end == ASZ_MAXWELL_FINISHED) {
         const int64_t next_save = interval > 0 ? asz_round_up(present_step(self) + 1, interval) : INT64_MAX;
         const int64_t stop = asz_min(asz_min(last, next_save), asz_mx_output_next_stop(self->run->output));
         ASZ_TRY(advance(self, stop - present_step(self)));
-        ASZ_TRY(asz_mx_output_at_stop(self->run->output));
-        if (present_step(self) == next_save || is_time_to_save(self))
+        ASZ_TRY(write_what_is_due(self));
+        ASZ_TRY(look_around(self, &saves));
+        if (present_step(self) == next_save || saves)
             ASZ_TRY(save(self));
     }
     return ASZ_OK;

@@ -17,8 +17,8 @@ typedef struct {
 
 /* Reads it all, and refuses one that is damaged or of another fingerprint. One that did not open may be
  * closed, and so may a zeroed one. */
-asz_status asz_mx_restart_open(const char *path, const asz_mx_fingerprint *fingerprint, const asz_pool *pool,
-                               asz_mx_restart *restart);
+asz_status asz_mx_restart_open(const char *path, const asz_mx_fingerprint *fingerprint,
+                               const asz_context *context, asz_mx_restart *restart);
 asz_status asz_mx_restart_load(asz_mx_restart *restart, asz_mx_engine *engine);
 void asz_mx_restart_close(asz_mx_restart *restart);
 

@@ -25,13 +25,15 @@ static asz_status lock(int descriptor, const char *folder) {
 static asz_status claim_folder(asz_mx_run *self, const char *folder) {
     char within[PATH_MAX];
     ASZ_TRY(asz_mx_path(within, "%s/", folder != NULL ? folder : "."));
+    ASZ_TRY(asz_path_format(&self->restart_path, "%srestart/%s.state", folder != NULL ? within : "",
+                            self->job->scene.name));
+    if (!asz_ranks_leads(self->ranks))
+        return ASZ_OK;
     ASZ_TRY(asz_mx_make_folders_for(within));
     self->folder = open(within, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (self->folder < 0)
         return ASZ_FAIL(ASZ_IO_ERROR, "%s: cannot open this folder: %m", within);
-    ASZ_TRY(lock(self->folder, folder));
-    return asz_path_format(&self->restart_path, "%srestart/%s.state", folder != NULL ? within : "",
-                           self->job->scene.name);
+    return lock(self->folder, folder);
 }
 
 /* On a network file system the lock on a folder holds for one machine, and only that on a file for all. */
@@ -49,8 +51,8 @@ static bool has_restart(const asz_mx_run *self) {
 
 static asz_status open_restart(const asz_mx_run *self, asz_mx_restart *restart) {
     const asz_mx_solver *solver = &self->job->solver;
-    asz_status status = asz_mx_restart_open(self->restart_path, &self->job->fingerprint,
-                                            asz_context_pool(solver->context), restart);
+    asz_status status =
+        asz_mx_restart_open(self->restart_path, &self->job->fingerprint, solver->context, restart);
     if (status == ASZ_OK && restart->step > solver->plan.steps)
         status =
             ASZ_FAIL(ASZ_BAD_INPUT, "%s is at step %" PRId64 ", and TDPropagationTime ends at step %" PRId64,
@@ -62,7 +64,9 @@ static asz_status open_restart(const asz_mx_run *self, asz_mx_restart *restart) 
 
 static asz_status make_state(asz_mx_run *self, asz_mx_restart *restart) {
     asz_mx_solver *solver = &self->job->solver;
-    if (!self->job->scene.from_scratch && has_restart(self))
+    bool restarts = !self->job->scene.from_scratch && asz_ranks_leads(self->ranks) && has_restart(self);
+    ASZ_TRY(asz_ranks_any(self->ranks, &restarts));
+    if (restarts)
         ASZ_TRY(open_restart(self, restart));
     /* The choice of the device goes by the whole duration, so that it is the same for each part of a run. */
     ASZ_TRY(asz_mx_solver_assemble(solver, solver->plan.steps, &self->job->warnings));
@@ -80,17 +84,22 @@ static asz_status set_restart_aside(const asz_mx_run *self) {
                                                   : ASZ_FAIL(ASZ_IO_ERROR, "%s: cannot write: %m", aside);
 }
 
-static asz_status open_outputs(asz_mx_run *self, const char *folder) {
-    asz_maxwell *job = self->job;
-    asz_mx_warn_of_idle_probes(job);
-    ASZ_TRY(asz_mx_quantities_open(&job->solver, &job->quantities));
+static asz_status prepare_folder(asz_mx_run *self, const char *folder) {
+    const asz_maxwell *job = self->job;
     ASZ_TRY(claim_for_all_machines(self, folder));
     if (job->scene.writes_restart) {
         ASZ_TRY(asz_mx_make_folders_for(self->restart_path));
         ASZ_TRY(asz_output_check(self->restart_path));
     }
-    if (job->scene.from_scratch && has_restart(self))
-        ASZ_TRY(set_restart_aside(self));
+    return job->scene.from_scratch && has_restart(self) ? set_restart_aside(self) : ASZ_OK;
+}
+
+static asz_status open_outputs(asz_mx_run *self, const char *folder) {
+    asz_maxwell *job = self->job;
+    asz_mx_warn_of_idle_probes(job);
+    ASZ_TRY(asz_mx_quantities_open(&job->solver, &job->quantities));
+    if (asz_ranks_leads(self->ranks))
+        ASZ_TRY(prepare_folder(self, folder));
     return asz_mx_output_open(&job->solver, job->quantities, folder != NULL ? folder : ".", &self->output);
 }
 
@@ -113,12 +122,15 @@ static asz_status run_job(asz_mx_run *self, const char *folder) {
 
 asz_status asz_maxwell_run(asz_context *context, const asz_maxwell_input *input, const char *folder,
                            const asz_maxwell_observer *observer, asz_maxwell_summary *summary) {
-    asz_mx_run self = {.folder = -1, .lock = -1, .start_time = asz_clock_seconds()};
+    asz_mx_run self = {
+        .ranks = asz_context_ranks(context), .folder = -1, .lock = -1, .start_time = asz_clock_seconds()};
+    asz_ranks_begin(self.ranks);
     asz_status status = folder != NULL && folder[0] == '\0'
                             ? ASZ_FAIL(ASZ_BAD_ARGUMENT, "the folder's name is empty")
                             : asz_mx_prepare(context, input, observer, &self.job);
     if (status == ASZ_OK)
         status = run_job(&self, folder);
+    status = asz_ranks_end(self.ranks, status, asz_error_message());
     asz_mx_output_close(self.output);
     asz_maxwell_close(self.job);
     free(self.restart_path);

@@ -5,6 +5,7 @@
 #include "maxwell/job/setup.h"
 
 typedef struct {
+    asz_ranks *ranks;
     asz_maxwell *job;
     asz_mx_output *output;
     int folder, lock; /* descriptors, which keep other runs out */

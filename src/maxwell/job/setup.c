@@ -22,7 +22,12 @@ asz_status asz_mx_prepare(asz_context *context, const asz_maxwell_input *input,
     ASZ_TRY(asz_mx_scene_open(&source, &made->scene));
     ASZ_TRY(asz_mx_solver_plan(context, &made->scene, asz_mx_best_swap(&made->scene), &made->solver));
     ASZ_TRY(asz_mx_spectra_check(&made->solver.plan));
-    return asz_mx_fingerprint_take(&made->scene, &made->solver.plan, &made->fingerprint);
+    ASZ_TRY(asz_mx_fingerprint_take(&made->scene, &made->solver.plan, &made->fingerprint));
+    asz_mx_fingerprint leading = made->fingerprint;
+    ASZ_TRY(asz_ranks_broadcast(asz_context_ranks(context), &leading, sizeof leading, 0));
+    const char *difference = asz_mx_fingerprint_difference(&leading, &made->fingerprint);
+    return difference == NULL ? ASZ_OK
+                              : ASZ_FAIL(ASZ_BAD_INPUT, "rank 0 has read an input with %s", difference);
 }
 
 void asz_maxwell_close(asz_maxwell *solver) {
@@ -67,8 +72,8 @@ asz_maxwell_facts asz_mx_facts_of(const asz_mx_solver *solver) {
     return facts;
 }
 
-asz_status asz_maxwell_preview(asz_context *context, const asz_maxwell_input *input,
-                               const asz_maxwell_observer *observer, asz_maxwell_facts *facts) {
+static asz_status preview(asz_context *context, const asz_maxwell_input *input,
+                          const asz_maxwell_observer *observer, asz_maxwell_facts *facts) {
     ASZ_MX_NEED(facts);
     asz_maxwell *self = NULL;
     asz_status status = asz_mx_prepare(context, input, observer, &self);
@@ -83,4 +88,9 @@ asz_status asz_maxwell_preview(asz_context *context, const asz_maxwell_input *in
     }
     asz_maxwell_close(self);
     return status;
+}
+
+asz_status asz_maxwell_preview(asz_context *context, const asz_maxwell_input *input,
+                               const asz_maxwell_observer *observer, asz_maxwell_facts *facts) {
+    return ASZ_TOGETHER(asz_context_ranks(context), preview(context, input, observer, facts));
 }

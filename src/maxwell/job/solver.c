@@ -1,6 +1,8 @@
 /* Putting the parts together. */
 #include "maxwell/job/solver.h"
 
+#include <stdlib.h>
+
 #include "base/observer.h"
 #include "base/sizes.h"
 #include "maxwell/job/watch.h"
@@ -14,11 +16,11 @@ asz_status asz_mx_solver_plan(asz_context *context, const asz_mx_scene *scene, a
 }
 
 /* A rough model of a run. Rates are of points times stages, for each second, on an H100 and its host. */
-static bool gpu_pays(const asz_mx_plan *plan, int64_t steps, int threads) {
+static bool gpu_pays(const asz_mx_plan *plan, int64_t steps, int threads, int ranks) {
     const double core_rate = 2.4e8, gpu_rate = 2e10, least_gpu_stage_seconds = 8e-6;
     const double points_for_a_thread = 4096;
     const double seconds_to_start = 1; /* between a start with its kernels in the cache and one without */
-    const double points = (double)asz_mx_volume(plan->scene->whole),
+    const double points = (double)asz_mx_volume(plan->scene->whole) / ranks,
                  stages = (double)steps * plan->stage_count;
     const double on_cpu = points / core_rate / fmax(1, fmin(threads, points / points_for_a_thread));
     const double on_gpu = fmax(points / gpu_rate, least_gpu_stage_seconds);
@@ -31,7 +33,10 @@ static asz_status choose_device(asz_mx_solver *solver, int64_t steps) {
     const int threads = asz_pool_threads(asz_context_pool(context));
     if (insists)
         ASZ_TRY(asz_context_need_gpu(context, &(asz_gpu *){NULL}));
-    if (!insists && asz_context_may_take_gpu(context) && !gpu_pays(&solver->plan, steps, threads)) {
+    asz_ranks *ranks = asz_context_ranks(context);
+    bool pays = gpu_pays(&solver->plan, steps, threads, asz_ranks_count(ranks));
+    ASZ_TRY(asz_ranks_any(ranks, &pays));
+    if (!insists && asz_context_may_take_gpu(context) && !pays) {
         solver->device_reason = "CPU, since the job is too small to wait for a GPU";
         const int64_t memory = asz_context_memory_limit(context);
         const asz_context_options options = {ASZ_DEVICE_CPU, .threads = threads,
@@ -52,10 +57,23 @@ static asz_status add_matter_and_sources(asz_mx_solver *self) {
     return asz_mx_mask_open(self->engine);
 }
 
+/* Only a probe's own rank knows the medium there. */
+static asz_status add_probes(asz_mx_solver *self) {
+    const asz_mx_points probes = self->scene->probes;
+    ASZ_TRY(asz_mx_probes_open(self->engine, self->stored.probes, &self->first_probe));
+    if ((self->probe_permeabilities = calloc((size_t)probes.count, sizeof *self->probe_permeabilities)) ==
+        NULL)
+        return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for the probes");
+    for (int64_t i = 0; i < probes.count; i++)
+        (void)asz_mx_solver_tensor(self, 1, probes.points[i], self->probe_permeabilities[i]);
+    return asz_ranks_reduce(asz_mx_engine_ranks(self->engine), ASZ_ANY_BITS, self->probe_permeabilities,
+                            probes.count * (int64_t)sizeof *self->probe_permeabilities, ASZ_EVERY_RANK);
+}
+
 static asz_status add_measurements(asz_mx_solver *self) {
     ASZ_TRY(asz_mx_energy_open(self->engine, asz_mx_is_watched, &self->first_energy));
     if (self->scene->probes.count > 0)
-        ASZ_TRY(asz_mx_probes_open(self->engine, self->stored.probes, &self->first_probe));
+        ASZ_TRY(add_probes(self));
     return asz_mx_spectra_open(self->engine, self->media, self->waves, &self->spectra);
 }
 
@@ -91,6 +109,7 @@ asz_status asz_mx_solver_open(asz_context *context, const asz_mx_scene *scene, c
 
 void asz_mx_solver_close(asz_mx_solver *solver) {
     asz_mx_engine_close(solver->engine);
+    free(solver->probe_permeabilities);
     if (solver->bodies != NULL)
         asz_mx_bodies_close(solver->bodies);
     if (solver->fft_context != solver->context)

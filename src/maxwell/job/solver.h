@@ -22,7 +22,8 @@ typedef struct {
     asz_mx_poles *poles;
     asz_mx_currents *currents;
     asz_mx_spectra *spectra;
-    int64_t first_energy, first_probe; /* in a record, or -1 */
+    int64_t first_energy, first_probe;             /* in a record, or -1 */
+    double (*probe_permeabilities)[ASZ_MX_TENSOR]; /* zero in the vacuum */
 } asz_mx_solver;
 
 /* The axes are stored as they are given. The field is zero at first. The solver must not move. One that did
@@ -42,7 +43,23 @@ asz_status asz_mx_solver_add_parts(asz_mx_solver *solver, int64_t steps, const a
 
 asz_status asz_mx_solver_set_initial_fields(asz_mx_solver *solver);
 
-/* The total E and B in atomic units, as a dense array [component][z][y][x]. */
+static inline bool asz_mx_solver_leads(const asz_mx_solver *solver) {
+    return asz_ranks_leads(asz_mx_engine_ranks(solver->engine));
+}
+
+asz_mx_box asz_mx_solver_own_part(const asz_mx_solver *solver, asz_mx_box box);
+
+/* Has each rank read its own part of the box, unless that is empty, and gives all of them the whole. */
+typedef asz_status asz_mx_reader(void *user, asz_mx_box box, double *values);
+
+asz_status asz_mx_collect(const asz_mx_solver *solver, asz_mx_box box, int components, asz_mx_reader *read,
+                          void *user, double *values);
+
+/* In place, between a vector over a box of the input's axes and one of the stored axes, either way. */
+asz_status asz_mx_swap_vector(const asz_mx_solver *solver, asz_mx_box box, bool magnetic, double *values);
+
+/* The total E and B in atomic units, as a dense array [component][z][y][x]. Only its own planes can be read.
+ */
 asz_status asz_mx_solver_read(const asz_mx_solver *solver, asz_mx_box box, double *fields);
 asz_status asz_mx_solver_write(asz_mx_solver *solver, asz_mx_box box, const double *fields);
 
@@ -55,7 +72,8 @@ void asz_mx_solver_probes(const asz_mx_solver *solver, int64_t step, const doubl
 void asz_mx_solver_energies(const asz_mx_solver *solver, const double *record,
                             double energies[ASZ_MX_ENERGIES]);
 
-/* The relative permittivity (half 0) or permeability (half 1). In the vacuum it is false, and writes nothing.
+/* The relative permittivity (half 0) or permeability (half 1). In the vacuum, and far from its own planes, it
+ * is false, and writes nothing.
  */
 bool asz_mx_solver_tensor(const asz_mx_solver *solver, int half, const int point[3],
                           double tensor[ASZ_MX_TENSOR]);

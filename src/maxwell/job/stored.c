@@ -8,6 +8,7 @@
 typedef struct {
     asz_mx_box box;
     int components, parts;
+    bool magnetic; /* the first vector */
 } array;
 
 static void swap_component(asz_mx_swap swap, array shape, bool magnetic, const double *from, double *to) {
@@ -36,11 +37,15 @@ static asz_status swap_array(const asz_mx_solver *solver, array shape, double *v
     for (int first = 0; first < shape.components; first += 3, values += 3 * count) {
         const double *from = memcpy(vector.data, values, (size_t)bytes);
         for (int c = 0; c < 3; c++)
-            swap_component(swap, shape, first == ASZ_MX_MAGNETIC, from + c * count,
+            swap_component(swap, shape, shape.magnetic || first == ASZ_MX_MAGNETIC, from + c * count,
                            values + asz_mx_swapped(swap, c) * count);
     }
     asz_host_free(&vector);
     return ASZ_OK;
+}
+
+asz_status asz_mx_swap_vector(const asz_mx_solver *solver, asz_mx_box box, bool magnetic, double *values) {
+    return swap_array(solver, (array){box, 3, 1, magnetic}, values);
 }
 
 static asz_mx_box swapped(const asz_mx_solver *solver, asz_mx_box box) {

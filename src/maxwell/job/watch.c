@@ -44,7 +44,8 @@ asz_status asz_mx_watch_field(const asz_mx_solver *solver) {
     asz_memory values;
     ASZ_TRY(asz_host_alloc(asz_mx_engine_host(solver->engine),
                            (int64_t)sizeof(double) * ASZ_MX_COMPONENTS * PORTION_POINTS, &values));
-    const asz_status status = scan(solver->engine, solver->stored.whole, values.data);
+    const asz_status status =
+        scan(solver->engine, asz_mx_own_part(solver->engine, solver->stored.whole), values.data);
     asz_host_free(&values);
     return status;
 }

@@ -16,6 +16,12 @@ ASZ_INLINE int64_t asz_mx_volume(asz_mx_box box) {
     return (int64_t)asz_mx_side(box, 0) * asz_mx_side(box, 1) * asz_mx_side(box, 2);
 }
 
+/* In a dense array [z][y][x] over the box. */
+ASZ_INLINE int64_t asz_mx_dense_place(asz_mx_box box, int x, int y, int z) {
+    return ((int64_t)(z - box.first[2]) * asz_mx_side(box, 1) + (y - box.first[1])) * asz_mx_side(box, 0) +
+           (x - box.first[0]);
+}
+
 ASZ_INLINE bool asz_mx_spans(const asz_mx_box *box, int axis, int index) {
     return index >= box->first[axis] && index < box->end[axis];
 }

@@ -49,6 +49,7 @@ static asz_status set_matter(asz_mx_media *self, asz_mx_engine *engine, const as
                              asz_mx_matter matter) {
     asz_mx_palette *palette = &self->palette;
     palette->box = matter.box;
+    palette->window = *asz_mx_held_planes(engine);
     ASZ_TRY(asz_mx_palette_fill(asz_mx_engine_plan(engine), bodies, asz_mx_engine_host(engine), palette));
     ASZ_TRY(asz_mx_engine_keep_numbers(engine, palette->entries.data, palette->count * ASZ_MX_ENTRY,
                                        &matter.palette));
@@ -60,7 +61,12 @@ static asz_status set_matter(asz_mx_media *self, asz_mx_engine *engine, const as
         .kind = ASZ_MX_FIXED, .box = matter.box, .components = 1, .element_bytes = sizeof(uint32_t)};
     asz_mx_sheet *kinds;
     ASZ_TRY(asz_mx_sheet_open(engine, spec, &kinds));
-    ASZ_TRY(asz_mx_sheet_write(engine, kinds, matter.box, palette->kinds.data));
+    for (int piece = 0; piece < ASZ_MX_PIECES; piece++) {
+        const asz_mx_box held = asz_mx_window_box(&palette->window, piece, matter.box);
+        if (asz_mx_volume(held) > 0)
+            ASZ_TRY(asz_mx_sheet_write(engine, kinds, held,
+                                       asz_mx_kinds_of_row(palette, held.first[1], held.first[2])));
+    }
     asz_mx_engine_set_matter(engine, matter, kinds);
     return ASZ_OK;
 }
@@ -87,7 +93,8 @@ asz_status asz_mx_media_open(asz_mx_engine *engine, const asz_mx_bodies *bodies,
 }
 
 const double *asz_mx_media_tensor(const asz_mx_media *media, int half, int x, int y, int z) {
-    if (media == NULL || !asz_mx_holds(&media->palette.box, x, y, z))
+    if (media == NULL || !asz_mx_holds(&media->palette.box, x, y, z) ||
+        asz_mx_window_place(&media->palette.window, media->palette.box, z) < 0)
         return NULL;
     const uint32_t kind = asz_mx_kinds_of_row(&media->palette, y, z)[x - media->palette.box.first[0]];
     const double *entries = media->palette.entries.data;

@@ -70,7 +70,7 @@ static asz_status sort_plane(void *shared, int64_t item, int worker) {
     (void)worker;
     const filling *self = shared;
     const asz_mx_box box = self->palette->box;
-    const int z = box.first[2] + (int)item;
+    const int z = asz_mx_window_plane(&self->palette->window, box, (int)item);
     mark recent[RECENT] = {{0}};
     for (int y = box.first[1]; y < box.end[1]; y++) {
         uint32_t *kinds = asz_mx_kinds_of_row(self->palette, y, z), kind;
@@ -100,7 +100,8 @@ static asz_status number_plane(void *shared, int64_t item, int worker) {
     const asz_mx_box box = self->palette->box;
     for (int64_t i = 0; i < own->mixtures.count; i++)
         set_kind(self, own->first_kind + i, &own->mixtures.items[i]);
-    uint32_t *kinds = asz_mx_kinds_of_row(self->palette, box.first[1], box.first[2] + (int)item);
+    uint32_t *kinds = asz_mx_kinds_of_row(self->palette, box.first[1],
+                                          asz_mx_window_plane(&self->palette->window, box, (int)item));
     const uint32_t pure = self->pure_kinds, shift = (uint32_t)own->first_kind - pure;
     const int64_t points = (int64_t)asz_mx_side(box, 0) * asz_mx_side(box, 1);
     for (int64_t i = 0; i < points; i++)
@@ -111,9 +112,9 @@ static asz_status number_plane(void *shared, int64_t item, int worker) {
 static asz_status fill(filling *self, asz_budget *host) {
     asz_mx_palette *palette = self->palette;
     asz_pool *pool = self->bodies->pool;
-    const int planes = asz_mx_side(palette->box, 2);
-    ASZ_TRY(
-        asz_host_alloc(host, asz_size_mul(asz_mx_volume(palette->box), sizeof(uint32_t)), &palette->kinds));
+    const int planes = asz_mx_window_count(&palette->window, palette->box);
+    const int64_t area = (int64_t)asz_mx_side(palette->box, 0) * asz_mx_side(palette->box, 1);
+    ASZ_TRY(asz_host_alloc(host, asz_size_mul(area, planes * (int64_t)sizeof(uint32_t)), &palette->kinds));
     ASZ_TRY(asz_parallel_for(pool, planes, asz_pool_threads(pool), sort_plane, self));
     palette->count = self->pure_kinds;
     for (int z = 0; z < planes; z++) {
@@ -136,7 +137,7 @@ static asz_status fill(filling *self, asz_budget *host) {
 
 asz_status asz_mx_palette_fill(const asz_mx_plan *plan, const asz_mx_bodies *bodies, asz_budget *host,
                                asz_mx_palette *self) {
-    const int planes = asz_mx_side(self->box, 2);
+    const int planes = asz_mx_window_count(&self->window, self->box);
     filling work = {plan,
                     bodies,
                     self,

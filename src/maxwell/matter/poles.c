@@ -91,6 +91,20 @@ static asz_status lay_out_plane(asz_mx_engine *engine, laying *work, asz_mx_disp
     return asz_mx_sheet_write(engine, own->layout, work->plane, work->layout);
 }
 
+static asz_status join_ranks_boxes(asz_ranks *ranks, asz_mx_box *box) {
+    int64_t ends[2][3];
+    for (int axis = 0; axis < 3; axis++) {
+        ends[0][axis] = asz_mx_volume(*box) > 0 ? -box->first[axis] : -INT32_MAX;
+        ends[1][axis] = asz_mx_volume(*box) > 0 ? box->end[axis] : 0;
+    }
+    ASZ_TRY(asz_ranks_vote(ranks, (int64_t *)ends, 6));
+    for (int axis = 0; axis < 3 && ends[1][axis] > 0; axis++) {
+        box->first[axis] = (int)-ends[0][axis];
+        box->end[axis] = (int)ends[1][axis];
+    }
+    return ASZ_OK;
+}
+
 static asz_status lay_out(asz_mx_engine *engine, const asz_mx_bodies *bodies, int medium,
                           asz_mx_dispersion *own) {
     const int64_t values = ASZ_MX_LAYOUT * asz_mx_volume(plane_of(own->box, 0));
@@ -101,12 +115,13 @@ static asz_status lay_out(asz_mx_engine *engine, const asz_mx_bodies *bodies, in
     laying work = {asz_mx_engine_plan(engine)->scene, bodies, medium, .layout = memory.data,
                    .contacts = (asz_mx_box *)((double *)memory.data + values)};
     asz_status status = ASZ_OK;
-    for (int z = own->box.first[2]; status == ASZ_OK && z < own->box.end[2]; z++) {
-        work.plane = plane_of(own->box, z);
+    const asz_mx_window *held = asz_mx_held_planes(engine);
+    for (int place = 0; status == ASZ_OK && place < asz_mx_window_count(held, own->box); place++) {
+        work.plane = plane_of(own->box, asz_mx_window_plane(held, own->box, place));
         status = lay_out_plane(engine, &work, own);
     }
     asz_host_free(&memory);
-    return status;
+    return status == ASZ_OK ? join_ranks_boxes(asz_mx_engine_ranks(engine), &own->contact) : status;
 }
 
 static int components_of(const asz_mx_pole *pole) {

@@ -31,7 +31,7 @@ static asz_status fill(const asz_mx_source *source, unsigned format, const char 
 asz_status asz_mx_dump_write(const asz_mx_source *source, unsigned formats, const char *folder) {
     const unsigned known = 7 * ASZ_MX_AXIS_X | 7 * ASZ_MX_PLANE_X | ASZ_MX_VTK;
     for (unsigned format = 1; format <= ASZ_MX_VTK; format <<= 1) {
-        asz_mx_files files = {0};
+        asz_mx_files files = {!asz_mx_solver_leads(source->solver)};
         if (formats & known & format)
             ASZ_TRY(asz_mx_files_close(&files, fill(source, format, folder, &files)));
     }

@@ -38,13 +38,16 @@ asz_status asz_mx_make_folders_for(const char *path) {
 }
 
 asz_status asz_mx_files_open(asz_mx_files *files) {
+    if (files->absent)
+        return ASZ_OK;
     ASZ_TRY(asz_mx_make_folders_for(files->paths.paths[0]));
     return asz_outputs_open(files->paths.paths, files->paths.count, false, NULL, &files->outputs);
 }
 
 asz_status asz_mx_files_add(asz_mx_files *files, int file, const void *data, int64_t bytes) {
     files->sizes[file] += bytes;
-    return asz_outputs_write(files->outputs, file, files->sizes[file] - bytes, data, bytes);
+    return files->absent ? ASZ_OK
+                         : asz_outputs_write(files->outputs, file, files->sizes[file] - bytes, data, bytes);
 }
 
 asz_status asz_mx_files_add_text(asz_mx_files *files, int file, asz_text *text) {
@@ -57,7 +60,7 @@ asz_status asz_mx_files_add_text(asz_mx_files *files, int file, asz_text *text) 
 }
 
 asz_status asz_mx_files_close(asz_mx_files *files, asz_status status) {
-    if (status == ASZ_OK)
+    if (status == ASZ_OK && !files->absent)
         status = asz_outputs_commit(files->outputs);
     asz_outputs_close(files->outputs);
     asz_paths_free(&files->paths);

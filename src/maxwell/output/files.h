@@ -13,8 +13,9 @@ asz_status asz_mx_make_folders_for(const char *path);
 
 enum { ASZ_MX_MOST_FILES = 6 };
 
-/* A few files that take their names together, without waiting for the disk. Zeroed but for the paths. */
+/* A few files that take their names together, without waiting for the disk. Zeroed but for the first two. */
 typedef struct {
+    bool absent; /* on a rank that only helps rank 0 to find their values */
     asz_paths paths;
     asz_outputs *outputs;
     int64_t sizes[ASZ_MX_MOST_FILES];

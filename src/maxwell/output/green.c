@@ -35,7 +35,8 @@ int asz_mx_green_length(const asz_mx_axis *axis) {
 
 typedef struct {
     int halves[3];
-    double *factors[3]; /* each has room for its transform */
+    int64_t first, planes; /* along x */
+    double *factors[3];    /* each has room for its transform */
     double weight;
     double *spectrum;
 } term;
@@ -67,7 +68,7 @@ static asz_status add_to_plane(void *shared, int64_t kx, int worker) {
     const term *self = shared;
     for (int kz = 0; kz < self->halves[2]; kz++) {
         double *restrict row = self->spectrum + (kx * self->halves[2] + kz) * self->halves[1];
-        const double factor = self->weight * self->factors[0][kx] * self->factors[2][kz];
+        const double factor = self->weight * self->factors[0][self->first + kx] * self->factors[2][kz];
         for (int ky = 0; ky < self->halves[1]; ky++)
             row[ky] += factor * self->factors[1][ky];
     }
@@ -75,7 +76,7 @@ static asz_status add_to_plane(void *shared, int64_t kx, int worker) {
 }
 
 static asz_status integrate(const asz_mx_solver *solver, term *self) {
-    const asz_mx_axis *axes = solver->scene->axes;
+    const asz_mx_axis *axes = solver->stored.axes;
     double finest = INFINITY, longest = 0;
     for (int axis = 0; axis < 3; axis++) {
         finest = fmin(finest, axes[axis].spacing);
@@ -88,22 +89,25 @@ static asz_status integrate(const asz_mx_solver *solver, term *self) {
         for (int axis = 0; axis < 3; axis++)
             ASZ_TRY(find_factor(solver->fft_context, &axes[axis], time, self->factors[axis]));
         self->weight = LOG_STEP * time;
-        ASZ_TRY(asz_parallel_for(pool, self->halves[0], asz_pool_threads(pool), add_to_plane, self));
+        ASZ_TRY(asz_parallel_for(pool, self->planes, asz_pool_threads(pool), add_to_plane, self));
     }
     /* With images the potential is fixed only up to a constant, for which the integral has no limit. */
-    if (!asz_mx_axis_is_open(&axes[0]) || !asz_mx_axis_is_open(&axes[1]) || !asz_mx_axis_is_open(&axes[2]))
+    if (self->first == 0 &&
+        (!asz_mx_axis_is_open(&axes[0]) || !asz_mx_axis_is_open(&axes[1]) || !asz_mx_axis_is_open(&axes[2])))
         self->spectrum[0] = 0;
     return ASZ_OK;
 }
 
-asz_status asz_mx_green_spectrum(const asz_mx_solver *solver, double *spectrum) {
-    term self = {.spectrum = spectrum};
+asz_status asz_mx_green_spectrum(const asz_mx_solver *solver, int64_t first, int64_t end, double *spectrum) {
+    term self = {.first = first, .planes = end - first, .spectrum = spectrum};
+    if (first == end)
+        return ASZ_OK;
     int64_t room = 0;
     for (int axis = 0; axis < 3; axis++) {
-        self.halves[axis] = asz_mx_green_length(&solver->scene->axes[axis]) / 2 + 1;
+        self.halves[axis] = asz_mx_green_length(&solver->stored.axes[axis]) / 2 + 1;
         room = asz_max(room, 2 * (int64_t)self.halves[axis]);
     }
-    memset(spectrum, 0, sizeof(double) * self.halves[0] * self.halves[1] * self.halves[2]);
+    memset(spectrum, 0, sizeof(double) * self.planes * self.halves[1] * self.halves[2]);
     asz_memory factors = {0};
     ASZ_TRY(asz_host_alloc(asz_mx_engine_host(solver->engine), 3 * room * (int64_t)sizeof(double), &factors));
     for (int axis = 0; axis < 3; axis++)

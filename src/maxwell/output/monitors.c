@@ -53,6 +53,8 @@ static asz_status write_flux(report *self) {
     ASZ_TRY(asz_mx_make_room(self->solver, (asz_mx_box){.end = {count, 1, 1}}, 2, &self->values));
     double *flux = self->values.data, *incident = flux + count;
     ASZ_TRY(asz_mx_spectra_flux(self->solver->spectra, self->index, flux, incident));
+    if (!asz_mx_solver_leads(self->solver))
+        return ASZ_OK;
     asz_text text;
     asz_text_open(&text);
     begin_flux(self, &text);
@@ -109,7 +111,7 @@ static asz_status write_planes(report *self) {
     ASZ_TRY(
         asz_mx_make_room(self->solver, self->monitor->box, 2 * (int64_t)ASZ_MX_COMPONENTS, &self->values));
     for (int frequency = 0; frequency < self->monitor->frequencies; frequency++) {
-        asz_mx_files files = {0};
+        asz_mx_files files = {!asz_mx_solver_leads(self->solver)};
         ASZ_TRY(asz_mx_files_close(&files, fill_planes(self, frequency, &files)));
     }
     return ASZ_OK;

@@ -46,22 +46,24 @@ static asz_status set_results_aside(const asz_mx_output *self, const char *folde
     return asz_mx_set_results_aside(self->system_folder);
 }
 
-static asz_status begin(asz_mx_output *self, const char *folder) {
-    const asz_mx_scene *scene = self->solver->scene;
+static asz_status prepare_folders(asz_mx_output *self, const char *folder) {
     const bool restarts = present_step(self) > 0;
-    ASZ_TRY(asz_mx_path(self->system_folder, "%s/%s", folder, scene->name));
     ASZ_TRY(check_folder(self));
     if (!restarts)
         ASZ_TRY(set_results_aside(self, folder));
     ASZ_TRY(asz_mx_series_open(&self->series, folder));
     ASZ_TRY(asz_mx_write_parser_log(self->solver, folder));
-    for (int medium = 0; medium < scene->medium_count; medium++)
+    for (int medium = 0; medium < self->solver->scene->medium_count; medium++)
         ASZ_TRY(asz_mx_write_medium(self->solver, medium, folder));
-    if (!restarts)
-        return ASZ_OK;
-    ASZ_TRY(asz_mx_drop_dumps_after(self->system_folder, present_step(self)));
+    return restarts ? asz_mx_drop_dumps_after(self->system_folder, present_step(self)) : ASZ_OK;
+}
+
+static asz_status begin(asz_mx_output *self, const char *folder) {
+    ASZ_TRY(asz_mx_path(self->system_folder, "%s/%s", folder, self->solver->scene->name));
+    ASZ_TRY(asz_mx_solver_leads(self->solver) ? prepare_folders(self, folder)
+                                              : asz_mx_series_open(&self->series, folder));
     /* The earlier run may have been interrupted while it wrote this step's files. */
-    return asz_mx_output_at_stop(self);
+    return present_step(self) > 0 ? asz_mx_output_at_stop(self) : ASZ_OK;
 }
 
 asz_status asz_mx_output_open(const asz_mx_solver *solver, asz_mx_quantities *quantities, const char *folder,

@@ -1,4 +1,4 @@
-/* A run's results, in Octopus's folders, names and columns. */
+/* A run's results, in Octopus's folders, names and columns. All ranks make each call, and rank 0 writes. */
 #ifndef ASZ_MAXWELL_OUTPUT_OUTPUT_H
 #define ASZ_MAXWELL_OUTPUT_OUTPUT_H
 

@@ -22,7 +22,7 @@ static int64_t plane_size(const asz_mx_poisson *self) {
 static asz_status plan_axis(asz_mx_poisson *self, int axis) {
     const int64_t *points = self->points, *lengths = self->lengths;
     const int64_t shapes[3][2] = {{points[1], lengths[0]}, {points[2], lengths[1]}, {lengths[2], lengths[1]}};
-    const int64_t spectrum_strides[] = {1, points[1] * points[2]};
+    const int64_t spectrum_strides[] = {1, points[1] * asz_max(self->own_planes, 1)};
     asz_fft_options forward = {.rank = 2,
                                .shape = shapes[axis],
                                .axis_count = 1,
@@ -43,22 +43,44 @@ static asz_status allocate(const asz_mx_poisson *self, int64_t doubles, asz_memo
                           memory);
 }
 
+static int64_t first_kx_of(const asz_mx_poisson *self, int rank) {
+    return asz_part_start(self->halves[0], asz_ranks_count(self->turner.ranks), rank);
+}
+
+static asz_status share(asz_mx_poisson *self) {
+    asz_mx_engine *engine = self->solver->engine;
+    asz_ranks *ranks = asz_mx_engine_ranks(engine);
+    self->budgets.host = (asz_budget){"host", asz_budget_left(asz_mx_engine_host(engine))};
+    ASZ_TRY(
+        asz_turner_open(ranks, asz_context_pool(self->solver->context), NULL, &self->budgets, &self->turner));
+    self->own_planes = asz_mx_side(asz_mx_own_part(engine, self->solver->stored.whole), 2);
+    self->first_kx = first_kx_of(self, asz_ranks_own(ranks));
+    self->own_kx = first_kx_of(self, asz_ranks_own(ranks) + 1) - self->first_kx;
+    return ranks != NULL ? allocate(self, asz_size_mul(2 * self->own_kx, self->points[1] * self->points[2]),
+                                    &self->turned)
+                         : ASZ_OK;
+}
+
 asz_status asz_mx_poisson_open(const asz_mx_solver *solver, asz_mx_poisson *poisson) {
     int64_t *points = poisson->points, *halves = poisson->halves;
     poisson->solver = solver;
     for (int axis = 0; axis < 3; axis++) {
-        points[axis] = solver->scene->axes[axis].points;
-        poisson->lengths[axis] = asz_mx_green_length(&solver->scene->axes[axis]);
+        points[axis] = solver->stored.axes[axis].points;
+        poisson->lengths[axis] = asz_mx_green_length(&solver->stored.axes[axis]);
         halves[axis] = poisson->lengths[axis] / 2 + 1;
     }
-    const int64_t planes = asz_max(asz_size_mul(workers_for(poisson, points[2]), rows_size(poisson)),
-                                   asz_size_mul(workers_for(poisson, halves[0]), plane_size(poisson)));
-    ASZ_TRY(allocate(poisson, asz_size_mul(halves[0], halves[1] * halves[2]), &poisson->kernel));
-    ASZ_TRY(allocate(poisson, asz_size_mul(2 * halves[0], points[1] * points[2]), &poisson->spectrum));
+    ASZ_TRY(share(poisson));
+    const int64_t planes =
+        asz_max(asz_size_mul(workers_for(poisson, poisson->own_planes), rows_size(poisson)),
+                asz_size_mul(workers_for(poisson, poisson->own_kx), plane_size(poisson)));
+    ASZ_TRY(allocate(poisson, asz_size_mul(poisson->own_kx, halves[1] * halves[2]), &poisson->kernel));
+    ASZ_TRY(
+        allocate(poisson, asz_size_mul(2 * halves[0], points[1] * poisson->own_planes), &poisson->spectrum));
     ASZ_TRY(allocate(poisson, planes, &poisson->planes));
     for (int axis = 0; axis < 3; axis++)
         ASZ_TRY(plan_axis(poisson, axis));
-    return asz_mx_green_spectrum(solver, poisson->kernel.data);
+    return asz_mx_green_spectrum(solver, poisson->first_kx, poisson->first_kx + poisson->own_kx,
+                                 poisson->kernel.data);
 }
 
 void asz_mx_poisson_close(asz_mx_poisson *poisson) {
@@ -67,7 +89,9 @@ void asz_mx_poisson_close(asz_mx_poisson *poisson) {
         asz_fft_close(poisson->backward[axis]);
     }
     asz_host_free(&poisson->kernel);
+    asz_turner_close(&poisson->turner);
     asz_host_free(&poisson->spectrum);
+    asz_host_free(&poisson->turned);
     asz_host_free(&poisson->planes);
     *poisson = (asz_mx_poisson){0};
 }
@@ -80,7 +104,7 @@ typedef struct {
 
 /* Fills a line, whose elements have `width` doubles, from the end of its axis to its length. */
 static void pad(const problem *self, int axis, int64_t width, double *line) {
-    const asz_mx_axis *along = &self->poisson->solver->scene->axes[axis];
+    const asz_mx_axis *along = &self->poisson->solver->stored.axes[axis];
     const int64_t length = self->poisson->lengths[axis];
     if (asz_mx_axis_is_open(along)) {
         memset(line + along->points * width, 0, sizeof(double) * (size_t)((length - along->points) * width));
@@ -133,7 +157,8 @@ static asz_status convolve_plane(void *shared, int64_t kx, int worker) {
     const problem *self = shared;
     const asz_mx_poisson *poisson = self->poisson;
     const int64_t row = 2 * poisson->points[1], padded_row = 2 * poisson->lengths[1];
-    double *kept = (double *)poisson->spectrum.data + kx * poisson->points[2] * row;
+    double *kept = (double *)(poisson->turner.ranks != NULL ? poisson->turned : poisson->spectrum).data +
+                   kx * poisson->points[2] * row;
     double *plane = (double *)poisson->planes.data + worker * plane_size(poisson);
     for (int64_t z = 0; z < poisson->points[2]; z++) {
         memcpy(plane + z * padded_row, kept + z * row, sizeof(double) * (size_t)row);
@@ -155,10 +180,30 @@ static asz_status for_each(problem *self, int64_t items, asz_loop_body body) {
                             workers_for(self->poisson, items), body, self);
 }
 
+static asz_slab_block find_block(const void *user, int side, int peer) {
+    const asz_mx_poisson *self = user;
+    const int64_t row = 2 * self->points[1] * (int64_t)sizeof(double);
+    const asz_mx_planes planes = asz_mx_planes_of_rank(self->solver->engine, peer);
+    const int64_t first = first_kx_of(self, peer), each = self->own_planes * row;
+    if ((side == 0 ? self->own_planes : self->own_kx) == 0)
+        return (asz_slab_block){0};
+    return side == 0
+               ? (asz_slab_block){(char *)self->spectrum.data + first * each,
+                                  (first_kx_of(self, peer + 1) - first) * each, 1}
+               : (asz_slab_block){(char *)self->turned.data + planes.first * row,
+                                  (planes.end - planes.first) * row, self->own_kx, self->points[2] * row};
+}
+
+static asz_status turn(asz_mx_poisson *self, int from) {
+    return self->turner.ranks != NULL ? asz_turn(&self->turner, find_block, self, from, NULL) : ASZ_OK;
+}
+
 asz_status asz_mx_poisson_solve(asz_mx_poisson *poisson, asz_mx_parity parity, double *values) {
     problem self = {.poisson = poisson, .parity = parity};
     self.values = values;
-    ASZ_TRY(for_each(&self, poisson->points[2], transform_rows));
-    ASZ_TRY(for_each(&self, poisson->halves[0], convolve_plane));
-    return for_each(&self, poisson->points[2], restore_rows);
+    ASZ_TRY(for_each(&self, poisson->own_planes, transform_rows));
+    ASZ_TRY(turn(poisson, 0));
+    ASZ_TRY(for_each(&self, poisson->own_kx, convolve_plane));
+    ASZ_TRY(turn(poisson, 1));
+    return for_each(&self, poisson->own_planes, restore_rows);
 }

@@ -12,6 +12,7 @@ struct asz_mx_quantities {
     const asz_mx_solver *solver;
     asz_mx_helmholtz helmholtz;
     asz_memory fields, piece;
+    asz_mx_quantity wanted;
 };
 
 static bool is_helmholtz_part(asz_mx_quantity quantity) {
@@ -24,13 +25,15 @@ static asz_mx_helmholtz_part part_of(asz_mx_quantity quantity) {
         .transverse = quantity != ASZ_MX_LONGITUDINAL_ELECTRIC && quantity != ASZ_MX_LONGITUDINAL_MAGNETIC};
 }
 
+static bool comes_of_potentials(asz_mx_quantity quantity) {
+    return is_helmholtz_part(quantity) || quantity == ASZ_MX_VECTOR_POTENTIAL ||
+           quantity == ASZ_MX_MAGNETIC_DIFFERENCE;
+}
+
 static bool needs_potentials(const asz_mx_scene *scene) {
-    for (int i = 0; i < scene->dump_count; i++) {
-        const asz_mx_quantity quantity = scene->dumps[i].quantity;
-        if (is_helmholtz_part(quantity) || quantity == ASZ_MX_VECTOR_POTENTIAL ||
-            quantity == ASZ_MX_MAGNETIC_DIFFERENCE)
+    for (int i = 0; i < scene->dump_count; i++)
+        if (comes_of_potentials(scene->dumps[i].quantity))
             return true;
-    }
     return scene->series >> ASZ_MX_TRANSVERSE_ELECTRIC != 0;
 }
 
@@ -74,6 +77,16 @@ static asz_status read_fields(asz_mx_quantities *self, asz_mx_box box) {
     return asz_mx_volume(box) > 0 ? asz_mx_solver_read(self->solver, box, self->fields.data) : ASZ_OK;
 }
 
+static asz_status read_own_fields(void *solver, asz_mx_box box, double *fields) {
+    return asz_mx_solver_read(solver, box, fields);
+}
+
+static asz_status collect_fields(asz_mx_quantities *self, asz_mx_box box) {
+    ASZ_TRY(asz_mx_make_room(self->solver, box, ASZ_MX_COMPONENTS, &self->fields));
+    return asz_mx_collect(self->solver, box, ASZ_MX_COMPONENTS, read_own_fields, (void *)self->solver,
+                          self->fields.data);
+}
+
 /* Of what was last read, over that box. */
 static const double *component_read(const asz_mx_quantities *self, asz_mx_box box, int half, int component) {
     return (double *)self->fields.data + (half * ASZ_MX_MAGNETIC + component) * asz_mx_volume(box);
@@ -93,9 +106,9 @@ static asz_status add_divergence(asz_mx_quantities *self, int half, double facto
             asz_mx_box from = box;
             from.first[axis] = (int)ranges[i][0];
             from.end[axis] = (int)ranges[i][1];
-            ASZ_TRY(read_fields(self, from));
-            const asz_mx_derivative derivative = {axis, asz_mx_parity_of(scene, half, axis),   factor, from,
-                                                  box,  component_read(self, from, half, axis)};
+            ASZ_TRY(collect_fields(self, from));
+            const asz_mx_derivative derivative = {scene, axis, asz_mx_parity_of(scene, half, axis),   factor,
+                                                  from,  box,  component_read(self, from, half, axis)};
             ASZ_TRY(asz_mx_add_derivative(self->solver, derivative, sums));
         }
     }
@@ -118,7 +131,7 @@ static void clear_outside(asz_mx_box kept, asz_mx_box box, double *vector) {
 
 static asz_status read_part(asz_mx_quantities *self, asz_mx_quantity quantity, asz_mx_box box,
                             double *values) {
-    ASZ_TRY(asz_mx_helmholtz_read(&self->helmholtz, part_of(quantity), box, values));
+    ASZ_TRY(asz_mx_helmholtz_read(&self->helmholtz, box, values));
     if (quantity == ASZ_MX_MAGNETIC_DIFFERENCE) {
         ASZ_TRY(read_fields(self, box));
         const double *magnetic = component_read(self, box, 1, 0);
@@ -129,8 +142,9 @@ static asz_status read_part(asz_mx_quantities *self, asz_mx_quantity quantity, a
     return ASZ_OK;
 }
 
-static asz_status read_piece(asz_mx_quantities *self, asz_mx_quantity quantity, asz_mx_box box,
-                             double *values) {
+static asz_status read_own_piece(void *user, asz_mx_box box, double *values) {
+    asz_mx_quantities *self = user;
+    const asz_mx_quantity quantity = self->wanted;
     const size_t bytes = sizeof(double) * (size_t)(asz_mx_components_of(quantity) * asz_mx_volume(box));
     memset(values, 0, bytes);
     if (is_helmholtz_part(quantity) || quantity == ASZ_MX_MAGNETIC_DIFFERENCE)
@@ -143,11 +157,6 @@ static asz_status read_piece(asz_mx_quantities *self, asz_mx_quantity quantity, 
         ASZ_TRY(read_fields(self, box));
         memcpy(values, component_read(self, box, quantity == ASZ_MX_MAGNETIC_FIELD, 0), bytes);
         return ASZ_OK;
-    case ASZ_MX_ELECTRIC_DIVERGENCE:
-    case ASZ_MX_MAGNETIC_DIVERGENCE:
-        return add_divergence(self, quantity == ASZ_MX_MAGNETIC_DIVERGENCE, 1, box, values);
-    case ASZ_MX_CHARGE_DENSITY:
-        return add_divergence(self, 0, ASZ_MX_EPSILON_0, box, values);
     case ASZ_MX_EXTERNAL_CURRENT:
     case ASZ_MX_TOTAL_CURRENT:
         return add_current(self->solver, quantity == ASZ_MX_TOTAL_CURRENT, box, values);
@@ -157,6 +166,21 @@ static asz_status read_piece(asz_mx_quantities *self, asz_mx_quantity quantity, 
         ASZ_TRY(read_fields(self, box));
         return asz_mx_local_quantity(self->solver, quantity, box, self->fields.data, values);
     }
+}
+
+/* A divergence needs other ranks' planes, and the potentials their help. */
+static asz_status read_piece(asz_mx_quantities *self, asz_mx_quantity quantity, asz_mx_box box,
+                             double *values) {
+    if (quantity == ASZ_MX_ELECTRIC_DIVERGENCE || quantity == ASZ_MX_MAGNETIC_DIVERGENCE ||
+        quantity == ASZ_MX_CHARGE_DENSITY) {
+        memset(values, 0, sizeof(double) * (size_t)asz_mx_volume(box));
+        return add_divergence(self, quantity == ASZ_MX_MAGNETIC_DIVERGENCE,
+                              quantity == ASZ_MX_CHARGE_DENSITY ? ASZ_MX_EPSILON_0 : 1, box, values);
+    }
+    if (comes_of_potentials(quantity))
+        ASZ_TRY(asz_mx_helmholtz_solve(&self->helmholtz, part_of(quantity)));
+    self->wanted = quantity;
+    return asz_mx_collect(self->solver, box, asz_mx_components_of(quantity), read_own_piece, self, values);
 }
 
 asz_status asz_mx_quantity_read(asz_mx_quantities *quantities, asz_mx_quantity quantity, asz_mx_box box,

@@ -71,6 +71,8 @@ asz_status asz_mx_series_open(asz_mx_series *series, const char *folder) {
     series->probed = calloc((size_t)most_points + 1, ASZ_MX_COMPONENTS * sizeof(double));
     if (series->tables == NULL || series->probed == NULL)
         return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for the series");
+    if (!asz_mx_solver_leads(series->solver))
+        return ASZ_OK;
     series->table_count = FIRST_CURRENT + scene->medium_count;
     if (scene->energy_series)
         ASZ_TRY(open_energy(series, folder));
@@ -98,7 +100,7 @@ static asz_status add_row(asz_mx_series *self, int place, int64_t step, const do
 
 static asz_status add_vector(asz_mx_series *self, int quantity, int64_t step, const double *values,
                              int64_t stride) {
-    for (int c = 0; c < 3 && is_wanted(self, quantity); c++)
+    for (int c = 0; c < 3 && is_wanted(self, quantity) && self->table_count > 0; c++)
         ASZ_TRY(add_row(self, 3 * quantity + c, step, values + c, self->solver->scene->probes.count, stride));
     return ASZ_OK;
 }
@@ -114,6 +116,8 @@ static asz_status add_energy(asz_mx_series *self, int64_t step, const double *re
 asz_status asz_mx_series_record(asz_mx_series *series, int64_t step, const double *record) {
     const asz_mx_solver *solver = series->solver;
     const asz_mx_scene *scene = solver->scene;
+    if (series->table_count == 0)
+        return ASZ_OK;
     if (scene->energy_series)
         ASZ_TRY(add_energy(series, step, record));
     if (is_wanted(series, ASZ_MX_ELECTRIC_FIELD) || is_wanted(series, ASZ_MX_MAGNETIC_FIELD))

@@ -75,7 +75,7 @@ static asz_status add_rows(void *shared, int64_t item, int worker) {
 }
 
 asz_status asz_mx_add_derivative(const asz_mx_solver *solver, asz_mx_derivative derivative, double *sums) {
-    const asz_mx_axis *axis = &solver->scene->axes[derivative.axis];
+    const asz_mx_axis *axis = &derivative.scene->axes[derivative.axis];
     const int width = asz_mx_side(derivative.to, 0);
     if (axis->points == 1 || width == 0 || asz_mx_volume(derivative.from) == 0)
         return ASZ_OK;

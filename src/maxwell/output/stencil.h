@@ -12,11 +12,6 @@ static inline bool asz_mx_axis_is_open(const asz_mx_axis *axis) {
     return axis->boundary != ASZ_MX_PERIODIC && !asz_mx_axis_reflects(axis);
 }
 
-static inline int64_t asz_mx_dense_place(asz_mx_box box, int x, int y, int z) {
-    return ((int64_t)(z - box.first[2]) * asz_mx_side(box, 1) + (y - box.first[1])) * asz_mx_side(box, 0) +
-           (x - box.first[0]);
-}
-
 /* The sign that the mirrors of each axis give to a quantity. */
 typedef struct {
     int along[3];
@@ -43,6 +38,7 @@ static inline asz_mx_image asz_mx_image_of(const asz_mx_axis *axis, int index, i
 
 /* `from` covers `to` on the other two axes. Points outside it add nothing. */
 typedef struct {
+    const asz_mx_scene *scene; /* whose axes these are */
     int axis;
     asz_mx_parity parity;
     double factor;

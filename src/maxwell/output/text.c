@@ -52,7 +52,7 @@ static asz_status add_piece(sheet *self, asz_mx_files *files) {
     ASZ_TRY(asz_mx_make_room(source->solver, self->piece, asz_ceil_div(self->row_bytes + 1, sizeof(double)),
                              &self->text));
     ASZ_TRY(source->read(source->user, self->piece, self->values.data));
-    for (self->component = 0; self->component < source->components; self->component++) {
+    for (self->component = 0; self->component < source->components && !files->absent; self->component++) {
         ASZ_TRY(asz_parallel_for_all(pool, asz_ceil_div(asz_mx_volume(self->piece), ROWS_IN_ITEM),
                                      asz_pool_threads(pool), format_rows, self));
         ASZ_TRY(asz_mx_files_add(files, self->component, self->text.data,

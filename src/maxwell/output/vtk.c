@@ -43,6 +43,8 @@ static asz_status add_values(const asz_mx_source *source, asz_memory *values, as
         ASZ_TRY(asz_mx_make_room(solver, piece, source->components, values));
         ASZ_TRY(asz_mx_make_room(solver, piece, source->components, words));
         ASZ_TRY(source->read(source->user, piece, values->data));
+        if (files->absent)
+            continue;
         interleave(values->data, asz_mx_volume(piece), source->components, words->data);
         ASZ_TRY(asz_mx_files_add(files, 0, words->data,
                                  asz_mx_volume(piece) * source->components * (int64_t)sizeof(double)));

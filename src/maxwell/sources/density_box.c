@@ -36,13 +36,18 @@ static asz_status survey_tile(void *user, const asz_mx_tile *tile) {
     return ASZ_OK;
 }
 
-/* Returns the peak. */
-static double shrink(const survey *self, int workers, asz_mx_box *box) {
-    double peak = 0;
-    for (int64_t i = 0; i < workers * self->starts[3]; i++) {
+/* Into the first worker's. */
+static asz_status join_peaks(const survey *self, int workers, asz_ranks *ranks) {
+    for (int64_t i = self->starts[3]; i < workers * self->starts[3]; i++)
         self->peaks[i % self->starts[3]] = fmax(self->peaks[i % self->starts[3]], self->peaks[i]);
+    return asz_ranks_reduce(ranks, ASZ_MOST_DOUBLES, self->peaks, self->starts[3], ASZ_EVERY_RANK);
+}
+
+/* Returns the peak. */
+static double shrink(const survey *self, asz_mx_box *box) {
+    double peak = 0;
+    for (int64_t i = 0; i < self->starts[1]; i++)
         peak = fmax(peak, self->peaks[i]);
-    }
     for (int axis = 0; axis < 3; axis++) {
         const double *peaks = self->peaks + self->starts[axis];
         while (box->first[axis] < box->end[axis] && peaks[box->first[axis]] <= ASZ_MX_NEGLIGIBLE * peak)
@@ -65,8 +70,11 @@ static asz_status search(asz_mx_engine *engine, const asz_mx_density *density, a
     ASZ_TRY(asz_host_alloc(asz_mx_engine_host(engine), workers * self.starts[3] * (int64_t)sizeof(double),
                            &peaks));
     self.peaks = memset(peaks.data, 0, (size_t)peaks.bytes);
-    const asz_status status = asz_mx_each_tile(context, scene, *box, (asz_mx_visitor){survey_tile, &self});
-    *peak = shrink(&self, workers, box);
+    asz_status status =
+        asz_mx_each_tile(context, scene, asz_mx_own_part(engine, *box), (asz_mx_visitor){survey_tile, &self});
+    if (status == ASZ_OK)
+        status = join_peaks(&self, workers, asz_mx_engine_ranks(engine));
+    *peak = shrink(&self, box);
     asz_host_free(&peaks);
     return status;
 }

@@ -14,10 +14,11 @@ static asz_status fill_tile(void *user, const asz_mx_tile *tile) {
                               self->values + tile->offset);
 }
 
-static asz_status fill(asz_mx_engine *engine, const asz_mx_density *density, int planes, double *values) {
+static asz_status fill(asz_mx_engine *engine, const asz_mx_density *density, asz_mx_box box, int planes,
+                       double *values) {
     filling work = {density, values};
-    for (asz_mx_box part = density->box; part.first[2] < density->box.end[2]; part.first[2] += planes) {
-        part.end[2] = (int)asz_min(part.first[2] + planes, density->box.end[2]);
+    for (asz_mx_box part = box; part.first[2] < box.end[2]; part.first[2] += planes) {
+        part.end[2] = (int)asz_min(part.first[2] + planes, box.end[2]);
         ASZ_TRY(asz_mx_each_tile(asz_mx_engine_device(engine)->context, asz_mx_engine_plan(engine)->scene,
                                  part, (asz_mx_visitor){fill_tile, &work}));
         ASZ_TRY(asz_mx_sheet_write(engine, density->sheet, part, values));
@@ -35,7 +36,10 @@ asz_status asz_mx_density_fix(asz_mx_engine *engine, asz_mx_density *density) {
     const int planes = (int)asz_clamp(POINTS_FOR_EACH_WRITE / area, 1, asz_mx_side(box, 2));
     asz_memory values;
     ASZ_TRY(asz_host_alloc(asz_mx_engine_host(engine), planes * area * (int64_t)sizeof(double), &values));
-    const asz_status status = fill(engine, density, planes, values.data);
+    asz_status status = ASZ_OK;
+    for (int piece = 0; piece < ASZ_MX_PIECES && status == ASZ_OK; piece++)
+        status = fill(engine, density, asz_mx_window_box(asz_mx_held_planes(engine), piece, box), planes,
+                      values.data);
     asz_host_free(&values);
     return status;
 }

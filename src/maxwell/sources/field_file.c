@@ -19,6 +19,7 @@ typedef struct {
     locale_t locale;
     int components, number_bytes; /* which are 0 for text */
     char word[WORD_BYTES];        /* the latest; empty at the end of the file */
+    asz_mx_box kept;
 } field_file;
 
 #define REFUSE(self, format, ...) ASZ_FAIL(ASZ_BAD_INPUT, "%s: " format, (self)->path, __VA_ARGS__)
@@ -140,13 +141,19 @@ static asz_status read_vtk_header(field_file *self) {
 }
 
 static asz_status read_values(field_file *self, int axis, double *values) {
+    const int *sides = self->scene->whole.end;
+    int at[3] = {0};
     for (int64_t point = 0; point < asz_mx_volume(self->scene->whole); point++) {
         double numbers[3] = {0};
         for (int c = 0; c < self->components; c++)
             ASZ_TRY((self->number_bytes > 0 ? next_big_endian : next_number)(self, &numbers[c]));
-        values[point] = numbers[self->components > 1 ? axis : 0];
-        if (!isfinite(values[point]))
+        const double value = numbers[self->components > 1 ? axis : 0];
+        if (!isfinite(value))
             return REFUSE(self, "the value of point %" PRId64 " is not finite", point + 1);
+        if (asz_mx_holds(&self->kept, at[0], at[1], at[2]))
+            *values++ = value;
+        for (int d = 0; d < 3 && ++at[d] == sides[d]; d++)
+            at[d] = 0;
         if (point % VALUES_BETWEEN_CHECKS == 0)
             ASZ_TRY(asz_pool_check(NULL));
     }
@@ -176,8 +183,9 @@ static asz_status read_file(field_file *self, int axis, double *values) {
     return ASZ_OK;
 }
 
-asz_status asz_mx_field_file_read(const char *path, const asz_mx_scene *scene, int axis, double *values) {
-    field_file self = {path, scene, fopen(path, "rbe"), .components = 1};
+asz_status asz_mx_field_file_read(const char *path, const asz_mx_scene *scene, int axis, asz_mx_box box,
+                                  double *values) {
+    field_file self = {path, scene, fopen(path, "rbe"), .components = 1, .kept = box};
     if (self.stream == NULL)
         return REFUSE(&self, "%s", strerror(errno));
     self.locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);

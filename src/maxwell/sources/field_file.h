@@ -4,7 +4,8 @@
 
 #include "maxwell/scene/scene.h"
 
-/* Into a dense array [z][y][x]. Of a file of vectors it takes the component along `axis`. */
-asz_status asz_mx_field_file_read(const char *path, const asz_mx_scene *scene, int axis, double *values);
+/* Into a dense array [z][y][x] over the box. Of a file of vectors it takes the component along `axis`. */
+asz_status asz_mx_field_file_read(const char *path, const asz_mx_scene *scene, int axis, asz_mx_box box,
+                                  double *values);
 
 #endif

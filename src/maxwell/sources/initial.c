@@ -12,6 +12,7 @@ struct asz_mx_initial {
     const asz_mx_scene *scene;
     double uniform[ASZ_MX_COMPONENTS];
     double *fields;     /* that are being added to */
+    asz_mx_box own;     /* of this rank, in the input's axes */
     asz_memory files[]; /* for each row; empty if it names none */
 };
 
@@ -29,9 +30,8 @@ static asz_status add_formula(const asz_mx_tile *tile, const asz_mx_initial_fiel
 }
 
 static void add_file(const asz_mx_initial *self, const asz_mx_tile *tile, int row, tile_fields sums) {
-    const asz_mx_axis *axes = self->scene->axes;
-    const double *values = (const double *)self->files[row].data + tile->first[0] +
-                           ((int64_t)tile->first[2] * axes[1].points + tile->first[1]) * axes[0].points;
+    const double *values = (const double *)self->files[row].data +
+                           asz_mx_dense_place(self->own, tile->first[0], tile->first[1], tile->first[2]);
     for (int i = 0; i < tile->count; i++)
         sums[self->scene->initial_fields[row].component][i] += values[i];
 }
@@ -122,8 +122,9 @@ static asz_status prepare(asz_mx_engine *engine, asz_mx_initial *self) {
         if (field->kind != ASZ_MX_FROM_FILE)
             continue;
         ASZ_TRY(asz_host_alloc(asz_mx_engine_host(engine),
-                               asz_size_mul(asz_mx_volume(scene->whole), sizeof(double)), &self->files[row]));
-        ASZ_TRY(asz_mx_field_file_read(field->path, scene, field->component % 3, self->files[row].data));
+                               asz_size_mul(asz_mx_volume(self->own), sizeof(double)), &self->files[row]));
+        ASZ_TRY(asz_mx_field_file_read(field->path, scene, field->component % 3, self->own,
+                                       self->files[row].data));
     }
     return asz_mx_uniform_at(scene, 0, self->uniform);
 }
@@ -134,6 +135,8 @@ asz_status asz_mx_initial_open(asz_mx_engine *engine, const asz_mx_scene *scene,
         return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for the initial fields");
     self->context = asz_mx_engine_device(engine)->context;
     self->scene = scene;
+    const asz_mx_scene *stored = asz_mx_engine_plan(engine)->scene;
+    self->own = asz_mx_swapped_box(stored->swap, asz_mx_own_part(engine, stored->whole));
     const asz_status status = prepare(engine, self);
     if (status == ASZ_OK)
         *initial = self;

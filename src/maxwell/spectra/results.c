@@ -7,8 +7,9 @@
 typedef struct {
     asz_mx_engine *engine;
     const asz_mx_transforms *transforms;
-    const asz_mx_face *face;
-    int64_t values; /* in one sample */
+    asz_mx_box all;   /* of the face */
+    asz_mx_face face; /* in its own planes */
+    int64_t values;   /* in one sample */
     asz_memory memory;
     double *batch, *sums; /* [slot][z][channel][y][x], and the same with real and imaginary for the slot */
 } reader;
@@ -19,20 +20,22 @@ static int64_t samples_taken(const asz_mx_engine *engine, const asz_mx_transform
 
 /* Its memory is to be freed even if this fails. */
 static asz_status open_reader(const asz_mx_spectra *spectra, int monitor, int face, reader *self) {
-    *self = (reader){spectra->engine, &spectra->monitors[monitor], &spectra->monitors[monitor].faces[face]};
-    const asz_mx_box row = asz_mx_face_rows(self->face, 0, 1);
+    *self = (reader){spectra->engine, &spectra->monitors[monitor], spectra->monitors[monitor].faces[face].box,
+                     spectra->monitors[monitor].faces[face]};
+    self->face.box = asz_mx_own_part(self->engine, self->all);
+    const asz_mx_box row = asz_mx_face_rows(&self->face, 0, 1);
     self->values = asz_mx_volume(row);
     ASZ_TRY(asz_host_alloc(asz_mx_engine_host(self->engine),
                            self->values * (ASZ_MX_BATCH + 2) * (int64_t)sizeof(double), &self->memory));
     self->batch = self->memory.data;
     self->sums = self->batch + ASZ_MX_BATCH * self->values;
-    return asz_mx_sheet_read(self->engine, self->face->samples, row, self->batch);
+    return asz_mx_sheet_read(self->engine, self->face.samples, row, self->batch);
 }
 
 static asz_status read_frequency(const reader *self, int frequency) {
     const asz_mx_sampling *sampling = &self->transforms->sampling;
     const int64_t samples = samples_taken(self->engine, self->transforms);
-    ASZ_TRY(asz_mx_sheet_read(self->engine, self->face->sums, asz_mx_face_rows(self->face, frequency, 1),
+    ASZ_TRY(asz_mx_sheet_read(self->engine, self->face.sums, asz_mx_face_rows(&self->face, frequency, 1),
                               self->sums));
     for (int64_t sample = samples - samples % ASZ_MX_BATCH; sample < samples; sample++) {
         const double phase = asz_mx_sample_phase(sampling, frequency, sample);
@@ -49,8 +52,8 @@ static asz_status read_frequency(const reader *self, int frequency) {
 
 /* `part` is 0 for the real one, and 1 for the imaginary one. */
 static double transform_at(const reader *self, int part, int channel, const int point[3]) {
-    const asz_mx_box box = self->face->box;
-    const int64_t plane = (int64_t)(point[2] - box.first[2]) * self->face->channels + channel;
+    const asz_mx_box box = self->face.box;
+    const int64_t plane = (int64_t)(point[2] - box.first[2]) * self->face.channels + channel;
     const int64_t row = plane * asz_mx_side(box, 1) + point[1] - box.first[1];
     return self->sums[part * self->values + row * asz_mx_side(box, 0) + point[0] - box.first[0]];
 }
@@ -83,14 +86,14 @@ static double length_at(const asz_mx_scene *scene, asz_mx_box box, int axis, int
 
 static double flux_through(const reader *self) {
     const asz_mx_scene *scene = asz_mx_engine_plan(self->engine)->scene;
-    const asz_mx_face *face = self->face;
+    const asz_mx_face *face = &self->face;
     const int first = asz_mx_across(face->normal, 0), second = asz_mx_across(face->normal, 1);
     double sum = 0;
     for (int64_t i = 0; i < asz_mx_volume(face->box); i++) {
         int point[3];
         point_of(face->box, i, point);
-        const double area = length_at(scene, face->box, first, point[first]) *
-                            length_at(scene, face->box, second, point[second]);
+        const double area = length_at(scene, self->all, first, point[first]) *
+                            length_at(scene, self->all, second, point[second]);
         for (int part = 0; part < 2; part++)
             sum += area * (transform_at(self, part, 0, point) * transform_at(self, part, 3, point) -
                            transform_at(self, part, 1, point) * transform_at(self, part, 2, point));
@@ -115,6 +118,8 @@ asz_status asz_mx_spectra_flux(asz_mx_spectra *spectra, int monitor, double *flu
     memset(flux, 0, (size_t)transforms->monitor->frequencies * sizeof *flux);
     for (int face = 0; face < transforms->face_count; face++)
         ASZ_TRY(add_flux(spectra, monitor, face, flux));
+    ASZ_TRY(asz_ranks_reduce(asz_mx_engine_ranks(spectra->engine), ASZ_SUM_DOUBLES, flux,
+                             transforms->monitor->frequencies, ASZ_EVERY_RANK));
     return asz_mx_incident_spectrum(spectra->engine, transforms, samples_taken(spectra->engine, transforms),
                                     incident);
 }
@@ -140,15 +145,21 @@ asz_status asz_mx_spectra_fields(asz_mx_spectra *spectra, int monitor, int frequ
     asz_status status = open_reader(spectra, monitor, 0, &self);
     if (status == ASZ_OK)
         status = read_frequency(&self, frequency);
-    const int64_t points = asz_mx_volume(self.face->box);
-    for (int64_t i = 0; status == ASZ_OK && i < 2 * points; i++) {
+    const int64_t points = asz_mx_volume(self.all),
+                  bytes = 2 * points * ASZ_MX_COMPONENTS * (int64_t)sizeof(double);
+    const int64_t first =
+        2 * asz_mx_dense_place(self.all, self.all.first[0], self.all.first[1], self.face.box.first[2]);
+    memset(fields, 0, (size_t)bytes);
+    for (int64_t i = 0; status == ASZ_OK && i < 2 * asz_mx_volume(self.face.box); i++) {
         int point[3];
         double values[ASZ_MX_COMPONENTS];
-        point_of(self.face->box, i / 2, point);
+        point_of(self.face.box, i / 2, point);
         fields_at(&self, spectra->media, (int)(i % 2), point, values);
         for (int c = 0; c < ASZ_MX_COMPONENTS; c++)
-            fields[2 * points * c + i] = values[c];
+            fields[2 * points * c + first + i] = values[c];
     }
     asz_host_free(&self.memory);
-    return status;
+    ASZ_TRY(status);
+    return asz_ranks_reduce(asz_mx_engine_ranks(spectra->engine), ASZ_ANY_BITS, fields, bytes,
+                            ASZ_EVERY_RANK);
 }

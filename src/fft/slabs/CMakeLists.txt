@@ -1,0 +1,1 @@
+target_sources(fft_objects PRIVATE plan.c turn.c)
