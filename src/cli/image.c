@@ -3,6 +3,7 @@
 
 static int run(asz_cli_image_options *options) {
     asz_cli_session *session = &options->session;
+    session->options.ranks = asz_cli_ranks();
     if (session->options.device == ASZ_DEVICE_AUTO &&
         !asz_synthesis_may_want_gpu(&options->job, session->options.threads)) {
         session->options.device = ASZ_DEVICE_CPU;

@@ -3,7 +3,14 @@
 #include "base/error.h"
 #include "base/machine.h"
 #include "base/sizes.h"
+#include "dialect/isa.h"
 #include "gpu/memory.h"
+#include "ranks/ranks.h"
+
+int64_t asz_image_first_row(int64_t height, int ranks, int rank) {
+    enum { ROWS = 2 * ASZ_MOST_LANES }; /* a pair of strips may share a transform */
+    return asz_min(asz_part_start(asz_ceil_div(height, ROWS), ranks, rank) * ROWS, height);
+}
 
 void asz_image_commons_open(asz_context *context, int64_t host_limit, int64_t device_limit,
                             asz_image_commons *commons) {

@@ -5,14 +5,29 @@
 
 #include "gpu/context.h"
 
-typedef enum { ASZ_LAYER_BUFFER, ASZ_HALF_BUFFER, ASZ_LINE_BUFFER, ASZ_HOST_BUFFERS } asz_host_buffer;
+typedef enum {
+    ASZ_LAYER_BUFFER,
+    ASZ_HALF_BUFFER,
+    ASZ_LINE_BUFFER,
+    ASZ_TURNED_BUFFER, /* these three only with ranks */
+    ASZ_JOINT_BUFFER,
+    ASZ_GUEST_BUFFER,
+    ASZ_HOST_BUFFERS
+} asz_host_buffer;
 
 typedef struct {
     asz_gpu *gpu;
     int64_t host_limit, device_limit; /* of each imager, in the place of the context's */
     asz_budgets budgets;
     asz_memory buffers[ASZ_HOST_BUFFERS], windows;
+
+    /* With ranks, imagers on the CPU transform their grids over slabs. All ranks then open and call them
+     * together, each with its own samples, and a call reads or writes only the rank's rows of the image. */
+    asz_ranks *ranks;
 } asz_image_commons;
+
+/* A rank's first row; the count of ranks gives the end of the last one's. */
+int64_t asz_image_first_row(int64_t height, int ranks, int rank);
 
 /* It must not move, and is closed after its imagers. */
 void asz_image_commons_open(asz_context *context, int64_t host_limit, int64_t device_limit,

@@ -11,8 +11,9 @@
 static asz_status open_driver(asz_imager *imager, const asz_image_problem *problem,
                               const asz_image_method *wish) {
     asz_context *context = imager->context;
-    const asz_image_machine machine =
+    asz_image_machine machine =
         imager->gpu != NULL ? asz_image_gpu_machine(context, problem) : asz_image_cpu_machine(context);
+    machine.ranks = imager->commons != NULL ? imager->commons->ranks : NULL;
     asz_image_driver *driver = NULL;
     asz_status status =
         asz_image_plan_open(asz_context_pool(context), problem, &machine, wish, &imager->plan);

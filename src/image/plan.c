@@ -62,6 +62,23 @@ static asz_status find_design(asz_pool *pool, const asz_image_setting *setting, 
     return refuse(setting, narrows(wish));
 }
 
+/* The ranks' grids are added up, so all take the design of the one that has drawn most samples. */
+static asz_status find_joint_design(asz_pool *pool, asz_image_setting setting, const asz_image_method *wish,
+                                    asz_budget *budget, asz_fitted_design *fitted) {
+    asz_ranks *ranks = setting.machine->ranks;
+    asz_image_machine whole = *setting.machine;
+    whole.workers *= asz_ranks_count(ranks);
+    setting.machine = &whole;
+    int64_t bid = (int64_t)setting.survey->drawn << 32 | asz_ranks_own(ranks);
+    ASZ_TRY(asz_ranks_vote(ranks, &bid, 1));
+    ASZ_TRY(asz_survey_join(ranks, setting.survey));
+    const int designer = (int)(bid & INT32_MAX);
+    if (designer == asz_ranks_own(ranks))
+        ASZ_TRY(find_design(pool, &setting, wish, budget, fitted));
+    ASZ_TRY(asz_ranks_broadcast(ranks, &fitted->design, sizeof fitted->design, designer));
+    return designer == asz_ranks_own(ranks) ? ASZ_OK : asz_design_fit(budget, fitted, &(double){0});
+}
+
 static asz_status make(asz_pool *pool, const asz_image_machine *machine, const asz_image_method *wish,
                        asz_survey *survey, asz_fitted_design *fitted, asz_image_plan *plan) {
     const asz_image_problem *problem = &plan->problem;
@@ -73,7 +90,7 @@ static asz_status make(asz_pool *pool, const asz_image_machine *machine, const a
 
     ASZ_TRY(asz_survey_open(pool, &plan->host, problem, &fitted->surface, survey));
     const asz_image_setting setting = {problem, machine, &fitted->surface, survey};
-    ASZ_TRY(find_design(pool, &setting, wish, &plan->host, fitted));
+    ASZ_TRY(find_joint_design(pool, setting, wish, &plan->host, fitted));
     asz_design_place(fitted, plan);
     ASZ_TRY(asz_image_lists_make(pool, plan));
     ASZ_TRY(asz_image_tables_make(pool, fitted, plan));
@@ -83,7 +100,8 @@ static asz_status make(asz_pool *pool, const asz_image_machine *machine, const a
 asz_status asz_image_plan_open(asz_pool *pool, const asz_image_problem *problem,
                                const asz_image_machine *machine, const asz_image_method *wish,
                                asz_image_plan *plan) {
-    *plan = (asz_image_plan){.problem = *problem, .host = {"host", asz_free_host_memory("")}};
+    *plan = (asz_image_plan){
+        .problem = *problem, .host = {"host", asz_free_host_memory("")}, .ranks = machine->ranks};
     asz_survey survey = {0};
     asz_fitted_design fitted = {0};
     const asz_status status = make(pool, machine, wish, &survey, &fitted, plan);

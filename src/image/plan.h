@@ -23,6 +23,7 @@
 #include "image/math/placing.h"
 #include "image/math/sky.h"
 #include "image/problem.h"
+#include "ranks/ranks.h"
 
 /* The first two are single precision with step 2 on tensor cores, as that many half-precision products. */
 typedef enum { ASZ_TWO_HALVES = 1, ASZ_THREE_HALVES, ASZ_SINGLES, ASZ_DOUBLES } asz_arithmetic;
@@ -33,6 +34,7 @@ typedef struct {
     int workers;       /* threads, or multiprocessors */
     int vector_bytes;  /* of a CPU; 0 counts as 32 */
     int most_nodes[2]; /* by asz_precision, for the problem's correlations and planes */
+    asz_ranks *ranks;  /* as in the commons */
 } asz_image_machine;
 
 /* The choices. In a wish, which only tests and benchmarks make, zero leaves a field to the planner. */
@@ -127,6 +129,7 @@ typedef struct {
     asz_budget host; /* what is free there: the plan, and a grid on the host, are not work that can be cut */
     asz_memory memory;
     asz_image_commons *commons; /* null unless its imager shares buffers */
+    asz_ranks *ranks;
 } asz_image_plan;
 
 /* `wish` may be null. The plan must not move, and is closed whatever the status. */

@@ -23,6 +23,8 @@ void asz_setting_warn(const asz_setting *setting, const char *format, ...) {
     va_start(arguments, format);
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    if (setting->observer.warning != NULL)
+    if (setting->warnings != NULL)
+        asz_text_add(setting->warnings, "%s\n", message);
+    else if (setting->observer.warning != NULL)
         setting->observer.warning(setting->observer.user, message);
 }

@@ -4,6 +4,8 @@
 
 #include "anysize/synthesis.h"
 #include "base/budget.h"
+#include "base/text.h"
+#include "ranks/ranks.h"
 
 typedef struct {
     asz_context *context;
@@ -14,6 +16,12 @@ typedef struct {
     asz_budget images;             /* what is free on the host, since images are not work that can be cut */
     int64_t mapping_device_bytes;  /* of the budget there, which CLEAN leaves to the imagers */
     bool told_of_smoothing;        /* the A-terms, which a job may read twice */
+
+    /* Bands are shared among teams of the job's ranks, and their rows among a team's. Its first rank leads
+     * it, and the others only read, weigh and map. */
+    asz_ranks *ranks, *team;
+    int first_band, end_band; /* the team's */
+    asz_text *warnings;       /* if they are kept for rank 0 */
 
     asz_synthesis_observer observer;
     asz_synthesis_progress progress;

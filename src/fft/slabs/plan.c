@@ -152,7 +152,7 @@ static asz_slab_block find_block(const void *user, int side, int peer) {
 }
 
 static asz_status turn(const run *self, int from) {
-    return asz_turn(&self->plan->turner, find_block, self, from, self->stream);
+    return asz_turn_slabs(&self->plan->turner, find_block, self, from, self->stream);
 }
 
 static asz_status transform_rows(const run *self, const void *from, void *to) {

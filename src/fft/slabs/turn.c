@@ -116,8 +116,8 @@ static asz_status make_room(asz_turner *self, int64_t bytes) {
                              : asz_host_alloc(&self->budgets->host, bytes, &self->parcels);
 }
 
-asz_status asz_turn(asz_turner *turner, asz_block_finder *find, const void *user, int from,
-                    asz_stream *stream) {
+asz_status asz_turn_slabs(asz_turner *turner, asz_block_finder *find, const void *user, int from,
+                          asz_stream *stream) {
     const int count = asz_ranks_count(turner->ranks);
     int64_t largest = 0;
     for (int peer = 0; peer < count; peer++) {

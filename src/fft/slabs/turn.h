@@ -31,7 +31,7 @@ asz_status asz_turner_open(asz_ranks *ranks, asz_pool *pool, asz_gpu *gpu, asz_b
 void asz_turner_close(asz_turner *turner);
 
 /* From that side to the other. On a device the last copies are only queued on the stream. */
-asz_status asz_turn(asz_turner *turner, asz_block_finder *find, const void *user, int from,
-                    asz_stream *stream);
+asz_status asz_turn_slabs(asz_turner *turner, asz_block_finder *find, const void *user, int from,
+                          asz_stream *stream);
 
 #endif

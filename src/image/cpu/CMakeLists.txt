@@ -1,6 +1,6 @@
 target_sources(image_objects PRIVATE driver.c subgrids.c tables.c)
 asz_add_cpu_kernels(image subgrid_kernels.c subgrids_single)
 asz_add_cpu_kernels(image subgrid_kernels.c subgrids_double -DASZ_DOUBLE)
-target_sources(image_objects PRIVATE planes.c)
+target_sources(image_objects PRIVATE joint.c planes.c)
 asz_add_cpu_kernels(image planes_kernels.c planes_single)
 asz_add_cpu_kernels(image planes_kernels.c planes_double -DASZ_DOUBLE)

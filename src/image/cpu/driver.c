@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/sizes.h"
 #include "gpu/context.h"
+#include "image/cpu/joint.h"
 #include "image/cpu/planes.h"
 #include "image/cpu/subgrids.h"
 #include "image/samples.h"
@@ -20,6 +21,7 @@ typedef struct {
     asz_cpu_planes *planes;
     asz_memory one_layer, whole_grid;
     void *tiles; /* of the present job */
+    asz_joint_layer joint;
 } cpu_driver;
 
 static asz_status prepare(cpu_driver *driver, const asz_image_job *job) {
@@ -50,12 +52,44 @@ static asz_status run_layer(cpu_driver *driver, const asz_image_job *job, const 
     return ASZ_OK;
 }
 
+static asz_status run_joint_layer(cpu_driver *driver, const asz_image_job *job, bool first) {
+    asz_joint_layer *joint = &driver->joint;
+    if (job->from == ASZ_AT_IMAGE) {
+        ASZ_TRY(asz_cpu_planes_from_image(driver->planes, &joint->layer, job->image.pixels, joint->tiles, 1));
+        ASZ_TRY(asz_joint_layer_hand_out(joint, driver->tiles));
+        return joint->own != NULL ? asz_cpu_degrid_layer(&driver->subgrids, joint->own, driver->tiles,
+                                                         &job->samples, job->factor, job->add)
+                                  : ASZ_OK;
+    }
+    if (joint->own != NULL)
+        ASZ_TRY(asz_cpu_grid_layer(&driver->subgrids, joint->own, &job->samples, driver->tiles));
+    ASZ_TRY(asz_joint_layer_add_up(joint, driver->tiles));
+    return asz_cpu_planes_to_image(driver->planes, &joint->layer, joint->tiles, job->image.pixels,
+                                   job->factor, job->add || !first);
+}
+
+/* Only between samples and the image. */
+static asz_status run_on_ranks(cpu_driver *driver, const asz_image_job *job) {
+    ASZ_TRY(asz_joint_layer_start(driver->pool, driver->plan, &driver->joint));
+    asz_cpu_planes_use_tiling(driver->planes, &driver->joint.tiling);
+    for (bool first = true, found = false;; first = false) {
+        ASZ_TRY(asz_joint_layer_next(&driver->joint, &found));
+        if (!found)
+            return first && job->to == ASZ_AT_IMAGE
+                       ? asz_cpu_planes_to_image(driver->planes, NULL, NULL, job->image.pixels, 1, job->add)
+                       : ASZ_OK;
+        ASZ_TRY(run_joint_layer(driver, job, first));
+    }
+}
+
 static asz_status run(asz_image_driver *self, const asz_image_job *job) {
     cpu_driver *driver = (cpu_driver *)self;
     const asz_image_lists *lists = &driver->plan->lists;
     ASZ_TRY(prepare(driver, job));
     if (job->to == ASZ_AT_SAMPLES)
         ASZ_TRY(asz_clear_left_out_samples(driver->pool, driver->plan, job->add, &job->samples));
+    if (driver->plan->ranks != NULL)
+        return run_on_ranks(driver, job);
     if (job->to == ASZ_AT_IMAGE && lists->layer_count == 0)
         return asz_cpu_planes_to_image(driver->planes, NULL, NULL, job->image.pixels, job->factor, job->add);
     for (int64_t layer = 0; layer < lists->layer_count; layer++)
@@ -77,6 +111,7 @@ static asz_status hold(asz_image_driver *self, asz_samples *samples) {
 
 static void close_driver(asz_image_driver *self) {
     cpu_driver *driver = (cpu_driver *)self;
+    asz_joint_layer_close(&driver->joint);
     asz_host_free(&driver->whole_grid);
     asz_host_free(&driver->one_layer);
     if (driver->planes != NULL)

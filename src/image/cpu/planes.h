@@ -12,6 +12,9 @@ asz_status asz_cpu_planes_open(asz_pool *pool, asz_image_plan *plan, asz_budget 
                                asz_cpu_planes **planes);
 void asz_cpu_planes_close(asz_cpu_planes *planes);
 
+/* For a plan with ranks: the calls below are then given joint layers, which count in this tiling. */
+void asz_cpu_planes_use_tiling(asz_cpu_planes *planes, const asz_image_tiling *tiling);
+
 /* `tiles` are the layer's own, in the plan's precision; `pixels` is the caller's whole image. The calls run
  * parallel loops. A null layer is an empty one, for a plan that has none. */
 asz_status asz_cpu_planes_to_image(asz_cpu_planes *planes, const asz_layer *layer, const void *tiles,

@@ -20,8 +20,8 @@ static void move_tiles(const asz_plane_job *job, int64_t item, asz_complex *line
     const int64_t band = job->layer->first_band + item / TILE_VECTORS;
     const int64_t places = plan->method.grid[ASZ_Y] / ASZ_TILE_SIDE, tile_bytes = asz_image_tile_bytes(plan);
     const int64_t column_bytes = 2 * sizeof(asz_scalar) * ASZ_TILE_SIDE;
-    const int32_t *tile_at = plan->tiling.tile_at + band * places;
-    char *first = job->tiles + plan->tiling.bands[band].first_tile * tile_bytes +
+    const int32_t *tile_at = job->tiling->tile_at + band * places;
+    char *first = job->tiles + job->tiling->bands[band].first_tile * tile_bytes +
                   item % TILE_VECTORS * ASZ_LANES * column_bytes;
     asz_block block = {.rows = ASZ_TILE_SIDE,
                        .lanes = ASZ_LANES,
@@ -86,7 +86,7 @@ static void clear_padding(const asz_plane_job *job, int axis, asz_complex *line)
 }
 
 static void along_y(const asz_plane_job *job, int64_t item, void *scratch) {
-    asz_complex *line = scratch, *square = (asz_complex *)job->half + item * ASZ_LANES;
+    asz_complex *line = scratch, *square = (asz_complex *)job->half + (item - job->first_item) * ASZ_LANES;
     const asz_plane_axis axis = job->axes[ASZ_Y];
     const int64_t pitch = job->half_pitch;
     const bool streams = job->streams;
@@ -113,7 +113,7 @@ static void along_y(const asz_plane_job *job, int64_t item, void *scratch) {
 }
 
 static const asz_band *bands_of(const asz_plane_job *job) {
-    return job->plan->tiling.bands + job->layer->first_band;
+    return job->tiling->bands + job->layer->first_band;
 }
 
 static void spread_strip(const asz_plane_job *job, const asz_complex *strip, asz_complex *line) {
@@ -172,7 +172,8 @@ static void collect_pair(const asz_plane_job *job, const asz_complex *line, asz_
 static void along_x(const asz_plane_job *job, int64_t item, void *scratch) {
     const int64_t strip = job->paired ? 2 * item : item;
     const int strips = job->paired && strip + 1 < job->strips ? 2 : 1;
-    asz_complex *line = scratch, *first = (asz_complex *)job->half + strip * job->half_pitch;
+    const int64_t held = strip - (job->paired ? 2 : 1) * job->first_item;
+    asz_complex *line = scratch, *first = (asz_complex *)job->half + held * job->half_pitch;
     asz_complex *last = first + (strips - 1) * job->half_pitch;
     if (job->toward_sky) {
         if (job->paired)

@@ -31,6 +31,7 @@ typedef struct {
 
     bool toward_sky, add;
     const asz_layer *layer;
+    const asz_image_tiling *tiling; /* that the layer counts in */
     asz_screen screen;
     asz_screen_column *columns;
     bool mirrored; /* the screen is the same on both sides of the middle column */
@@ -38,6 +39,7 @@ typedef struct {
     bool streams;  /* the half-transformed plane is too large for the caches */
     double factor;
     int64_t strips, half_pitch; /* in points, from strip to strip */
+    int64_t first_item;         /* of the pass, with which `half` starts */
     char *tiles, *pixels;       /* of this plane */
 } asz_plane_job;
 

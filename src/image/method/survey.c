@@ -172,6 +172,22 @@ asz_status asz_survey_open(asz_pool *pool, asz_budget *budget, const asz_image_p
     return ASZ_OK;
 }
 
+asz_status asz_survey_join(asz_ranks *ranks, asz_survey *survey) {
+    double most[] = {-survey->lowest_w, survey->highest_w, survey->phase};
+    double sums[] = {survey->samples, survey->rows, survey->repeats};
+    ASZ_TRY(asz_ranks_reduce(ranks, ASZ_MOST_DOUBLES, most, ASZ_COUNT_OF(most), ASZ_EVERY_RANK));
+    ASZ_TRY(asz_ranks_reduce(ranks, ASZ_SUM_DOUBLES, sums, ASZ_COUNT_OF(sums), ASZ_EVERY_RANK));
+    for (int i = 0; i < survey->drawn; i++)
+        survey->draws[i].w += survey->lowest_w + most[0];
+    survey->lowest_w = -most[0];
+    survey->highest_w = most[1];
+    survey->phase = most[2];
+    survey->samples = sums[0];
+    survey->rows = sums[1];
+    survey->repeats = sums[2];
+    return ASZ_OK;
+}
+
 void asz_survey_close(asz_survey *survey) {
     asz_host_free(&survey->memory);
 }

@@ -36,6 +36,9 @@ asz_status asz_survey_open(asz_pool *pool, asz_budget *budget, const asz_image_p
                            const asz_surface *surface, asz_survey *survey);
 void asz_survey_close(asz_survey *survey);
 
+/* Makes it one of all the ranks' samples, for which its own draws stand. */
+asz_status asz_survey_join(asz_ranks *ranks, asz_survey *survey);
+
 /* Of boxes that are `side` turns across, when the range of w is cut in `cuts`. A sheet is a whole cut. */
 double asz_survey_count(asz_survey *survey, asz_box_kind kind, double side, double cuts);
 

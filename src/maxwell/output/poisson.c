@@ -195,7 +195,7 @@ static asz_slab_block find_block(const void *user, int side, int peer) {
 }
 
 static asz_status turn(asz_mx_poisson *self, int from) {
-    return self->turner.ranks != NULL ? asz_turn(&self->turner, find_block, self, from, NULL) : ASZ_OK;
+    return self->turner.ranks != NULL ? asz_turn_slabs(&self->turner, find_block, self, from, NULL) : ASZ_OK;
 }
 
 asz_status asz_mx_poisson_solve(asz_mx_poisson *poisson, asz_mx_parity parity, double *values) {

@@ -138,6 +138,24 @@ static asz_status cut_tasks(asz_pool *pool, const asz_observation *observation, 
     return ASZ_OK;
 }
 
+/* Keeps the tasks that start in this rank's part of the selected rows. Each track's parts start with another
+ * rank, so that short tracks spread too. */
+static void take_share(const asz_ranks *team, int64_t turn, asz_track *track) {
+    const int64_t ranks = asz_ranks_count(team), part = (asz_ranks_own(team) + turn) % ranks;
+    const int64_t selected = asz_track_rows_before(track, track->tasks);
+    int64_t first = 0, end = track->tasks;
+    while (first < end && asz_track_rows_before(track, first) < asz_part_start(selected, ranks, part))
+        first++;
+    while (first < end && asz_track_rows_before(track, end - 1) >= asz_part_start(selected, ranks, part + 1))
+        end--;
+    const int64_t before = asz_track_rows_before(track, first);
+    for (int64_t task = 0; task <= end - first && track->kept != NULL; task++)
+        track->kept[task] = track->kept[first + task] - before;
+    track->first_row = asz_min(first * track->task_rows, track->rows);
+    track->rows = asz_min(end * track->task_rows, track->rows) - track->first_row;
+    track->tasks = end - first;
+}
+
 static asz_status widen(asz_sheet *sheet, const asz_stretch *stretch) {
     double *all = realloc(sheet->frequencies, (size_t)(sheet->channels + stretch->channels) * sizeof *all);
     if (all == NULL)
@@ -218,6 +236,7 @@ asz_status asz_sample_layout_open(const asz_setting *setting, const asz_observat
     }
     for (asz_track *track = layout->tracks; track < layout->tracks + layout->track_count; track++) {
         ASZ_TRY(cut_tasks(pool, observation, size, track));
+        take_share(setting->team, track - layout->tracks, track);
         track->first_sheet = layout->sheet_count;
         for (int band = 0; band < observation->band_count; band++)
             ASZ_TRY(add_sheet(layout, track, band));

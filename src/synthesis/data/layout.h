@@ -29,7 +29,8 @@ static inline int64_t asz_channel_from(const asz_stretch *earlier, const asz_str
 /* Its rows are read in tasks, each by one thread. */
 typedef struct {
     const asz_source *lead;
-    int64_t rows, channels, task_rows, tasks;
+    int64_t rows, channels, task_rows, tasks; /* the rows and the tasks are this rank's */
+    int64_t first_row;
     int64_t *kept; /* the selected rows before each task, and after the last; null if all are selected */
     int first_sheet, sheet_count;
 } asz_track;

@@ -140,7 +140,7 @@ static task start_task(const reading *job, int64_t number, int worker) {
     const int64_t first = number * track->task_rows, before = asz_track_rows_before(track, number);
     task self = {.job = job,
                  .track = track,
-                 .first_row = first,
+                 .first_row = track->first_row + first,
                  .rows = asz_min(track->task_rows, track->rows - first),
                  .kept_before = before,
                  .kept = asz_track_rows_before(track, number + 1) - before,

@@ -14,6 +14,7 @@ enum { TASK_BYTES_PER_SAMPLE = 192, MOST_TASK_SAMPLES = 1 << 19 };
 
 struct asz_sample_store {
     asz_budget budget;
+    asz_observation observation; /* with only the team's stretches */
     asz_sample_layout layout;
     asz_spill spill;
     asz_memory resident, buffer;
@@ -30,6 +31,43 @@ static asz_task_size choose_task_size(const asz_observation *observation, int th
     const int64_t affordable = bytes / 4 / TASK_BYTES_PER_SAMPLE;
     return (asz_task_size){asz_min(samples / 16 / threads, MOST_TASK_SAMPLES),
                            asz_min(affordable, asz_max(affordable / threads, ASZ_LEAST_TASK_SAMPLES))};
+}
+
+static asz_status take_stretches(const asz_setting *setting, const asz_observation *all,
+                                 asz_observation *own) {
+    *own = *all;
+    own->stretch_count = 0;
+    own->stretches = calloc((size_t)all->stretch_count, sizeof *own->stretches);
+    if (own->stretches == NULL)
+        return ASZ_FAIL(ASZ_NO_MEMORY, "no memory to lay out the samples");
+    for (const asz_stretch *each = all->stretches; each < all->stretches + all->stretch_count; each++)
+        if (each->band >= setting->first_band && each->band < setting->end_band)
+            own->stretches[own->stretch_count++] = *each;
+    return ASZ_OK;
+}
+
+/* Ranks take whole tasks, so all must cut them alike. */
+static asz_status lay_out(const asz_setting *setting, asz_sample_store *self, int threads) {
+    const asz_task_size own = choose_task_size(&self->observation, threads, self->budget.limit);
+    int64_t sizes[] = {-own.even / asz_ranks_count(setting->team), -own.most};
+    ASZ_TRY(asz_ranks_vote(setting->ranks, sizes, ASZ_COUNT_OF(sizes)));
+    return asz_sample_layout_open(setting, &self->observation, (asz_task_size){-sizes[0], -sizes[1]},
+                                  &self->layout);
+}
+
+static asz_status share_tallies(asz_ranks *ranks, asz_sample_store *self) {
+    const int count = asz_ranks_count(ranks);
+    asz_sample_tally *all = malloc((size_t)count * sizeof *all);
+    asz_status status = all != NULL ? ASZ_OK : ASZ_FAIL(ASZ_NO_MEMORY, "no memory to count the samples");
+    for (int band = 0; band < self->observation.band_count && status == ASZ_OK; band++) {
+        status = asz_ranks_gather(ranks, &self->bands[band], sizeof *all, all);
+        self->bands[band] = (asz_sample_tally){0};
+        for (int rank = 0; rank < count && status == ASZ_OK; rank++)
+            asz_sample_tally_add(&self->bands[band], &all[rank]);
+        asz_sample_tally_add(&self->total, &self->bands[band]);
+    }
+    free(all);
+    return status;
 }
 
 static int64_t whole_bytes(const asz_pile *pile) {
@@ -114,12 +152,11 @@ static asz_status check_planes(const asz_setting *setting, const asz_sample_stor
 static asz_status fill(asz_setting *setting, const asz_observation *observation, asz_sample_store *self) {
     const int threads = asz_pool_threads(asz_context_pool(setting->context));
     asz_setting_report(setting, ASZ_READING, 0);
-    ASZ_TRY(asz_sample_layout_open(
-        setting, observation, choose_task_size(observation, threads, self->budget.limit), &self->layout));
+    ASZ_TRY(take_stretches(setting, observation, &self->observation));
+    ASZ_TRY(lay_out(setting, self, threads));
     ASZ_TRY(place_piles(setting, self, threads));
     ASZ_TRY(asz_read_samples(setting, &self->layout, &self->spill, &self->budget, self->bands));
-    for (int band = 0; band < observation->band_count; band++)
-        asz_sample_tally_add(&self->total, &self->bands[band]);
+    ASZ_TRY(share_tallies(setting->ranks, self));
     if (self->total.counts.used == 0)
         return refuse_for_want_of_samples(&self->total);
     ASZ_TRY(check_planes(setting, self, "the correlations that form it are all flagged or not finite"));
@@ -153,6 +190,7 @@ void asz_store_close(asz_sample_store *store) {
     asz_host_free(&store->buffer);
     asz_spill_close(&store->spill);
     asz_sample_layout_close(&store->layout);
+    free(store->observation.stretches);
     free(store);
 }
 

@@ -26,7 +26,8 @@ typedef struct {
     bool stays; /* in memory, where it is, until the store closes; otherwise until the next is fetched */
 } asz_sample_block;
 
-/* Fails, naming the cause, if no sample can be used. `bytes` is its share of the host's budget. */
+/* All of the job's ranks open it. Each keeps its own rows, and has the counts and weights of all.
+ * Fails, naming the cause, if no sample can be used. `bytes` is its share of the host's budget. */
 asz_status asz_store_open(asz_setting *setting, const asz_observation *observation, int64_t bytes,
                           asz_sample_store **store);
 void asz_store_close(asz_sample_store *store);

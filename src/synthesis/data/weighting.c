@@ -189,17 +189,34 @@ static asz_status each_block(weighing *self, bool applying) {
     return ASZ_OK;
 }
 
-static asz_status weigh_bands(weighing *self) {
+static asz_status weigh_in_cells(weighing *self, asz_ranks *sharers) {
     double longest_uv = 0;
-    for (int band = self->first_band; band < self->end_band; band++) {
+    for (int band = self->first_band; band < self->end_band; band++)
         longest_uv = fmax(longest_uv, self->tallies[band].longest_uv);
-        memset(self->tallies[band].weights, 0, sizeof self->tallies[band].weights);
-    }
-    ASZ_TRY(asz_uv_cells_open(self->setting, longest_uv, &self->cells));
-    if (self->setting->options.weighting.scheme != ASZ_NATURAL)
+    asz_uv_cells *cells = &self->cells;
+    ASZ_TRY(asz_uv_cells_open(self->setting, longest_uv, cells));
+    if (self->setting->options.weighting.scheme != ASZ_NATURAL) {
         ASZ_TRY(each_block(self, false));
-    ASZ_TRY(asz_uv_cells_to_factors(self->setting, &self->cells));
+        ASZ_TRY(asz_ranks_reduce(sharers, ASZ_SUM_DOUBLES, cells->values, cells->width * cells->height,
+                                 ASZ_EVERY_RANK));
+    }
+    ASZ_TRY(asz_uv_cells_to_factors(self->setting, cells));
     return each_block(self, true);
+}
+
+static asz_status weigh_bands(weighing *self, int first, int end, asz_ranks *sharers) {
+    asz_setting_report(self->setting, ASZ_WEIGHTING, (double)first / self->setting->end_band);
+    self->first_band = first;
+    self->end_band = end;
+    const asz_status status = weigh_in_cells(self, sharers);
+    asz_uv_cells_close(&self->cells);
+    return status;
+}
+
+static asz_status weigh_each_band(weighing *self) {
+    for (int band = self->setting->first_band; band < self->setting->end_band; band++)
+        ASZ_TRY(weigh_bands(self, band, band + 1, self->setting->team));
+    return ASZ_OK;
 }
 
 asz_status asz_weigh_samples(asz_setting *setting, const asz_sample_layout *layout, const asz_spill *spill,
@@ -210,12 +227,13 @@ asz_status asz_weigh_samples(asz_setting *setting, const asz_sample_layout *layo
         return ASZ_OK;
     const int bands = layout->observation->band_count;
     weighing self = {setting, layout, spill, buffer, tallies};
-    for (; self.first_band < bands; self.first_band = self.end_band) {
-        asz_setting_report(setting, ASZ_WEIGHTING, (double)self.first_band / bands);
-        self.end_band = natural || weighting->joint == ASZ_YES ? bands : self.first_band + 1;
-        const asz_status status = weigh_bands(&self);
-        asz_uv_cells_close(&self.cells);
-        ASZ_TRY(status);
-    }
+    for (int band = 0; band < bands; band++)
+        memset(tallies[band].weights, 0, sizeof tallies[band].weights);
+    ASZ_TRY(asz_ranks_meet(setting->ranks)); /* or a team could wait for a rank that has failed */
+    ASZ_TRY(natural || weighting->joint == ASZ_YES ? weigh_bands(&self, 0, bands, setting->ranks)
+                                                   : ASZ_TOGETHER(setting->team, weigh_each_band(&self)));
+    for (int band = 0; band < bands; band++)
+        ASZ_TRY(asz_ranks_reduce(setting->ranks, ASZ_SUM_DOUBLES, tallies[band].weights,
+                                 ASZ_COUNT_OF(tallies[band].weights), ASZ_EVERY_RANK));
     return ASZ_OK;
 }

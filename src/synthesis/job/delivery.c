@@ -32,7 +32,7 @@ static asz_status gather(asz_synthesis_job *job, const asz_band_images *images, 
         return ASZ_OK;
     const double whole = job->sums.weights[plane];
     return asz_pixels_gather(&job->setting, pixels, whole > 0 ? images->weights[plane] / whole : 0,
-                             images->band == 0, plane_of(job, sums, plane));
+                             images->band == job->setting.first_band, plane_of(job, sums, plane));
 }
 
 static double longest_uv(const asz_synthesis_job *job, const asz_band_images *images) {

@@ -33,7 +33,24 @@ typedef struct {
     asz_shelf finished; /* the true sky's, for MODEL_DATA */
     asz_synthesis_summary summary;
     bool warned_of_beam;
+
+    int teams;
+    asz_ranks *leaders; /* on the other ranks, those */
+    asz_text warnings;
 } asz_synthesis_job;
+
+/* teams.c. All of the job's ranks make these calls. */
+
+asz_status asz_job_form_teams(asz_synthesis_job *job);
+
+/* Brings the teams' sums, summaries and warnings to rank 0. */
+asz_status asz_job_collect(asz_synthesis_job *job);
+
+/* Gives every rank all the finished models. */
+asz_status asz_job_share_models(asz_synthesis_job *job);
+
+/* Leaves all ranks in one team, whatever has failed. */
+void asz_job_join_teams(asz_synthesis_job *job);
 
 /* Cleans the bands in memory, and leaves their models and residuals final. */
 asz_status asz_job_clean(asz_synthesis_job *job);

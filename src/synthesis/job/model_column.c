@@ -34,8 +34,10 @@ asz_status asz_model_column_fill(asz_synthesis_job *job) {
         return ASZ_OK;
     asz_sample_counts counts = {0};
     asz_setting_report(&job->setting, ASZ_WRITING, 0);
-    const asz_status status = asz_predict_into_files(&job->setting, &job->observation, asz_shelf_band,
-                                                     &job->finished, NULL, true, &counts);
+    asz_status status = asz_job_share_models(job);
+    if (status == ASZ_OK)
+        status = asz_predict_into_files(&job->setting, &job->observation, asz_shelf_band, &job->finished,
+                                        NULL, true, &counts);
     return status == ASZ_OK
                ? ASZ_OK
                : ASZ_FAIL(status, "the images are whole, but MODEL_DATA is not: %s", asz_error_message());

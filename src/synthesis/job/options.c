@@ -7,6 +7,7 @@
 #include "base/machine.h"
 #include "base/paths.h"
 #include "base/sizes.h"
+#include "gpu/context.h"
 #include "synthesis/clean/cleaner.h"
 
 enum { ALL_STOKES = ASZ_STOKES_I | ASZ_STOKES_Q | ASZ_STOKES_U | ASZ_STOKES_V, MOST_BANDS = 1 << 16 };
@@ -141,7 +142,7 @@ asz_status asz_setting_begin(asz_context *context, const asz_synthesis_options *
     ASZ_TRY(check_size(options));
     ASZ_TRY(check_numbers(options));
     *setting = (asz_setting){.context = context, .options = *options};
-    if (observer != NULL)
+    if (observer != NULL && asz_ranks_leads(asz_context_ranks(context)))
         setting->observer = *observer;
     asz_synthesis_options *own = &setting->options;
     fill_defaults(own);
@@ -154,6 +155,8 @@ asz_status asz_setting_begin(asz_context *context, const asz_synthesis_options *
         ASZ_TRY(asz_path_folder(own->name != NULL ? own->name : "", folder));
         own->scratch_folder = folder;
     }
+    setting->ranks = setting->team = asz_context_ranks(context);
+    setting->end_band = own->channels_out;
     setting->planes = __builtin_popcount(own->stokes);
     setting->images = (asz_budget){.place = "host", .limit = asz_free_host_memory("")};
     asz_setting_report(setting, ASZ_READING, 0);

@@ -29,4 +29,8 @@ static inline bool asz_has_psf(const asz_synthesis_options *options) {
     return asz_has_model(options) || options->make_psf || options->psf_only;
 }
 
+static inline bool asz_joins_bands(const asz_synthesis_options *options) {
+    return options->clean.iterations > 0 && options->clean.join_channels;
+}
+
 #endif

@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "gpu/context.h"
 #include "synthesis/job/device.h"
 #include "synthesis/job/given_images.h"
 #include "synthesis/job/options.h"
@@ -51,8 +52,8 @@ static asz_status predict(prediction *self, const char *out) {
     return ASZ_OK;
 }
 
-asz_status asz_predict(asz_context *context, const asz_synthesis_options *options, const char *out,
-                       const asz_synthesis_observer *observer, asz_synthesis_summary *summary) {
+static asz_status run(asz_context *context, const asz_synthesis_options *options, const char *out,
+                      const asz_synthesis_observer *observer, asz_synthesis_summary *summary) {
     char folder[PATH_MAX];
     prediction self = {0};
     ASZ_TRY(asz_setting_begin(context, options, observer, folder, &self.setting));
@@ -64,4 +65,9 @@ asz_status asz_predict(asz_context *context, const asz_synthesis_options *option
     asz_shelf_close(&self.models);
     asz_observation_close(&self.observation);
     return status;
+}
+
+asz_status asz_predict(asz_context *context, const asz_synthesis_options *options, const char *out,
+                       const asz_synthesis_observer *observer, asz_synthesis_summary *summary) {
+    return ASZ_TOGETHER(asz_context_ranks(context), run(context, options, out, observer, summary));
 }

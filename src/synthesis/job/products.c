@@ -39,18 +39,23 @@ static int planes_of(const asz_setting *setting, asz_image_kind kind) {
     return kind == ASZ_PSF ? 1 : setting->planes;
 }
 
+/* Of those that this rank writes. The sums come just before band 0. */
 static int first_band(const asz_setting *setting) {
-    return setting->options.channels_out > 1 ? ASZ_ALL_CHANNELS : 0;
+    return setting->options.channels_out > 1 && setting->first_band == 0 ? ASZ_ALL_CHANNELS
+                                                                         : setting->first_band;
 }
 
 static asz_status list_kind(asz_products *self, asz_image_kind kind) {
     const asz_setting *setting = self->setting;
-    self->first_of_kind[kind] = self->paths.count;
+    self->first_of_kind[kind] = self->own_paths.count;
     if (!asz_product_is_made(&setting->options, kind))
         return ASZ_OK;
     for (int band = first_band(setting); band < setting->options.channels_out; band++)
-        for (int plane = 0; plane < planes_of(setting, kind); plane++)
+        for (int plane = 0; plane < planes_of(setting, kind); plane++) {
             ASZ_TRY(asz_product_add_path(setting, (asz_product){kind, band, plane}, &self->paths));
+            if (band < setting->end_band)
+                ASZ_TRY(asz_product_add_path(setting, (asz_product){kind, band, plane}, &self->own_paths));
+        }
     return ASZ_OK;
 }
 
@@ -65,9 +70,11 @@ asz_status asz_products_open(asz_setting *setting, asz_products *products) {
     for (int kind = 0; kind < ASZ_IMAGE_KINDS; kind++)
         if (kind != ASZ_RESTORED)
             ASZ_TRY(list_kind(products, kind));
-    if (setting->options.source_list)
+    if (setting->options.source_list) {
         ASZ_TRY(asz_paths_add(&products->paths, "%s-sources.txt", setting->options.name));
-    return asz_outputs_reserve(products->paths.paths, products->paths.count,
+        ASZ_TRY(asz_paths_add(&products->own_paths, "%s-sources.txt", setting->options.name));
+    }
+    return asz_outputs_reserve(products->own_paths.paths, products->own_paths.count,
                                asz_context_pool(setting->context), &products->outputs);
 }
 
@@ -75,6 +82,7 @@ void asz_products_close(asz_products *products) {
     asz_scribes_close(&products->scribes);
     asz_outputs_close(products->outputs);
     asz_paths_free(&products->paths);
+    asz_paths_free(&products->own_paths);
     *products = (asz_products){0};
 }
 
@@ -129,7 +137,7 @@ asz_status asz_products_put(asz_products *products, asz_product product, asz_sky
 
 asz_status asz_products_put_sources(asz_products *products, const asz_sky_image *heading,
                                     const asz_component_list *list) {
-    const int64_t file = products->paths.count - 1;
+    const int64_t file = products->own_paths.count - 1;
     char *text = NULL;
     size_t bytes = 0;
     ASZ_TRY(asz_outputs_begin(products->outputs, file));
@@ -140,13 +148,16 @@ asz_status asz_products_put_sources(asz_products *products, const asz_sky_image 
     return asz_outputs_end(products->outputs, file);
 }
 
-asz_status asz_products_commit(asz_products *products) {
-    if (products->outputs == NULL)
+asz_status asz_products_commit(asz_setting *setting, asz_products *products) {
+    if (setting->options.name == NULL)
         return ASZ_OK;
-    asz_setting_report(products->setting, ASZ_WRITING, 1);
+    asz_setting_report(setting, ASZ_WRITING, 1);
     ASZ_TRY(asz_scribes_wait(&products->scribes));
-    ASZ_TRY(asz_outputs_commit(products->outputs));
-    const asz_synthesis_observer *observer = &products->setting->observer;
+    ASZ_TRY(asz_ranks_meet(setting->ranks));
+    if (products->outputs != NULL)
+        ASZ_TRY(asz_outputs_commit(products->outputs));
+    ASZ_TRY(asz_ranks_meet(setting->ranks));
+    const asz_synthesis_observer *observer = &setting->observer;
     for (int64_t i = 0; i < products->paths.count && observer->wrote != NULL; i++)
         observer->wrote(observer->user, products->paths.paths[i]);
     return ASZ_OK;

@@ -22,8 +22,8 @@ bool asz_product_is_made(const asz_synthesis_options *options, asz_image_kind ki
 
 typedef struct {
     asz_setting *setting;
-    asz_paths paths;
-    asz_outputs *outputs; /* null without a name */
+    asz_paths paths, own_paths; /* the job's, and those that this rank writes */
+    asz_outputs *outputs;       /* null without a name */
     asz_scribes scribes;
     int64_t first_of_kind[ASZ_IMAGE_KINDS];
 } asz_products;
@@ -41,6 +41,7 @@ asz_status asz_products_put(asz_products *products, asz_product product, asz_sky
 asz_status asz_products_put_sources(asz_products *products, const asz_sky_image *heading,
                                     const asz_component_list *list);
 
-asz_status asz_products_commit(asz_products *products);
+/* On all of the job's ranks. Those that never opened their products have them zeroed. */
+asz_status asz_products_commit(asz_setting *setting, asz_products *products);
 
 #endif

@@ -48,8 +48,7 @@ static int64_t deal_all(asz_synthesis_job *job) {
 static asz_status allocate_images(asz_synthesis_job *job) {
     asz_setting *setting = &job->setting;
     const asz_synthesis_options *options = &setting->options;
-    job->band_count =
-        options->clean.iterations > 0 && options->clean.join_channels ? options->channels_out : 1;
+    job->band_count = asz_joins_bands(options) ? options->channels_out : 1;
     ASZ_TRY(asz_host_alloc(&setting->images, job->band_count * (int64_t)sizeof *job->bands, &job->band_list));
     job->bands = job->band_list.data;
     const int64_t count = deal_all(job);
@@ -67,18 +66,21 @@ static asz_status allocate_images(asz_synthesis_job *job) {
 static asz_status prepare(asz_synthesis_job *job) {
     asz_setting *setting = &job->setting;
     const asz_synthesis_options *options = &setting->options;
-    if (options->width > 0)
+    ASZ_TRY(asz_job_form_teams(job));
+    const bool leads = asz_ranks_leads(setting->team);
+    if (leads && options->width > 0)
         ASZ_TRY(allocate_images(job));
-    ASZ_TRY(asz_products_open(setting, &job->products));
+    if (leads)
+        ASZ_TRY(asz_products_open(setting, &job->products));
     ASZ_TRY(asz_observation_open(setting->context, &options->selection, options->channels_out,
                                  &job->observation));
     ASZ_TRY(asz_setting_suggest_geometry(setting, &job->observation));
-    if (job->bands == NULL)
+    if (leads && job->bands == NULL)
         ASZ_TRY(allocate_images(job));
     const asz_sky_image heading = asz_products_heading(setting, &job->observation, 0);
-    if (options->clean.iterations > 0 && options->clean.mask != NULL)
+    if (leads && options->clean.iterations > 0 && options->clean.mask != NULL)
         ASZ_TRY(asz_mask_read(setting, &heading, &job->mask));
-    if (options->resume)
+    if (leads && options->resume)
         ASZ_TRY(asz_models_read(setting, ASZ_MODEL, heading, &job->earlier));
     ASZ_TRY(asz_model_column_prepare(job));
     asz_setting_choose_device(setting, &job->observation);
@@ -138,8 +140,7 @@ static asz_status finish_band(asz_synthesis_job *job, asz_band_images *images) {
     ASZ_TRY(asz_mapper_response(job->mapper, images->band, &response));
     images->response = (float *)response;
     ASZ_TRY(asz_job_deliver_results(job, images));
-    asz_mapper_end_band(job->mapper, images->band);
-    return ASZ_OK;
+    return asz_mapper_end_band(job->mapper, images->band);
 }
 
 static asz_status image_bands(asz_synthesis_job *job, int first) {
@@ -161,6 +162,20 @@ static asz_status deliver_sums(asz_synthesis_job *job) {
     return asz_job_deliver_results(job, &job->sums);
 }
 
+static asz_status work_in_team(asz_synthesis_job *job) {
+    asz_setting *setting = &job->setting;
+    ASZ_TRY(asz_mapper_begin(job->mapper));
+    if (!asz_ranks_leads(setting->team))
+        return asz_mapper_serve(job->mapper);
+    if (!asz_ranks_leads(setting->ranks)) {
+        asz_text_open(&job->warnings);
+        setting->warnings = &job->warnings;
+    }
+    for (int first = setting->first_band; first < setting->end_band; first += job->band_count)
+        ASZ_TRY(image_bands(job, first));
+    return asz_mapper_dismiss(job->mapper);
+}
+
 static asz_status make_images(asz_synthesis_job *job) {
     const int bands = job->setting.options.channels_out;
     ASZ_TRY(asz_mapper_open(&job->setting, &job->observation, &job->mapper));
@@ -169,9 +184,10 @@ static asz_status make_images(asz_synthesis_job *job) {
     for (int band = 0; band < bands; band++)
         for (int plane = 0; plane < job->setting.planes; plane++)
             job->sums.weights[plane] += asz_store_weight(store, band, plane);
-    for (int first = 0; first < bands; first += job->band_count)
-        ASZ_TRY(image_bands(job, first));
-    return bands > 1 ? deliver_sums(job) : ASZ_OK;
+    ASZ_TRY(asz_ranks_meet(job->setting.ranks)); /* or a team could wait for a rank that has failed */
+    ASZ_TRY(ASZ_TOGETHER(job->setting.team, work_in_team(job)));
+    ASZ_TRY(asz_job_collect(job));
+    return bands > 1 && asz_ranks_leads(job->setting.ranks) ? deliver_sums(job) : ASZ_OK;
 }
 
 static asz_status run(void *job) {
@@ -179,14 +195,16 @@ static asz_status run(void *job) {
     return make_images(job);
 }
 
-asz_status asz_synthesise(asz_context *context, const asz_synthesis_options *options,
-                          const asz_synthesis_observer *observer, asz_synthesis_summary *summary) {
+static asz_status synthesise(asz_context *context, const asz_synthesis_options *options,
+                             const asz_synthesis_observer *observer, asz_synthesis_summary *summary) {
     char folder[PATH_MAX];
     asz_synthesis_job job = {0};
     ASZ_TRY(asz_setting_begin(context, options, observer, folder, &job.setting));
-    asz_status status = asz_context_start_gpu_during(context, run, &job);
+    asz_ranks *ranks = job.setting.ranks;
+    asz_status status = ASZ_TOGETHER(ranks, asz_context_start_gpu_during(context, run, &job));
     if (job.mapper != NULL)
         asz_mapper_close(job.mapper);
+    asz_job_join_teams(&job);
     asz_shelf_close(&job.earlier);
     asz_host_free(&job.mask);
     asz_host_free(&job.planes);
@@ -194,15 +212,22 @@ asz_status asz_synthesise(asz_context *context, const asz_synthesis_options *opt
 
     /* The last files were being written while all that was freed. */
     if (status == ASZ_OK)
-        status = asz_products_commit(&job.products);
+        status = asz_products_commit(&job.setting, &job.products);
     asz_products_close(&job.products);
     if (status == ASZ_OK)
         status = asz_model_column_fill(&job);
     if (status == ASZ_OK)
         asz_setting_summarise(&job.setting, &job.summary);
+    if (status == ASZ_OK)
+        status = asz_ranks_broadcast(ranks, &job.summary, sizeof job.summary, 0);
     if (summary != NULL)
         *summary = job.summary;
     asz_shelf_close(&job.finished);
     asz_observation_close(&job.observation);
     return status;
+}
+
+asz_status asz_synthesise(asz_context *context, const asz_synthesis_options *options,
+                          const asz_synthesis_observer *observer, asz_synthesis_summary *summary) {
+    return ASZ_TOGETHER(asz_context_ranks(context), synthesise(context, options, observer, summary));
 }

@@ -121,15 +121,18 @@ static asz_status map_set(asz_optics *optics, const asz_batch *batch, const asz_
 }
 
 /* After its first calls, when its lists are on the device. */
-static void keep_if_it_fits(asz_optics *optics, const asz_part *part, asz_batch *batch) {
+static asz_status keep_if_it_fits(asz_optics *optics, const asz_part *part, asz_batch *batch) {
     const asz_footprint bytes = asz_imager_footprint(part->imager);
     asz_budgets *kept = &optics->kept;
-    if (bytes.host > asz_budget_left(&kept->host) || asz_budget_charge(&kept->device, bytes.device) != ASZ_OK)
-        return;
+    bool too_large = bytes.host > asz_budget_left(&kept->host);
+    ASZ_TRY(asz_ranks_any(optics->commons.ranks, &too_large));
+    if (too_large || asz_budget_charge(&kept->device, bytes.device) != ASZ_OK)
+        return ASZ_OK;
     (void)asz_budget_charge(&kept->host, bytes.host);
     batch->kept_bytes.host += bytes.host;
     batch->kept_bytes.device += bytes.device;
     batch->kept_parts++;
+    return ASZ_OK;
 }
 
 bool asz_batch_needs_block(const asz_batch *batch) {
@@ -152,7 +155,7 @@ asz_status asz_batch_map(asz_optics *optics, asz_batch *batch, asz_mapping *mapp
             ASZ_TRY(map_set(optics, batch, part, mapping, set));
         mapping->begun = true;
         if (i == batch->kept_parts && !batch->passing)
-            keep_if_it_fits(optics, part, batch);
+            ASZ_TRY(keep_if_it_fits(optics, part, batch));
         if (i >= batch->kept_parts)
             asz_part_close(part);
     }

@@ -71,22 +71,27 @@ static asz_status write_spans(asz_predictor *predictor, const asz_vis_file *file
             ASZ_TRY(asz_predict_span(predictor, &span, writer));
         first += span.count;
     }
-    return writer->commit(writer);
+    ASZ_TRY(asz_ranks_meet(predictor->optics.setting->team));
+    return writer != NULL ? writer->commit(writer) : ASZ_OK;
 }
 
 static asz_status write_files(asz_predictor *predictor, const char *out, bool sets_only) {
     const asz_observation *observation = predictor->observation;
+    ASZ_TRY(asz_optics_join_team(&predictor->optics));
     for (int i = 0; i < observation->selection.path_count; i++) {
         asz_vis_file *file = observation->files[i];
         if (sets_only && !is_set(file))
             continue;
         asz_vis_writer *writer = NULL;
-        ASZ_TRY(file->open_writer(file, out, predictor->optics.pool, &writer));
+        if (asz_ranks_leads(predictor->optics.setting->team))
+            ASZ_TRY(file->open_writer(file, out, predictor->optics.pool, &writer));
         const asz_status status = write_spans(predictor, file, writer);
-        writer->close(writer);
+        if (writer != NULL)
+            writer->close(writer);
         ASZ_TRY(status);
     }
-    return ASZ_OK;
+    return asz_ranks_reduce(predictor->optics.setting->team, ASZ_SUM_INTEGERS, &predictor->counts.off_grid, 1,
+                            ASZ_EVERY_RANK);
 }
 
 asz_status asz_check_prediction(const asz_observation *observation, const char *out, bool sets_only) {

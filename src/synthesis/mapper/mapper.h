@@ -15,6 +15,11 @@ void asz_mapper_close(asz_mapper *mapper);
 
 const asz_sample_store *asz_mapper_store(const asz_mapper *mapper);
 
+/* Around a team's work. Its leader makes the calls below, and then dismisses the others, who serve. */
+asz_status asz_mapper_begin(asz_mapper *mapper);
+asz_status asz_mapper_serve(asz_mapper *mapper);
+asz_status asz_mapper_dismiss(asz_mapper *mapper);
+
 /* One plane, with the weights of the first. A band without samples has images of zero. */
 asz_status asz_mapper_psf(asz_mapper *mapper, int band, float *psf);
 
@@ -25,7 +30,7 @@ asz_status asz_mapper_residual(asz_mapper *mapper, int band, const float *model,
 asz_status asz_mapper_response(asz_mapper *mapper, int band, const float **response);
 
 /* Leaves to the later bands what this one holds of the budgets. Its response is no longer valid. */
-void asz_mapper_end_band(asz_mapper *mapper, int band);
+asz_status asz_mapper_end_band(asz_mapper *mapper, int band);
 
 /* Gives a band's model of the true sky, which stays valid until the prediction ends. */
 typedef const float *asz_model_source(void *user, int band);
@@ -33,7 +38,8 @@ typedef const float *asz_model_source(void *user, int band);
 /* Whether the prediction below could write every file. It changes nothing. */
 asz_status asz_check_prediction(const asz_observation *observation, const char *out, bool sets_only);
 
-/* For every selected row and channel, flagged or not. `out` is as in asz_predict. With `sets_only`, files
+/* All of the team's ranks call it, with the same models, and its leader writes.
+ * For every selected row and channel, flagged or not. `out` is as in asz_predict. With `sets_only`, files
  * that are not Measurement Sets are passed over. */
 asz_status asz_predict_into_files(asz_setting *setting, const asz_observation *observation,
                                   asz_model_source *models, void *user, const char *out, bool sets_only,

@@ -5,10 +5,11 @@
 
 #include "base/error.h"
 #include "base/sizes.h"
+#include "image/driver.h"
 #include "synthesis/mapper/feeds.h"
 #include "synthesis/mapper/parts.h"
 
-enum { MOST_GROWTH = 8 };
+enum { MOST_GROWTH = 8, LEAST_PIXELS_FOR_SLABS = 1 << 16 };
 
 /* Misfits, in radians or relative to the gains: one to tell of, and one that filtering may not cause. */
 static const double notable_misfit = 1e-3, ruinous_misfit = 0.2;
@@ -77,7 +78,8 @@ static asz_status open_aterms(asz_optics *optics, const asz_observation *observa
 }
 
 asz_status asz_optics_open(asz_setting *setting, const asz_observation *observation, asz_optics *optics) {
-    *optics = (asz_optics){.setting = setting, .pool = asz_context_pool(setting->context)};
+    *optics = (asz_optics){
+        .setting = setting, .observation = observation, .pool = asz_context_pool(setting->context)};
     asz_budgets all;
     asz_context_host_budgets(setting->context, &all);
     const bool has_terms = setting->options.aterm_config != NULL;
@@ -103,6 +105,24 @@ asz_status asz_optics_take_device(asz_optics *optics) {
                            &optics->commons);
     optics->has_device = true;
     return ASZ_OK;
+}
+
+/* With A-terms the samples cost far more than the transforms, and each rank finds its own smoothness. */
+asz_status asz_optics_join_team(asz_optics *optics) {
+    const asz_setting *setting = optics->setting;
+    if (asz_ranks_count(setting->team) == 1 || optics->aterms != NULL ||
+        asz_setting_pixels(setting) < LEAST_PIXELS_FOR_SLABS)
+        return ASZ_OK;
+    const int vector_bytes = asz_image_cpu_machine(setting->context).vector_bytes;
+    int64_t votes[] = {setting->on_gpu, vector_bytes, -vector_bytes};
+    ASZ_TRY(asz_ranks_vote(setting->team, votes, ASZ_COUNT_OF(votes)));
+    if (votes[0] == 0 && votes[1] == -votes[2])
+        optics->commons.ranks = setting->team;
+    return ASZ_OK;
+}
+
+asz_status asz_optics_match(const asz_optics *optics, int64_t *count) {
+    return asz_ranks_vote(optics->commons.ranks, count, 1);
 }
 
 void asz_optics_close(asz_optics *optics) {

@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
     asz_setting *setting;
+    const asz_observation *observation;
     asz_pool *pool;
     int64_t sample_bytes; /* the host's share for samples, */
     int64_t part_bytes;   /* and for the part that is being worked on */
@@ -31,6 +32,12 @@ void asz_optics_close(asz_optics *optics);
 
 /* Must come before the first imager. It waits for a GPU that is starting, so work on the host goes first. */
 asz_status asz_optics_take_device(asz_optics *optics);
+
+/* Has the team transform large images over slabs, if all of its ranks are on like CPUs. */
+asz_status asz_optics_join_team(asz_optics *optics);
+
+/* With slabs all ranks make as many imagers: raises a count of blocks or parts to the most that any has. */
+asz_status asz_optics_match(const asz_optics *optics, int64_t *count);
 
 asz_status asz_optics_open_imager(asz_optics *optics, const asz_imager_options *options, asz_imager **imager);
 

@@ -76,6 +76,10 @@ asz_status asz_parts_cut(asz_optics *optics, const asz_sample_block *block, asz_
         const asz_part part = {first, asz_min(most, block->rows - first)};
         ASZ_TRY(terms ? cut_by_slots(optics, block, part, parts) : add_part(parts, part));
     }
+    int64_t count = parts->count;
+    ASZ_TRY(asz_optics_match(optics, &count));
+    while (parts->count < count)
+        ASZ_TRY(add_part(parts, (asz_part){0}));
     return ASZ_OK;
 }
 

@@ -17,6 +17,7 @@ typedef struct {
     const asz_channel_span *span;
     asz_vis_file *file;
     const asz_vis_window *window;
+    asz_ranks *team;
     asz_sample_block shape, *blocks; /* one for each stretch */
     asz_feed_mixture mixture;
     int64_t most_rows, most_written_rows, thread_rows;
@@ -84,6 +85,42 @@ static asz_status predict_parts(piece *self, const asz_sample_block *block, cons
     return ASZ_OK;
 }
 
+static int64_t first_row_of(const piece *self, int rank) {
+    return asz_part_start(self->rows, asz_ranks_count(self->team), rank);
+}
+
+/* Each rank predicts some of the block's rows, and sends them to the leader. */
+static asz_status predict_block(piece *self, const asz_sample_block *block, const float *model) {
+    const int own = asz_ranks_own(self->team);
+    const int64_t first = first_row_of(self, own), row_values = block->channels * block->correlations;
+    asz_sample_block share = *block;
+    share.rows = first_row_of(self, own + 1) - first;
+    share.uvw += 3 * first;
+    if (share.times != NULL) {
+        share.times += first;
+        share.stations += 2 * first;
+    }
+    for (int set = 0; set < share.sets; set++)
+        share.values[set] = share.values[set] != NULL ? share.values[set] + first * row_values : NULL;
+    asz_parts parts = {0};
+    const asz_status status = predict_parts(self, &share, model, &parts);
+    asz_parts_close(&parts);
+    ASZ_TRY(status);
+
+    asz_swap swap = {0};
+    for (int rank = 1; rank < asz_ranks_count(self->team); rank++)
+        for (int set = 0; set < block->sets; set++) {
+            const int64_t start = first_row_of(self, rank) * row_values;
+            const int64_t bytes =
+                (first_row_of(self, rank + 1) * row_values - start) * (int64_t)sizeof(asz_complex64);
+            if (block->values[set] != NULL && own == 0)
+                asz_swap_receive(&swap, rank, block->values[set] + start, bytes);
+            else if (block->values[set] != NULL && own == rank)
+                asz_swap_send(&swap, 0, block->values[set] + start, bytes);
+        }
+    return asz_swap_run(self->team, &swap);
+}
+
 static asz_status predict_stretch(piece *self, const asz_stretch *stretch, asz_sample_block *block) {
     const asz_optics *optics = &self->predictor->optics;
     const float *model = self->predictor->models(self->predictor->user, stretch->band);
@@ -102,10 +139,7 @@ static asz_status predict_stretch(piece *self, const asz_stretch *stretch, asz_s
         ASZ_TRY(asz_floats_any(optics->setting, model + set * pixels, pixels, &has_flux));
         block->values[set] = has_flux ? room + set * values : NULL;
     }
-    asz_parts parts = {0};
-    const asz_status status = predict_parts(self, block, model, &parts);
-    asz_parts_close(&parts);
-    return status;
+    return predict_block(self, block, model);
 }
 
 static asz_status form_some(void *shared, int64_t item, int worker) {
@@ -135,12 +169,26 @@ static asz_status write_piece(piece *self, asz_vis_writer *writer) {
     return ASZ_OK;
 }
 
+/* Only the rank that writes the file reads it. */
+static asz_status read_piece(piece *self) {
+    asz_pool *pool = self->predictor->optics.pool;
+    self->chosen_rows = self->lost_rows = 0;
+    if (asz_ranks_leads(self->team))
+        ASZ_TRY(asz_parallel_for(pool, asz_ceil_div(self->rows, ROWS_READ_AT_ONCE), asz_pool_threads(pool),
+                                 read_some, self));
+    int64_t counts[] = {self->chosen_rows, self->lost_rows};
+    ASZ_TRY(asz_ranks_vote(self->team, counts, ASZ_COUNT_OF(counts)));
+    self->chosen_rows = counts[0];
+    self->lost_rows = counts[1];
+    for (int i = UVW; i <= (self->shape.times != NULL ? STATIONS : UVW); i++)
+        ASZ_TRY(asz_ranks_broadcast(self->team, self->arrays[i].data,
+                                    self->arrays[i].bytes / self->most_rows * self->rows, 0));
+    return ASZ_OK;
+}
+
 static asz_status predict_piece(piece *self, asz_vis_writer *writer) {
     asz_predictor *predictor = self->predictor;
-    asz_pool *pool = predictor->optics.pool;
-    self->chosen_rows = self->lost_rows = 0;
-    ASZ_TRY(asz_parallel_for(pool, asz_ceil_div(self->rows, ROWS_READ_AT_ONCE), asz_pool_threads(pool),
-                             read_some, self));
+    ASZ_TRY(read_piece(self));
     predictor->counts.selected += self->chosen_rows * self->span->channels;
     predictor->counts.non_finite += self->lost_rows * self->span->channels;
     for (int i = 0; i < self->span->count; i++) {
@@ -149,7 +197,7 @@ static asz_status predict_piece(piece *self, asz_vis_writer *writer) {
         predictor->done += (double)(self->rows * self->span->stretches[i].channels);
         asz_setting_report(predictor->optics.setting, ASZ_WRITING, predictor->done / predictor->samples);
     }
-    return self->chosen_rows > 0 ? write_piece(self, writer) : ASZ_OK;
+    return self->chosen_rows > 0 && writer != NULL ? write_piece(self, writer) : ASZ_OK;
 }
 
 static asz_status allocate(piece *self) {
@@ -165,7 +213,8 @@ static asz_status allocate(piece *self) {
     int64_t all = 0;
     for (int i = 0; i <= PREDICTED; i++)
         all += each[i];
-    const int64_t pieces = asz_ceil_div(self->window->rows, asz_max(optics->sample_bytes / all, 1));
+    int64_t pieces = asz_ceil_div(self->window->rows, asz_max(optics->sample_bytes / all, 1));
+    ASZ_TRY(asz_ranks_vote(self->team, &pieces, 1));
     self->most_rows = asz_ceil_div(self->window->rows, pieces);
     self->most_written_rows =
         asz_clamp(asz_min(MOST_WRITTEN_BYTES, optics->part_bytes / 4) / each[FORMED], 1, self->most_rows);
@@ -188,7 +237,8 @@ static asz_status allocate(piece *self) {
 
 asz_status asz_predict_span(asz_predictor *predictor, const asz_channel_span *span, asz_vis_writer *writer) {
     asz_vis_file *file = span->stretches->file;
-    piece self = {predictor, span, file, &file->windows[span->stretches->window]};
+    piece self = {predictor, span, file, &file->windows[span->stretches->window],
+                  predictor->optics.setting->team};
     if (self.window->rows == 0)
         return ASZ_OK;
     self.mixture = asz_feed_mixture_for(self.window, predictor->optics.setting->options.stokes,

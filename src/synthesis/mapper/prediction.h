@@ -21,6 +21,7 @@ typedef struct {
     int64_t first_channel, channels;
 } asz_channel_span;
 
+/* Only the team's leader has a writer. */
 asz_status asz_predict_span(asz_predictor *predictor, const asz_channel_span *span, asz_vis_writer *writer);
 
 #endif

@@ -163,6 +163,11 @@ asz_status asz_response_of_band(asz_aterms *aterms, asz_sample_store *store, int
         ASZ_TRY(asz_store_fetch(store, band, i, &work.block));
         ASZ_TRY(add_block(&work));
     }
+    asz_ranks *team = aterms->setting->team;
+    ASZ_TRY(asz_ranks_reduce(team, ASZ_SUM_DOUBLES, work.sums, POINTS, 0));
+    ASZ_TRY(asz_ranks_reduce(team, ASZ_SUM_DOUBLES, &work.weight, 1, 0));
+    if (!asz_ranks_leads(team))
+        return ASZ_OK;
     if (work.weight > 0)
         return spread(&work);
     for (int64_t i = 0; i < asz_setting_pixels(aterms->setting); i++)
