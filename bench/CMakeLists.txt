@@ -24,6 +24,10 @@ add_executable(bench_fft_pieces fft_pieces.c measure.c)
 target_include_directories(bench_fft_pieces PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(bench_fft_pieces PRIVATE anysize_fft)
 
+add_executable(bench_fft_slabs fft_slabs.c)
+target_include_directories(bench_fft_slabs PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(bench_fft_slabs PRIVATE anysize_fft)
+
 add_executable(bench_recorder recorder.c)
 target_include_directories(bench_recorder PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(bench_recorder PRIVATE rawspec)

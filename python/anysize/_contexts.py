@@ -1,5 +1,6 @@
 """The library's contexts, opened on first use so that nothing starts CUDA unasked."""
 
+import importlib
 import os
 import re
 from collections.abc import Callable
@@ -35,15 +36,19 @@ def get(device: int, gpu: int, threads: int, memory: int) -> "Context":
     return context
 
 
-def named(device: str, threads: int | None, memory: int | None) -> "Context":
-    """Takes the command's --device, --threads and --memory."""
+def named(device: str, threads: int | None, memory: int | None, communicator: object = None) -> "Context":
+    """Takes the command's --device, --threads and --memory. A context with ranks serves one call."""
     if not re.fullmatch(r"auto|cpu|gpu(:[0-9]+)?", str(device)):
         raise ValueError(f"device must be 'auto', 'cpu', 'gpu' or 'gpu:N', not {device!r}")
     kind, _, index = str(device).partition(":")
     number = {"auto": AUTO, "cpu": CPU, "gpu": GPU}[kind]
-    return get(
-        number, int(index or 0), positive("threads", threads), positive("memory", memory and int(memory))
-    )
+    key = number, int(index or 0), positive("threads", threads), positive("memory", memory and int(memory))
+    if communicator is None:
+        return get(*key)
+    mpi = importlib.import_module("mpi4py.MPI")
+    if not isinstance(communicator, mpi.Intracomm) or communicator == mpi.COMM_NULL:
+        raise TypeError(f"communicator must be an intracommunicator of mpi4py, not {communicator!r}")
+    return _native.open_context(*key, mpi._addressof(communicator), bool(index))
 
 
 def opened() -> "list[Context]":

@@ -1,6 +1,7 @@
 #include "binding.h"
 
 #include "anysize/kernel.h"
+#include "anysize/ranks.h"
 
 static const char capsule_name[] = "anysize.context";
 
@@ -14,22 +15,36 @@ static void close_context(PyObject *capsule) {
     if (!Py_IsInitialized())
         return;
     asz_context *context = PyCapsule_GetPointer(capsule, capsule_name);
+    asz_ranks *ranks = PyCapsule_GetContext(capsule);
     PyThreadState *thread = PyEval_SaveThread();
     asz_context_close(context);
+    asz_ranks_close(ranks);
     PyEval_RestoreThread(thread);
 }
 
 static PyObject *open_context(PyObject *Py_UNUSED(module), PyObject *arguments) {
     asz_context_options options = {0};
-    if (!PyArg_ParseTuple(arguments, "iiiL", &options.device, &options.gpu_index, &options.threads,
-                          &options.memory))
+    void *communicator = NULL;
+    int keeps_gpu_index = 0;
+    if (!PyArg_ParseTuple(arguments, "iiiL|O&p", &options.device, &options.gpu_index, &options.threads,
+                          &options.memory, asz_py_address, &communicator, &keeps_gpu_index))
         return NULL;
+    options.keeps_gpu_index = keeps_gpu_index;
     asz_context *context = NULL;
     asz_py_call call;
     asz_py_begin(&call, NULL);
-    if (!asz_py_end(&call, asz_context_open(&options, &context)))
-        return NULL;
-    return PyCapsule_New(context, capsule_name, close_context);
+    asz_status status = communicator != NULL ? asz_ranks_open(communicator, &options.ranks) : ASZ_OK;
+    if (status == ASZ_OK)
+        status = asz_context_open(&options, &context);
+    PyObject *capsule =
+        asz_py_end(&call, status) ? PyCapsule_New(context, capsule_name, close_context) : NULL;
+    if (capsule != NULL) {
+        (void)PyCapsule_SetContext(capsule, options.ranks);
+        return capsule;
+    }
+    asz_context_close(context);
+    asz_ranks_close(options.ranks);
+    return NULL;
 }
 
 static PyObject *wait_for_stream(PyObject *Py_UNUSED(module), PyObject *arguments) {

@@ -44,15 +44,15 @@ static bool take_image(void *user, asz_image_kind kind, int channel, const asz_s
 static PyObject *run_job(PyObject *Py_UNUSED(module), PyObject *arguments) {
     asz_context *context = NULL;
     asz_synthesis_options options;
-    int predicts = 0;
+    int predicts = 0, keeps = 0;
     const char *out = NULL;
     PyObject *listener = NULL;
-    if (!PyArg_ParseTuple(arguments, "O&O&pyO", asz_py_context, &context, asz_py_synthesis_options, &options,
-                          &predicts, &out, &listener))
+    if (!PyArg_ParseTuple(arguments, "O&O&pyOp", asz_py_context, &context, asz_py_synthesis_options, &options,
+                          &predicts, &out, &listener, &keeps))
         return NULL;
     asz_py_call call;
-    const asz_synthesis_observer observer = {tell_stage, asz_py_tell_warning, asz_py_tell_file, take_image,
-                                             &call};
+    const asz_synthesis_observer observer = {tell_stage, asz_py_tell_warning, asz_py_tell_file,
+                                             keeps ? take_image : NULL, &call};
     asz_synthesis_summary summary;
     asz_py_begin(&call, listener);
     const asz_status status =

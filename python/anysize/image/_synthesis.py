@@ -35,7 +35,7 @@ class _Collector(Listener):
         super().__init__()
         self._on_progress, self._channels = progress, channels
         numbers = {kind: number for number, kind in enumerate(_KINDS)}
-        self._kept = {chosen("keep", kind, numbers) for kind in kinds}
+        self.kept = {chosen("keep", kind, numbers) for kind in kinds}
         self.images: dict[tuple[Kind, int | None, str], SkyImage] = {}
 
     def stage(self, stage: int, *rest: Any) -> None:
@@ -43,7 +43,7 @@ class _Collector(Listener):
             self._on_progress(JobProgress(_STAGES[stage], *rest))
 
     def place(self, kind: int, channel: int, fields: tuple[Any, ...]) -> NDArray[np.float32] | None:
-        if kind not in self._kept:
+        if kind not in self.kept:
             return None
         shape, stokes, beam, rest = fields
         image = SkyImage(
@@ -59,16 +59,17 @@ class _Collector(Listener):
 def _run(
     request: Request,
     out: bytes | None,
-    listener: Listener,
+    listener: _Collector,
     device: str,
     threads: int | None,
     memory: int | None,
+    communicator: object,
 ) -> JobSummary:
     """It predicts unless `out` is None."""
     if device == "auto" and not _native.may_want_gpu(request.fields, positive("threads", threads)):
         device = "cpu"
-    context = _contexts.named(device, threads, memory)
-    fields = _native.run_job(context, request.fields, out is not None, out or b"", listener)
+    context = _contexts.named(device, threads, memory, communicator)
+    fields = _native.run_job(context, request.fields, out is not None, out or b"", listener, bool(listener.kept))
     samples, beam, end, place, seconds, rest = fields
     return JobSummary(
         Samples(*samples),
@@ -89,6 +90,7 @@ def synthesise(
     device: str = "auto",
     threads: int | None = None,
     memory: int | None = None,
+    communicator: object = None,
     progress: OnProgress | None = None,
     **options: Unpack[Imaging],
 ) -> Synthesis:
@@ -107,7 +109,7 @@ def synthesise(
     listener = _Collector(
         progress, [keep] if isinstance(keep, str) else keep, options.get("channels_out") or 1
     )
-    summary = _run(request, None, listener, device, threads, memory)
+    summary = _run(request, None, listener, device, threads, memory, communicator)
     return Synthesis(listener.images, summary, listener.files)
 
 
@@ -119,6 +121,7 @@ def predict(
     device: str = "auto",
     threads: int | None = None,
     memory: int | None = None,
+    communicator: object = None,
     progress: OnProgress | None = None,
     **options: Unpack[Mapped],
 ) -> JobSummary:
@@ -126,7 +129,7 @@ def predict(
     one UVFITS file."""
     request = Request(paths, options, Mapped.__optional_keys__)
     request.fields["name"] = text("name", name)
-    return _run(request, text("out", out or ""), _Collector(progress), device, threads, memory)
+    return _run(request, text("out", out or ""), _Collector(progress), device, threads, memory, communicator)
 
 
 def describe(paths: Name | Iterable[Name], **selection: Unpack[Selection]) -> Description:

@@ -37,12 +37,13 @@ def run(
     device: str = "auto",
     threads: int | None = None,
     memory: int | None = None,
+    communicator: object = None,
     progress: OnProgress | None = None,
 ) -> Summary:
     """Writes the input's outputs under `folder`. Ctrl-C or an exception from `progress` ends it at a whole
     step, and its restart file lets the next call go on."""
     given = native_input(source, overrides)
-    context = _contexts.named(device, threads, memory)
+    context = _contexts.named(device, threads, memory, communicator)
     facts, system, first, reached, end, *rest = _native.run_maxwell(
         context, given, os.fsencode(folder), _Follower(progress)
     )

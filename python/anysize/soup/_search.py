@@ -90,6 +90,7 @@ def run(
     device: str = "auto",
     threads: int | None = None,
     memory: int | None = None,
+    communicator: object = None,
     progress: OnProgress | None = None,
     on_find: OnFind | None = None,
     on_haul: OnHaul | None = None,
@@ -106,7 +107,7 @@ def run(
         on_haul is not None,
     )
     hunter = _Hunter(progress, on_find, on_haul)
-    _native.run_soups(_contexts.named(device, threads, memory), search, job, hunter)
+    _native.run_soups(_contexts.named(device, threads, memory, communicator), search, job, hunter)
     return hunter.files
 
 

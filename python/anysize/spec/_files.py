@@ -36,6 +36,7 @@ def write_files(
     device: str = "auto",
     threads: int | None = None,
     memory: int | None = None,
+    communicator: object = None,
     progress: Progress | None = None,
 ) -> list[Path]:
     """Reduces a recording to the files that the command writes, by default beside it, and lists them."""
@@ -44,7 +45,7 @@ def write_files(
     gain = positive("voltage_gain", voltage_gain)
     options = (os.fsencode(folder or ""), first_index, hdf5, headers, sync, voltage_bits, gain)
     listener = Listener(progress)
-    context = _contexts.named(device, threads, memory)
+    context = _contexts.named(device, threads, memory, communicator)
     _native.write_files(context, recording._opened(), request.fields, options, listener)
     return listener.files
 

@@ -213,8 +213,9 @@ static asz_status check_array(const run *self, const char *name, const void *arr
         return ASZ_OK;
     if (array == NULL)
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "the %s is null", name);
+    asz_gpu *gpu = asz_context_gpu(plan->context);
     if (self->stream == NULL)
-        return asz_check_on_host(asz_context_gpu(plan->context), name, array);
+        return gpu != NULL ? asz_check_on_host(gpu, name, array) : ASZ_OK;
     asz_borrowed borrowed;
     ASZ_TRY(asz_borrow_stream(plan->turner.gpu, self->stream->handle, &borrowed));
     return is_spectrum || !plan->real ? asz_check_on_device(&borrowed, name, array, bytes) : ASZ_OK;
