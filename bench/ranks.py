@@ -67,7 +67,7 @@ def spec(table):
     stem, blocks = table.folder / "sky", table.scaled(256)
     recording = f"--simulate --quiet --channels 64 --block-samples 524288 --blocks {blocks} {stem}"
     subprocess.run([table.anysize, "spec", *recording.split()], check=True, stdout=subprocess.DEVNULL)
-    table.tool(f"`spec`, {blocks / 8:g} GiB, three products", f"spec -d . -t 8,128,3072 {stem}")
+    table.tool(f"`spec`, {blocks / 8:g} GiB, three products", f"spec -d . -f 1048576,8,1024 -t 8,128,3072 {stem}")
     for file in table.folder.glob("sky.*"):
         file.unlink()
 
@@ -94,7 +94,7 @@ def fields(table):
 
 
 def soup(table):
-    soups = table.scaled(4_000_000)
+    soups = table.scaled(2_000_000)
     table.tool(f"`soup`, {soups:,} soups", f"soup -s k_bench -n {soups}")
 
 

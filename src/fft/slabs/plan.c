@@ -103,6 +103,8 @@ static asz_status open_plan(asz_context *context, const asz_slab_options *option
     self->budgets.host = (asz_budget){"host", asz_free_host_memory("")};
     ASZ_TRY(asz_turner_open(asz_context_ranks(context), asz_context_pool(context), gpu, &self->budgets,
                             &self->turner));
+    if (self->turner.ranks == NULL)
+        return ASZ_OK;
     const bool gives_columns = options->turned && !self->backward;
     if (gives_columns || (self->real && self->backward))
         ASZ_TRY(allocate(self, 0, &self->rows));
@@ -227,7 +229,10 @@ static asz_status run_plan(run *self, const void *input, void *output) {
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "only a complex transform that is not turned can be in place");
     ASZ_TRY(check_array(self, "input", input, plan->backward));
     ASZ_TRY(check_array(self, "output", output, !plan->backward));
-    ASZ_TRY((plan->backward ? go_backward : go_forward)(self, input, output));
+    asz_fft_options whole = common_options(&plan->options);
+    whole.in_place = input == output;
+    ASZ_TRY(plan->turner.ranks == NULL ? asz_fft(plan->context, &whole, input, output, &self->call)
+                                       : (plan->backward ? go_backward : go_forward)(self, input, output));
     return self->stream != NULL ? asz_stream_wait(self->stream) : ASZ_OK;
 }
 
