@@ -2,7 +2,6 @@
  * Usage: bench_fft_slabs SIDE THREADS */
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "anysize/fft_slabs.h"
 #include "base/clock.h"
@@ -21,11 +20,12 @@ static asz_status time_runs(asz_slab_plan *plan, void *array, double *seconds) {
 }
 
 static asz_status measure(asz_context *context, int64_t side, double *seconds) {
-    const size_t bytes = (size_t)(asz_slab_of(context, side).count * side * side) * 2 * sizeof(float);
-    void *array = malloc(bytes + 1);
+    const int64_t reals = 2 * asz_slab_of(context, side).count * side * side;
+    float *array = malloc((size_t)(reals + 1) * sizeof *array);
     if (array == NULL)
         return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for the array");
-    memset(array, 1, bytes);
+    for (int64_t i = 0; i < reals; i++)
+        array[i] = (float)(i % 1009) - 504;
     const asz_slab_options options = {3, (int64_t[]){side, side, side}, .norm = ASZ_NORM_ORTHO};
     asz_slab_plan *plan = NULL;
     asz_status status = asz_slab_plan_open(context, &options, &plan);

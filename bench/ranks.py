@@ -86,11 +86,15 @@ def image(table):
 
 
 def fields(table):
-    side, steps = 384, table.scaled(60)
-    for name, text in ("vacuum", maxwell.VACUUM), ("CPML, current, sphere, probes", maxwell.LOADED):
+    steps = table.scaled(60)
+    for name, text in [
+        ("384³, vacuum", maxwell.cube(384) + maxwell.VACUUM),
+        ("384³, CPML, current, sphere, probes", maxwell.cube(384) + maxwell.LOADED),
+        ("192² by 1536, periodic vacuum", maxwell.periodic(192, 192, 1536) + maxwell.VACUUM),
+    ]:
         path = table.folder / "inp"
-        path.write_text(f"{maxwell.HEAD}{maxwell.cube(side)}{text}TDPropagationTime = {steps}*TDTimeStep\n")
-        table.tool(f"`maxwell`, {side}³, {steps} steps, {name}", f"maxwell {path}")
+        path.write_text(f"{maxwell.HEAD}{text}TDPropagationTime = {steps}*TDTimeStep\n")
+        table.tool(f"`maxwell`, {steps} steps of {name}", f"maxwell {path}")
 
 
 def soup(table):

@@ -1,6 +1,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 
@@ -63,7 +64,12 @@ int main(int argc, char **argv) {
     (void)signal(SIGPIPE, SIG_IGN);
     allow_many_files();
     asz_cli_messages = stderr;
-    int status = asz_cli_join_ranks(argc, argv);
+    /* A launch can start MPI only once, and a job's script may well ask for the version first. */
+    const bool only_asks = argc == 2 && (strcmp(argv[1], "--version") == 0 || strcmp(argv[1], "--help") == 0);
+    const char *rank = getenv("PMIX_RANK");
+    if (only_asks && rank != NULL && strcmp(rank, "0") != 0)
+        return ASZ_EXIT_OK;
+    int status = only_asks ? ASZ_EXIT_OK : asz_cli_join_ranks(argc, argv);
     if (status == ASZ_EXIT_OK)
         status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout))

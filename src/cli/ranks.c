@@ -106,11 +106,25 @@ static int check_same_command(int argc, char **argv) {
                       "run its own job");
 }
 
+static long number_in(const char *variable) {
+    const char *text = getenv(variable);
+    return text != NULL ? strtol(text, NULL, 10) : 0;
+}
+
+static void warn_of_lone_tasks(void) {
+    if (getenv("ANYSIZE_MPI") == NULL && number_in("SLURM_STEP_NUM_TASKS") > 1 &&
+        number_in("SLURM_PROCID") == 0)
+        asz_cli_say("warning: each of srun's tasks does the whole job; srun --mpi=pmix shares it, and "
+                    "ANYSIZE_MPI=0 says that they are meant to work alone");
+}
+
 int asz_cli_join_ranks(int argc, char **argv) {
     if (asz_ranks_open_launched(&world) != ASZ_OK)
         return ASZ_CLI_FAIL("%s; ANYSIZE_MPI=0 has each process run its own job", asz_error_message());
-    if (world == NULL)
+    if (world == NULL) {
+        warn_of_lone_tasks();
         return ASZ_EXIT_OK;
+    }
     asz_ranks_begin(world);
     /* The first is for the programs that this one starts, which are not ranks. */
     if (setenv("ANYSIZE_MPI", "0", 1) != 0 || (!asz_cli_leads() && !hold_output()))

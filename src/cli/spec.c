@@ -60,9 +60,8 @@ static int reduce(spec_run *run, asz_ranks *team, const asz_spec_recording *reco
 
 /* What is read or written in one sequence is for one rank. */
 static bool can_be_shared(const asz_cli_spec_options *options, const char *name) {
-    struct stat facts;
-    return options->destination == ASZ_CLI_TO_FILES && options->input.follow == 0 && strcmp(name, "-") != 0 &&
-           (stat(name, &facts) != 0 || S_ISREG(facts.st_mode) || S_ISDIR(facts.st_mode));
+    return options->destination == ASZ_CLI_TO_FILES && options->input.follow == 0 &&
+           asz_cli_stem_bytes(name) >= 0;
 }
 
 int asz_cli_spec_reduce_stem(spec_run *run, const char *name) {

@@ -41,12 +41,18 @@ static const char *read_voltage_bits(const char *text, void *target) {
                : "8, 16 or 32";
 }
 
+static const char *read_gpu(const char *text, void *target) {
+    asz_context_options *options = target;
+    options->keeps_gpu_index = true;
+    return asz_cli_read_index(text, &options->gpu_index);
+}
+
 static bool read_table(int argc, char **argv, asz_cli_spec_options *options, typed_options *typed,
                        int *exit_status) {
     asz_spec_request *request = &options->request;
     asz_spec_file_options *files = &options->files;
     asz_spec_open_options *input = &options->input;
-    int *gpu = &options->session.options.gpu_index;
+    asz_context_options *gpu = &options->session.options;
     const asz_cli_option table[] = {
         {'f', "ffts", "N,...", asz_cli_read_integers, &typed->lengths,
          "FFT length of each product [1048576,8,1024]"},
@@ -65,8 +71,8 @@ static bool read_table(int argc, char **argv, asz_cli_spec_options *options, typ
         {'S', "splitant", NULL, asz_cli_read_flag, &request->split, "with -i, write each antenna as well"},
         {'a', "ant", "K", asz_cli_read_integer, &typed->antenna, "write only this antenna, from 0 [all]"},
         {'b', "batch", "K", asz_cli_read_integer, &typed->batch, "no effect: batches follow from --memory"},
-        {'g', "gpu", "K", asz_cli_read_index, gpu, "the GPU to take, if one is taken [0]"},
-        {0, "GPU", "K", asz_cli_read_index, gpu, NULL},
+        {'g', "gpu", "K", read_gpu, gpu, "the GPU to take, if one is taken [0]"},
+        {0, "GPU", "K", read_gpu, gpu, NULL},
         {'j', "fbh5", NULL, asz_cli_read_flag, &files->hdf5, "write .h5 rather than .fil"},
         {'r', "rate", "G", asz_cli_read_above_zero, &options->udp.rate, "Gbit/s to send over UDP [6]"},
         {'z', "debug", NULL, asz_cli_read_flag, &options->session.verbose,

@@ -1,8 +1,10 @@
 /* Sharing stems among ranks. After each round, rank 0 prints what every team has to say, in the stems' order.
  */
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "spec_run.h"
 
@@ -28,18 +30,53 @@ static bool may_clash(const char *first, const char *second) {
     return strncmp(names[0], names[1], common) == 0 && strchr("-.", names[longer][common]) != NULL;
 }
 
-/* Standard input reaches rank 0 alone. */
+int64_t asz_cli_stem_bytes(const char *name) {
+    struct stat facts;
+    if (strcmp(name, "-") == 0 ||
+        (stat(name, &facts) == 0 && !S_ISREG(facts.st_mode) && !S_ISDIR(facts.st_mode)))
+        return -1;
+    int64_t bytes = 0;
+    char path[PATH_MAX];
+    for (int number = 0;; number++) {
+        (void)snprintf(path, sizeof path, "%.*s.%04d.raw", (int)asz_spec_stem_length(name), name, number);
+        if (stat(path, &facts) != 0)
+            return number == 0 && stat(name, &facts) == 0 ? facts.st_size : bytes;
+        if (!S_ISREG(facts.st_mode))
+            return -1;
+        bytes += facts.st_size;
+    }
+}
+
+static bool can_join(const char *const *names, int next) {
+    const int64_t first = asz_cli_stem_bytes(names[0]), bytes = asz_cli_stem_bytes(names[next]);
+    for (int i = 0; i < next; i++)
+        if (may_clash(names[i], names[next]))
+            return false;
+    return first >= 0 && bytes >= 0 && llabs(bytes - first) <= first / 4;
+}
+
+/* Teams of one size take stems of about one size, so that none waits long for another. */
 static int stems_at_once(const asz_cli_spec_run *run, const char *const *names, int count) {
     const int ranks = asz_ranks_count(asz_cli_ranks());
     if (run->options.destination != ASZ_CLI_TO_FILES || run->options.input.stem != NULL)
         return 1;
-    for (int taken = 1;; taken++) {
-        if (taken == count || taken == ranks || strcmp(names[taken], "-") == 0)
-            return taken;
-        for (int i = 0; i < taken; i++)
-            if (may_clash(names[i], names[taken]))
-                return taken;
-    }
+    int taken = 1;
+    while (taken < count && taken < ranks && can_join(names, taken))
+        taken++;
+    while (ranks % taken != 0)
+        taken--;
+    return taken;
+}
+
+/* Rank 0 decides, since a file may grow while the others look. */
+static asz_status plan_round(const asz_cli_spec_run *run, const char *const *names, int count, int *stems) {
+    char own[16] = "", *all = NULL;
+    if (asz_cli_leads())
+        (void)snprintf(own, sizeof own, "%d", stems_at_once(run, names, count));
+    const asz_status status = asz_ranks_join_texts(asz_cli_ranks(), own, &all);
+    *stems = status == ASZ_OK ? (int)strtol(all, NULL, 10) : 1;
+    free(all);
+    return status;
 }
 
 /* News is a list of failures (x), of files (f LENGTH PATH), and of each product's rows (r ROWS ...). */
@@ -85,10 +122,11 @@ static asz_status reduce_and_tell(asz_cli_spec_run *run, const char *name) {
 asz_status asz_cli_spec_reduce_round(asz_cli_spec_run *run, const char *const *names, int count, int *done) {
     asz_ranks *world = asz_cli_ranks();
     asz_cli_session *session = &run->options.session;
-    *done = stems_at_once(run, names, count);
+    asz_status status = plan_round(run, names, count, done);
     const int team = (int)((int64_t)asz_ranks_own(world) * *done / asz_ranks_count(world));
     session->options.ranks = world;
-    asz_status status = world != NULL ? asz_cli_open_context(session) : ASZ_OK;
+    if (status == ASZ_OK && world != NULL)
+        status = asz_cli_open_context(session);
     if (status == ASZ_OK)
         status = asz_ranks_split(world, team, &run->team);
     if (status != ASZ_OK)

@@ -26,4 +26,7 @@ void asz_cli_spec_note_file(void *run, const char *path);
  * failure is one of the ranks, after which nothing more can be done. */
 asz_status asz_cli_spec_reduce_round(asz_cli_spec_run *run, const char *const *names, int count, int *done);
 
+/* Of its files, or -1 for a pipe. */
+int64_t asz_cli_stem_bytes(const char *name);
+
 #endif

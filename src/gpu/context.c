@@ -221,7 +221,7 @@ int64_t asz_context_memory_limit(const asz_context *context) {
 /* The margin is for other programs, and for what the driver and the C library take on our behalf. */
 static int64_t budget_within(const asz_context *context, int64_t free_bytes, int sharers) {
     const int64_t limit = context->options.memory;
-    return limit > 0 ? asz_min(limit, free_bytes) : (free_bytes - free_bytes / 8) / sharers;
+    return limit > 0 ? asz_min(limit, free_bytes / sharers) : (free_bytes - free_bytes / 8) / sharers;
 }
 
 /* Finding out takes far longer than planning a short FFT, so one answer serves for a moment. */

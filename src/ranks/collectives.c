@@ -52,6 +52,21 @@ asz_status asz_ranks_broadcast(asz_ranks *ranks, void *data, int64_t bytes, int 
     return ASZ_OK;
 }
 
+asz_status asz_ranks_check_input(asz_ranks *ranks, const char *path, const double *facts, int count) {
+    uint64_t own = 0;
+    for (int i = 0; i < count; i++) {
+        uint64_t bits;
+        memcpy(&bits, &facts[i], sizeof bits);
+        own = (own ^ bits ^ own >> 32) * UINT64_C(0x9E3779B97F4A7C15);
+    }
+    uint64_t leading = own;
+    ASZ_TRY(asz_ranks_broadcast(ranks, &leading, sizeof leading, 0));
+    return own == leading
+               ? ASZ_OK
+               : ASZ_FAIL(ASZ_BAD_INPUT,
+                          "%s is not what rank 0 finds there; all ranks must share that folder", path);
+}
+
 asz_status asz_ranks_gather(asz_ranks *ranks, const void *own, int bytes, void *all) {
     if (asz_ranks_count(ranks) == 1) {
         memcpy(all, own, (size_t)bytes);

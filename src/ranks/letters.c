@@ -11,6 +11,12 @@ typedef struct asz_sent_letter {
     char data[];
 } sent_letter;
 
+typedef struct asz_coming_letter {
+    struct asz_coming_letter *next;
+    asz_mpi_handle request;
+    asz_letter letter;
+} coming_letter;
+
 static asz_status free_delivered(asz_ranks *self) {
     for (sent_letter **link = &self->sent; *link != NULL;) {
         sent_letter *letter = *link;
@@ -43,28 +49,59 @@ asz_status asz_mail_post(asz_ranks *ranks, asz_tag tag, int to, const void *data
     return ASZ_OK;
 }
 
-asz_status asz_mail_take(asz_ranks *ranks, asz_tag tag, asz_letter *letter) {
-    const asz_mpi_shim *mpi = ranks->mpi;
+/* Starts to receive the next that has set out, at the end of the list. */
+static asz_status fetch(asz_ranks *self, asz_tag tag, bool *found) {
     asz_mpi_notice notice = {0};
-    *letter = (asz_letter){0};
-    /* The first look may only be what makes MPI fetch it. */
+    /* The first look may only be what makes MPI notice it. */
     for (int looks = 0; looks < 2 && !notice.found; looks++)
-        ASZ_TRY(asz_mpi_check(ranks, mpi->look(ranks->group, tag, &notice)));
+        ASZ_TRY(asz_mpi_check(self, self->mpi->look(self->group, tag, &notice)));
+    *found = notice.found;
     if (!notice.found)
         return ASZ_OK;
+    coming_letter *next = calloc(1, sizeof *next), **end = &self->coming[tag];
     void *data = malloc((size_t)notice.bytes + 1);
-    if (data == NULL)
-        return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for a message from rank %d", notice.from);
-    asz_mpi_handle request = NULL;
-    int error = mpi->receive(ranks->group, tag, notice.from, data, notice.bytes, &request);
-    if (error == 0)
-        error = mpi->wait(&request);
-    ranks->taken++;
-    if (error == 0)
-        *letter = (asz_letter){notice.from, notice.bytes, data};
-    else
+    const asz_status status =
+        next == NULL || data == NULL
+            ? ASZ_FAIL(ASZ_NO_MEMORY, "no memory for a message from rank %d", notice.from)
+            : asz_mpi_check(self, self->mpi->receive(self->group, tag, notice.from, data, notice.bytes,
+                                                     &next->request));
+    if (status != ASZ_OK) {
+        free(next);
         free(data);
-    return asz_mpi_check(ranks, error);
+        return status;
+    }
+    next->letter = (asz_letter){notice.from, notice.bytes, data};
+    while (*end != NULL)
+        end = &(*end)->next;
+    *end = next;
+    return ASZ_OK;
+}
+
+static bool is_senders_first(const coming_letter *list, const coming_letter *one) {
+    while (list->letter.from != one->letter.from)
+        list = list->next;
+    return list == one;
+}
+
+/* A long letter moves only while its sender calls MPI too, so it is never waited for. */
+asz_status asz_mail_take(asz_ranks *ranks, asz_tag tag, asz_letter *letter) {
+    *letter = (asz_letter){0};
+    for (bool found = true; found;)
+        ASZ_TRY(fetch(ranks, tag, &found));
+    for (coming_letter **link = &ranks->coming[tag]; *link != NULL; link = &(*link)->next) {
+        coming_letter *each = *link;
+        bool done = false;
+        if (is_senders_first(ranks->coming[tag], each))
+            ASZ_TRY(asz_mpi_check(ranks, ranks->mpi->test(&each->request, &done)));
+        if (done) {
+            *letter = each->letter;
+            *link = each->next;
+            free(each);
+            ranks->taken++;
+            break;
+        }
+    }
+    return ASZ_OK;
 }
 
 asz_status asz_letter_post(asz_ranks *ranks, int to, const void *data, int64_t bytes) {

@@ -53,6 +53,9 @@ enum { ASZ_EVERY_RANK = -1 };
 asz_status asz_ranks_reduce(asz_ranks *ranks, asz_reduction how, void *values, int64_t count, int to);
 asz_status asz_ranks_broadcast(asz_ranks *ranks, void *data, int64_t bytes, int from);
 
+/* Fails on a rank whose numbers about the file are not rank 0's, as on a host's own disk they may not be. */
+asz_status asz_ranks_check_input(asz_ranks *ranks, const char *path, const double *facts, int count);
+
 /* So many bytes of each rank, in their order. */
 asz_status asz_ranks_gather(asz_ranks *ranks, const void *own, int bytes, void *all);
 

@@ -36,6 +36,7 @@ struct asz_ranks {
     bool has_mail;
 
     struct asz_sent_letter *sent;
+    struct asz_coming_letter *coming[ASZ_LETTER_TAGS];
     int64_t *posted, taken; /* letters to each rank, and from all, since the last were dropped */
 
     asz_observer observer;

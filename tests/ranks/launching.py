@@ -56,6 +56,14 @@ class RanksTest(CommandTest):
         self.assertTrue(result.returncode == status or (status is None and result.returncode), result.stderr)
         return result
 
+    def launch_with_own_disk(self, arguments, name, other):
+        """On two ranks, of which the second finds the other file under that name."""
+        apart = ["unshare", "--mount", "sh", "-c", f'mount --bind {other} {name} && exec "$@"', "sh"]
+        if subprocess.run([*apart, "true"], capture_output=True, check=False).returncode != 0:
+            self.skipTest("this needs mount namespaces")
+        command = [LAUNCH, "-n", "1", *words(arguments), ":", "-n", "1", *apart, *words(arguments)]
+        return subprocess.run(command, capture_output=True, text=True, timeout=300, check=False)
+
     def lose_a_rank(self, arguments, folder, is_ready):
         """Kills the last rank once the job has got so far, and requires that all end in failure."""
         job = subprocess.Popen(

@@ -5,8 +5,9 @@ import re
 import subprocess
 from pathlib import Path
 
+from command import PROGRAM
 from guppi import save_long
-from launching import RANKS, RanksTest, launched, words
+from launching import LAUNCH, RANKS, RanksTest, launched, words
 
 
 class Launch(RanksTest):
@@ -26,6 +27,14 @@ class Launch(RanksTest):
         self.assertIn("ANYSIZE_MPI=0", self.launch(2, each, status=None).stderr)
         self.launch(2, each, ANYSIZE_MPI="0")
         self.assertEqual(Path("a").read_text(), Path("b").read_text())
+
+    def test_a_script_may_ask_for_the_version_first(self):
+        script = ["sh", "-c", '"$0" --version && "$0" soup --quiet -n 9 -o haul', PROGRAM]
+        result = subprocess.run([LAUNCH, "-n", "2", *script], capture_output=True, text=True, check=True)
+        self.assertEqual(result.stdout.count("anysize"), 1)
+
+    def test_tasks_of_srun_without_mpi_are_warned(self):
+        self.assertIn("--mpi=pmix", self.launch(1, "soup --quiet -n 1", SLURM_STEP_NUM_TASKS="4").stderr)
 
     def test_one_process_loads_no_mpi(self):
         loaded = subprocess.run(

@@ -69,6 +69,7 @@ class ImageTest(RanksTest):
         alone = self.launch(1, arguments, "alone")
         ranks = self.launch(RANKS, [f"{arguments} {own}" for own in shared] if shared else arguments, "shared")
         self.assertEqual(ranks.stdout, alone.stdout)
+        self.assertEqual(ranks.stderr.count("warning"), alone.stderr.count("warning"))
         self.assertEqual(*([line for line in r.stderr.splitlines() if "samples" in line] for r in (ranks, alone)))
         names = [sorted(path.name for path in Path(folder).glob("*.fits*")) for folder in ("alone", "shared")]
         self.assertEqual(*names)
@@ -146,6 +147,11 @@ class Models(ImageTest):
         expected, found = (tables.table(f"{f}/sky.ms", ack=False).getcol("MODEL_DATA") for f in ("alone", "shared"))
         self.assertGreater(abs(expected).max(), 1)
         np.testing.assert_allclose(found, expected, rtol=0, atol=1e-3)
+
+    def test_ranks_that_find_different_files(self):
+        simulate.write_uvfits(observation(steps=40), "other.uvfits")
+        result = self.launch_with_own_disk(f"image --quiet {SMALL} sky.uvfits", "sky.uvfits", "other.uvfits")
+        self.assert_one_line(result.stderr, ["rank 1", "sky.uvfits is not what rank 0 finds"])
 
     def test_a_team_that_cannot_write_ends_all(self):
         self.folder("wsclean-0002-image.fits")

@@ -25,7 +25,7 @@ class Hauls(RanksTest):
 
 class Mishaps(RanksTest):
     def test_a_lost_rank(self):
-        search = "soup -s test -n 20000 --save-every 0.001 -o haul"
+        search = "soup -s test -n 12000 --save-every 0.001 -o haul"
         self.lose_a_rank(search, "lost", lambda: saved_soups(Path("lost/haul.state")) > 0)
         self.assertFalse(Path("lost/haul").exists())
         self.assertIn("going on", self.launch(2, f"{search} --resume", "lost").stderr)
@@ -33,7 +33,8 @@ class Mishaps(RanksTest):
         self.assertEqual(read("lost/haul").text, read("haul").text)
 
     def test_the_others_work_on_past_a_stalled_rank(self):
-        job = subprocess.Popen(launched(3, "soup --quiet -s test -n 1e10 --save-every 0.001 -o haul"))
+        search = launched(3, "soup --quiet -s test -n 1e10 --save-every 0.001 -o haul")
+        job = subprocess.Popen(search, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         self.addCleanup(job.wait)
         self.addCleanup(job.terminate)
         while saved_soups(Path("haul.state")) == 0:

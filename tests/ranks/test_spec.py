@@ -1,5 +1,7 @@
 """The spectrometer's files are those of one rank, however the work is cut."""
 
+import os
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +13,8 @@ try:
     import h5py
 except ImportError:
     h5py = None
+
+BITSHUFFLE = 32008
 
 
 class Files(RanksTest):
@@ -50,10 +54,17 @@ class Files(RanksTest):
             save(f"s{seed}", Recording(seed=seed).join())
         self.assert_same_spectra("-f 16 -t 4 " + " ".join(f"../s{n}" for n in range(RANKS + 2)), RANKS + 2)
 
+    def test_a_pipe_is_left_to_rank_0(self):
+        save("scan", Recording().join())
+        os.mkfifo("piped.0000.raw")
+        self.addCleanup(subprocess.Popen(["cp", "scan.0000.raw", "piped.0000.raw"]).kill)
+        self.launch(RANKS, "spec -f 16 -t 4 scan piped")
+        self.assert_values("piped.rawspec.0000.fil", sigproc.read("scan.rawspec.0000.fil")[1])
+
     def test_hdf5(self):
         save("scan", Recording(channels=5, blocks=9).join())
-        if h5py is None or self.attempt("-j -f 16 -t 4 scan").returncode != 0:
-            self.skipTest("this needs h5py and a build with HDF5")
+        if h5py is None or not h5py.h5z.filter_avail(BITSHUFFLE) or self.attempt("-j -f 16 -t 4 scan").returncode != 0:
+            self.skipTest("this needs h5py, bitshuffle and a build with HDF5")
         for alone, shared in self.both("-j -f 16,256 -t 4,9 ../scan"):
             with h5py.File(alone) as expected, h5py.File(shared) as found:
                 np.testing.assert_allclose(found["data"][...], expected["data"][...], rtol=1e-5)
@@ -66,6 +77,13 @@ class Failures(RanksTest):
         result = self.launch(RANKS, "spec -f 16 -t 4 good bad", status=1)
         self.assertEqual(result.stderr.count("bad.0000.raw"), 1, result.stderr)
         self.assertEqual(self.outputs(), ["good.rawspec.0000.fil"])
+
+    def test_ranks_that_find_different_recordings(self):
+        save("scan", Recording().join())
+        save("other", Recording(blocks=6).join())
+        result = self.launch_with_own_disk("spec -f 16 -t 4 scan", "scan.0000.raw", "other.0000.raw")
+        self.assert_one_line(result.stderr, ["rank 1", "scan is not what rank 0 finds"])
+        self.assertEqual(self.outputs(), [])
 
     def test_one_rank_without_memory_ends_all(self):
         save_long("long")

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/paths.h"
+#include "base/sizes.h"
 #include "gpu/context.h"
 #include "ranks/outputs.h"
 #include "spec/format/filterbank.h"
@@ -197,6 +198,20 @@ static asz_status write_files(file_job *job, asz_context *context, const asz_obs
     if (job->ranks != NULL && job->info->samples == ASZ_SPEC_UNKNOWN)
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "%s: ranks cannot share a pipe, or a recording that is followed",
                         job->info->stem);
+    const asz_spec_info *info = job->info;
+    const double facts[] = {(double)info->samples,
+                            (double)info->lost_blocks,
+                            (double)info->input.antennas,
+                            (double)info->input.channels,
+                            info->input.bits,
+                            info->input.polarisations,
+                            info->frequency,
+                            info->bandwidth,
+                            info->start_mjd,
+                            info->right_ascension,
+                            info->declination,
+                            info->beam};
+    ASZ_TRY(asz_ranks_check_input(job->ranks, info->stem, facts, ASZ_COUNT_OF(facts)));
     ASZ_TRY(prepare(job));
     ASZ_TRY(asz_ranks_open_outputs(job->ranks, job->names.paths, job->names.count, !job->options.skip_sync,
                                    asz_context_pool(context), &job->outputs));

@@ -6,8 +6,10 @@
 #include <sys/stat.h>
 
 #include "base/error.h"
+#include "base/sizes.h"
 #include "gpu/context.h"
 #include "image/problem.h"
+#include "ranks/ranks.h"
 #include "synthesis/data/bands.h"
 #include "synthesis/data/scan.h"
 #include "synthesis/data/words.h"
@@ -217,6 +219,23 @@ asz_status asz_observation_inspect(asz_context *context, const asz_selection *se
                                    asz_observation *observation) {
     ASZ_TRY(open_files(context, selection, 1, observation));
     return find_centre(observation, false);
+}
+
+asz_status asz_observation_compare(asz_ranks *ranks, const asz_observation *observation) {
+    for (int i = 0; i < observation->selection.path_count; i++) {
+        const asz_vis_file *file = observation->files[i];
+        double rows = 0, frequencies = 0;
+        for (const asz_vis_window *window = file->windows; window < file->windows + file->window_count;
+             window++) {
+            rows += (double)window->rows;
+            for (int64_t channel = 0; channel < window->channels; channel++)
+                frequencies += window->frequencies[channel];
+        }
+        const double facts[] = {
+            rows, frequencies, file->station_count, file->fields->ra, file->fields->dec, observation->start};
+        ASZ_TRY(asz_ranks_check_input(ranks, file->path, facts, ASZ_COUNT_OF(facts)));
+    }
+    return ASZ_OK;
 }
 
 void asz_observation_close(asz_observation *observation) {

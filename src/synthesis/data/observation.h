@@ -35,6 +35,9 @@ asz_status asz_observation_open(asz_context *context, const asz_selection *selec
 /* The same with one band, but it takes drift scans and several phase centres, which cannot be imaged. */
 asz_status asz_observation_inspect(asz_context *context, const asz_selection *selection,
                                    asz_observation *observation);
+
+/* Whether every rank has opened the same. */
+asz_status asz_observation_compare(asz_ranks *ranks, const asz_observation *observation);
 void asz_observation_close(asz_observation *observation);
 
 /* Marks the rows of the selected fields and times, autocorrelations included. */

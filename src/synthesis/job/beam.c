@@ -140,12 +140,11 @@ asz_beam asz_beam_choose(const asz_setting *setting, const float *psf, double lo
     const double width = longest_uv > 0 ? fmax(1 / longest_uv, options->cell) : options->cell;
     const bool narrow = beam.minor < narrowest_lobe * options->cell;
     if (!*warned)
-        asz_setting_warn(
-            setting,
-            "the PSF's main lobe is too %s to fit, so the beam is a circle of %.3g arcsec, from the "
-            "longest baseline; use a %s -scale",
-            narrow ? "narrow for the pixels" : "wide for the image", width * 180 / M_PI * 3600,
-            narrow ? "smaller" : "larger");
+        asz_setting_warn(setting,
+                         ASZ_UNFIT_PSF " %s to fit, so the beam is a circle of %.3g arcsec, from the "
+                                       "longest baseline; use a %s -scale",
+                         narrow ? "narrow for the pixels" : "wide for the image", width * 180 / M_PI * 3600,
+                         narrow ? "smaller" : "larger");
     *warned = true;
     return (asz_beam){.major = width, .minor = width};
 }

@@ -8,6 +8,9 @@
  * for the pixels to show its shape, or too wide for the image. */
 bool asz_beam_fit(const asz_setting *setting, const float *psf, asz_beam *beam);
 
+/* How the warning below starts. */
+#define ASZ_UNFIT_PSF "the PSF's main lobe is too"
+
 /* The beam that was given, or else the fitted one, or with one warning that of the longest baseline. It is
  * zero without a PSF. */
 asz_beam asz_beam_choose(const asz_setting *setting, const float *psf, double longest_uv, bool *warned);

@@ -39,6 +39,7 @@ static asz_status predict(prediction *self, const char *out) {
     ASZ_TRY(choose_kind(self, &kind));
     ASZ_TRY(asz_observation_open(setting->context, &options->selection, options->channels_out,
                                  &self->observation));
+    ASZ_TRY(asz_observation_compare(setting->ranks, &self->observation));
     const asz_vis_field *centre = &self->observation.centre;
     ASZ_TRY(
         asz_models_read(setting, kind, (asz_sky_image){.ra = centre->ra, .dec = centre->dec}, &self->models));

@@ -74,6 +74,7 @@ static asz_status prepare(asz_synthesis_job *job) {
         ASZ_TRY(asz_products_open(setting, &job->products));
     ASZ_TRY(asz_observation_open(setting->context, &options->selection, options->channels_out,
                                  &job->observation));
+    ASZ_TRY(asz_observation_compare(setting->ranks, &job->observation));
     ASZ_TRY(asz_setting_suggest_geometry(setting, &job->observation));
     if (leads && job->bands == NULL)
         ASZ_TRY(allocate_images(job));
@@ -87,8 +88,14 @@ static asz_status prepare(asz_synthesis_job *job) {
     return ASZ_OK;
 }
 
+/* Teams take about as long as each other, so rank 0's stands for all. */
+static void report_band(asz_setting *setting, int band) {
+    asz_setting_report(setting, ASZ_GRIDDING,
+                       (double)(band - setting->first_band) / (setting->end_band - setting->first_band));
+}
+
 asz_status asz_job_map(asz_synthesis_job *job, const asz_band_images *images, bool with_model) {
-    asz_setting_report(&job->setting, ASZ_GRIDDING, (double)images->band / job->observation.band_count);
+    report_band(&job->setting, images->band);
     return asz_mapper_residual(job->mapper, images->band, with_model ? images->model : NULL,
                                images->residual);
 }
@@ -123,7 +130,7 @@ static asz_status start_band(asz_synthesis_job *job, int band, asz_band_images *
     asz_setting *setting = &job->setting;
     images->band = band;
     weigh_band(job, images);
-    asz_setting_report(setting, ASZ_GRIDDING, (double)band / job->observation.band_count);
+    report_band(setting, band);
     if (images->psf != NULL)
         ASZ_TRY(asz_mapper_psf(job->mapper, band, images->psf));
     ASZ_TRY(asz_job_deliver_psf(job, images));

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/sizes.h"
+#include "synthesis/job/beam.h"
 #include "synthesis/job/job.h"
 #include "synthesis/job/options.h"
 
@@ -24,6 +25,7 @@ asz_status asz_job_form_teams(asz_synthesis_job *job) {
     job->teams = stays_whole ? 1 : (int)asz_min(asz_ranks_count(setting->ranks), options->channels_out);
     if (job->teams == 1)
         return ASZ_OK;
+    setting->images.limit /= asz_min(job->teams, asz_ranks_host_share(setting->ranks).count);
     int team = 0;
     while (leader_of(job, team + 1) <= asz_ranks_own(setting->ranks))
         team++;
@@ -60,8 +62,12 @@ static asz_status pass_on_warnings(asz_synthesis_job *job) {
         ASZ_TRY(asz_text_take(kept, &own));
     const asz_status status = asz_ranks_join_texts(setting->ranks, own != NULL ? own : "", &all);
     for (const char *line = status == ASZ_OK ? strtok_r(all, "\n", &rest) : NULL; line != NULL;
-         line = strtok_r(NULL, "\n", &rest))
-        asz_setting_warn(setting, "%s", line);
+         line = strtok_r(NULL, "\n", &rest)) {
+        const bool is_of_beam = strncmp(line, ASZ_UNFIT_PSF, strlen(ASZ_UNFIT_PSF)) == 0;
+        if (!(is_of_beam && job->warned_of_beam))
+            asz_setting_warn(setting, "%s", line);
+        job->warned_of_beam |= is_of_beam;
+    }
     free(own);
     free(all);
     return status;
