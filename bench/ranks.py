@@ -21,7 +21,9 @@ class Table:
         self.options, self.folder = options, folder
         self.anysize = options.bin.resolve() / "anysize"
         cores = options.threads
-        print(f"| Job | {cores} threads, s | {cores} ranks, s | Share of the speed | MiB alone | MiB a rank |")
+        print(
+            f"| Job | {cores} threads, s | {cores} ranks, s | Share of the speed | MiB alone | MiB a rank |"
+        )
         print("|---|---|---|---|---|---|")
 
     def measure(self, command, own_time):
@@ -48,7 +50,10 @@ class Table:
             min(self.measure(each, own_time) for _ in range(self.options.runs))
             for each in ([*command, cores], [LAUNCH, "-n", cores, *command, "1"])
         )
-        print(f"| {name} | {alone:.2f} | {shared:.2f} | {alone / shared:.0%} | {whole:.0f} | {part:.0f} |", flush=True)
+        print(
+            f"| {name} | {alone:.2f} | {shared:.2f} | {alone / shared:.0%} | {whole:.0f} | {part:.0f} |",
+            flush=True,
+        )
 
     def tool(self, name, arguments):
         tool, *rest = shlex.split(arguments)
@@ -67,14 +72,18 @@ def spec(table):
     stem, blocks = table.folder / "sky", table.scaled(256)
     recording = f"--simulate --quiet --channels 64 --block-samples 524288 --blocks {blocks} {stem}"
     subprocess.run([table.anysize, "spec", *recording.split()], check=True, stdout=subprocess.DEVNULL)
-    table.tool(f"`spec`, {blocks / 8:g} GiB, three products", f"spec -d . -f 1048576,8,1024 -t 8,128,3072 {stem}")
+    table.tool(
+        f"`spec`, {blocks / 8:g} GiB, three products", f"spec -d . -f 1048576,8,1024 -t 8,128,3072 {stem}"
+    )
     for file in table.folder.glob("sky.*"):
         file.unlink()
 
 
 def image(table):
     millions, side = table.scaled(100), 4096
-    seen, flags = synthesis.make_sky(argparse.Namespace(millions=millions, side=side, threads=table.options.threads))
+    seen, flags = synthesis.make_sky(
+        argparse.Namespace(millions=millions, side=side, threads=table.options.threads)
+    )
     simulate.write_uvfits(seen, table.folder / "sky.uvfits")
     del seen
     for name, more in [
@@ -82,7 +91,10 @@ def image(table):
         ("clean", "-niter 10000 -mgain 0.8"),
         ("clean in 16 channels", "-niter 1000 -mgain 0.8 -channels-out 16 -no-dirty"),
     ]:
-        table.tool(f"`image`, {millions}M samples, {side}², {name}", f"image --verbose {flags} {more} {table.folder}/sky.uvfits")
+        table.tool(
+            f"`image`, {millions}M samples, {side}², {name}",
+            f"image --verbose {flags} {more} {table.folder}/sky.uvfits",
+        )
 
 
 def fields(table):
@@ -103,7 +115,11 @@ def soup(table):
 
 
 def fft(table):
-    table.compare("The FFT, 601³, one transform", [table.options.bin.resolve() / "bench_fft_slabs", "601"], own_time=True)
+    table.compare(
+        "The FFT, 601³, one transform",
+        [table.options.bin.resolve() / "bench_fft_slabs", "601"],
+        own_time=True,
+    )
 
 
 def main():

@@ -27,6 +27,9 @@ if(CMAKE_C_FLAGS MATCHES "-fsanitize")
   list(APPEND left_out cli_conformance cli_conformance_sim cli_image_conformance cli_polyphase_sim)
   # The code of soup_command and the other soup tests again, on more soups.
   list(APPEND left_out soup_conformance soup_fate_golly soup_frequencies soup_gpu_compile soup_universe_avx512)
+  # The code of the other tests of ranks again.
+  list(APPEND left_out ranks_hosts ranks_slabs_alone ranks_spec_conformance ranks_image_conformance
+                       ranks_maxwell_conformance ranks_soup_conformance)
   # NAME_baseline and NAME_wide have the narrowest and the widest vectors. All other tests use the machine's own.
   foreach(isa avx2 avx512)
     list(APPEND left_out fft_cpu_engine_${isa} fft_cpu_executor_${isa} spec_cpu_driver_${isa})
@@ -34,6 +37,9 @@ if(CMAKE_C_FLAGS MATCHES "-fsanitize")
 endif()
 
 if(CMAKE_C_FLAGS MATCHES "-fsanitize=thread")
+  # It cannot see Open MPI's own synchronisation.
+  list(APPEND left_out ranks_command ranks_image ranks_library ranks_maxwell ranks_slabs ranks_slabs_sim ranks_soup
+                       ranks_spec ranks_tools_sim)
   # What they test runs on one thread.
   list(APPEND left_out cli_plot_tables maxwell_formulas maxwell_language maxwell_plan maxwell_printed_sim)
   list(APPEND left_out compile_errors nvrtc fft_math fft_reference fft_sweep_cpu fft_far_places_cpu

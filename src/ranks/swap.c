@@ -5,6 +5,7 @@
 #include "base/sizes.h"
 #include "ranks/state.h"
 
+// NOLINTNEXTLINE(readability-non-const-parameter): MPI writes what is received
 static void add(asz_swap *swap, int peer, bool sends, char *data, int64_t bytes) {
     for (int64_t done = 0; done < bytes && !swap->lacks_memory; done += ASZ_MOST_MESSAGE_BYTES) {
         if (swap->count == swap->capacity) {

@@ -5,10 +5,11 @@ import subprocess
 import sys
 import textwrap
 
-import anysize
 import numpy as np
 import pytest
 from support import ROOT
+
+import anysize
 
 pytestmark = pytest.mark.skipif(shutil.which("mpirun") is None, reason="there is no mpirun")
 
@@ -35,10 +36,12 @@ def test_two_communicators_search_apart(tmp_path):
 
 def test_spectra(tmp_path):
     anysize.spec.simulate(tmp_path / "sky")
-    on_three_ranks("anysize.spec.write_files('sky', anysize.spec.Product(64, 8), communicator=world)", tmp_path)
-    shared = anysize.spec.read(tmp_path / "sky.rawspec.0000.fil").data.copy()
+    on_three_ranks(
+        "anysize.spec.write_files('sky', anysize.spec.Product(64, 8), communicator=world)", tmp_path
+    )
+    shared = anysize.spec.read(tmp_path / "sky.rawspec.0000.fil").values
     [alone] = anysize.spec.write_files(tmp_path / "sky", anysize.spec.Product(64, 8), first_index=1)
-    np.testing.assert_allclose(shared, anysize.spec.read(alone).data, rtol=1e-5)
+    np.testing.assert_allclose(shared, anysize.spec.read(alone).values, rtol=1e-5)
 
 
 def test_a_failure_is_raised_on_every_rank(tmp_path):

@@ -67,7 +67,10 @@ class RanksTest(CommandTest):
     def lose_a_rank(self, arguments, folder, is_ready):
         """Kills the last rank once the job has got so far, and requires that all end in failure."""
         job = subprocess.Popen(
-            launched(RANKS, arguments), cwd=self.folder(folder), stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+            launched(RANKS, arguments),
+            cwd=self.folder(folder),
+            stdin=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
         )
         self.addCleanup(job.terminate)
         while not is_ready():

@@ -17,7 +17,9 @@ class Launch(RanksTest):
 
     def test_progress_passes_through_mpirun(self):
         save_long("long")
-        with subprocess.Popen(launched(RANKS, "spec --progress long"), stderr=subprocess.PIPE, text=True) as job:
+        with subprocess.Popen(
+            launched(RANKS, "spec --progress long"), stderr=subprocess.PIPE, text=True
+        ) as job:
             line = job.stderr.readline()
             job.terminate()
         self.assertIn("%", line)
@@ -38,7 +40,10 @@ class Launch(RanksTest):
 
     def test_one_process_loads_no_mpi(self):
         loaded = subprocess.run(
-            words("soup --quiet -n 1 -o -"), env=os.environ | {"LD_DEBUG": "files"}, capture_output=True, check=True
+            words("soup --quiet -n 1 -o -"),
+            env=os.environ | {"LD_DEBUG": "files"},
+            capture_output=True,
+            check=True,
         ).stderr
         self.assertIn(b"libc.so", loaded)
         self.assertNotIn(b"mpi.so", loaded)

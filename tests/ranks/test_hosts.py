@@ -14,7 +14,12 @@ TWO_HOSTS = Path(__file__).resolve().with_name("two-hosts")
 class Hosts(MaxwellTest):
     def across(self, arguments, folder="."):
         result = subprocess.run(
-            [TWO_HOSTS, *words(arguments)], cwd=folder, capture_output=True, text=True, timeout=300, check=False
+            [TWO_HOSTS, *words(arguments)],
+            cwd=folder,
+            capture_output=True,
+            text=True,
+            timeout=300,
+            check=False,
         )
         if result.returncode == 77:
             self.skipTest(result.stdout)
@@ -22,7 +27,9 @@ class Hosts(MaxwellTest):
         return result.stdout
 
     def test_they_are_two(self):
-        self.assertEqual(re.findall(r"^rank \d +(\w+)", self.across("devices"), re.M), ["near"] * 2 + ["far"] * 2)
+        self.assertEqual(
+            re.findall(r"^rank \d +(\w+)", self.across("devices"), re.M), ["near"] * 2 + ["far"] * 2
+        )
 
     def test_maxwell(self):
         self.across("maxwell", self.folder("across", {"inp": everything(9)}))

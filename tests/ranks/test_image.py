@@ -67,10 +67,14 @@ class ImageTest(RanksTest):
             for old in self.folder(name).glob("*.fits"):
                 old.unlink()
         alone = self.launch(1, arguments, "alone")
-        ranks = self.launch(RANKS, [f"{arguments} {own}" for own in shared] if shared else arguments, "shared")
+        ranks = self.launch(
+            RANKS, [f"{arguments} {own}" for own in shared] if shared else arguments, "shared"
+        )
         self.assertEqual(ranks.stdout, alone.stdout)
         self.assertEqual(ranks.stderr.count("warning"), alone.stderr.count("warning"))
-        self.assertEqual(*([line for line in r.stderr.splitlines() if "samples" in line] for r in (ranks, alone)))
+        self.assertEqual(
+            *([line for line in r.stderr.splitlines() if "samples" in line] for r in (ranks, alone))
+        )
         names = [sorted(path.name for path in Path(folder).glob("*.fits*")) for folder in ("alone", "shared")]
         self.assertEqual(*names)
         self.assertGreater(len(names[0]), 1)
@@ -89,7 +93,9 @@ class Rows(ImageTest):
 
 class Cuts(ImageTest):
     def test_a_wide_field_has_many_layers(self):
-        simulate.write_uvfits(simulate.observe(self.seen.positions / 60, 40, [5e8, 6e8], dec=0.2), "wide.uvfits")
+        simulate.write_uvfits(
+            simulate.observe(self.seen.positions / 60, 40, [5e8, 6e8], dec=0.2), "wide.uvfits"
+        )
         self.assert_same_images("-size 256 300 -scale 10amin -make-psf", "../wide.uvfits")
 
     def test_a_selection(self):
@@ -130,7 +136,9 @@ class Models(ImageTest):
             for ranks in 1, RANKS:
                 pixels = np.random.default_rng(1).random((side, side)) / side
                 simulate.write_model(self.seen, "m-model.fits", pixels, CELL)
-                self.launch(ranks, "image -predict -wgridder-accuracy 1e-6 -name m -out out.uvfits sky.uvfits")
+                self.launch(
+                    ranks, "image -predict -wgridder-accuracy 1e-6 -name m -out out.uvfits sky.uvfits"
+                )
                 content = Path("out.uvfits").read_bytes()
                 start = -(-content.index(b"END".ljust(80)) // 2880) * 2880
                 found.append(np.frombuffer(content, ">f4", len(self.seen.uvw) * (7 + 8 * 12), start))
@@ -144,7 +152,9 @@ class Models(ImageTest):
             self.skipTest("this needs a build with casacore")
         shutil.copytree("alone/sky.ms", "shared/sky.ms")
         self.assert_same_images(f"{LARGE} {CLEAN} -channels-out 2", "sky.ms")
-        expected, found = (tables.table(f"{f}/sky.ms", ack=False).getcol("MODEL_DATA") for f in ("alone", "shared"))
+        expected, found = (
+            tables.table(f"{f}/sky.ms", ack=False).getcol("MODEL_DATA") for f in ("alone", "shared")
+        )
         self.assertGreater(abs(expected).max(), 1)
         np.testing.assert_allclose(found, expected, rtol=0, atol=1e-3)
 

@@ -61,9 +61,17 @@ class Cuts(MaxwellTest):
         self.check("slabs", everything(6), 2, ["--threads 2", "--memory 2800K"])
 
     def test_helmholtz_parts(self):
-        parts = antenna(4).replace("total_b_field", "transverse_e_field").replace("poynting_vector", "long_electric_field")
+        parts = (
+            antenna(4)
+            .replace("total_b_field", "transverse_e_field")
+            .replace("poynting_vector", "long_electric_field")
+        )
         self.check("open", parts)
-        self.check("ring", parts.replace("= cpml", "= not_absorbing") + block("MaxwellBoundaryConditions", "zero | periodic | periodic"))
+        self.check(
+            "ring",
+            parts.replace("= cpml", "= not_absorbing")
+            + block("MaxwellBoundaryConditions", "zero | periodic | periodic"),
+        )
 
 
 class Restarts(MaxwellTest):

@@ -14,13 +14,18 @@ SOUPS = int(os.environ.get("ANYSIZE_TEST_SOUPS", "1500"))
 
 class Hauls(RanksTest):
     def test_they_equal_one_rank_s(self):
-        for options in f"-n {SOUPS} -i 2", "-n 2", f"-n {SOUPS} --symmetry G1", "-n 300 --first 9999999999 --rule b36s23":
+        for options in (
+            f"-n {SOUPS} -i 2",
+            "-n 2",
+            f"-n {SOUPS} --symmetry G1",
+            "-n 300 --first 9999999999 --rule b36s23",
+        ):
             with self.subTest(options):
                 for ranks in 1, RANKS:
                     self.launch(ranks, f"soup -s test {options}", f"{options} {ranks}")
                 alone, shared = (contents(Path(f"{options} {ranks}")) for ranks in (1, RANKS))
                 self.assertTrue(alone)
-                self.assertEqual(list(shared.values()), list(alone.values()))
+                self.assertEqual(sorted(shared.values()), sorted(alone.values()))  # their names hold the time
 
 
 class Mishaps(RanksTest):
@@ -56,4 +61,6 @@ def saved_soups(state):
 
 def busy_seconds(pid):
     """In user mode, of which a rank that waits has next to none."""
-    return int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11]) / os.sysconf("SC_CLK_TCK")
+    return int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11]) / os.sysconf(
+        "SC_CLK_TCK"
+    )

@@ -63,7 +63,11 @@ class Files(RanksTest):
 
     def test_hdf5(self):
         save("scan", Recording(channels=5, blocks=9).join())
-        if h5py is None or not h5py.h5z.filter_avail(BITSHUFFLE) or self.attempt("-j -f 16 -t 4 scan").returncode != 0:
+        if (
+            h5py is None
+            or not h5py.h5z.filter_avail(BITSHUFFLE)
+            or self.attempt("-j -f 16 -t 4 scan").returncode != 0
+        ):
             self.skipTest("this needs h5py, bitshuffle and a build with HDF5")
         for alone, shared in self.both("-j -f 16,256 -t 4,9 ../scan"):
             with h5py.File(alone) as expected, h5py.File(shared) as found:
@@ -94,5 +98,7 @@ class Failures(RanksTest):
     def test_a_killed_rank_leaves_nothing_that_looks_whole(self):
         save_long("long")
         partial = Path("long.rawspec.0000.fil.partial")
-        self.lose_a_rank("spec -f 1024 -t 64 long", ".", lambda: partial.exists() and partial.stat().st_size > 9999)
+        self.lose_a_rank(
+            "spec -f 1024 -t 64 long", ".", lambda: partial.exists() and partial.stat().st_size > 9999
+        )
         self.assertEqual([name for name in self.outputs() if not name.endswith(".partial")], [])

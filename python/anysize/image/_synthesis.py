@@ -69,7 +69,9 @@ def _run(
     if device == "auto" and not _native.may_want_gpu(request.fields, positive("threads", threads)):
         device = "cpu"
     context = _contexts.named(device, threads, memory, communicator)
-    fields = _native.run_job(context, request.fields, out is not None, out or b"", listener, bool(listener.kept))
+    fields = _native.run_job(
+        context, request.fields, out is not None, out or b"", listener, bool(listener.kept)
+    )
     samples, beam, end, place, seconds, rest = fields
     return JobSummary(
         Samples(*samples),

@@ -50,9 +50,10 @@ static asz_status check(asz_context *context, const asz_slab_options *options) {
     const asz_fft_options whole = common_options(options);
     asz_request request;
     ASZ_TRY(asz_request_of(&whole, &request));
-    uint64_t digest = 4 * (uint64_t)options->kind + 2 * options->double_precision + options->turned;
+    uint64_t digest = 4 * (uint64_t)options->kind + 2 * (uint64_t)options->double_precision + options->turned;
     for (int axis = 0; axis < options->rank; axis++)
-        digest = (digest + (uint64_t)options->shape[axis]) * 0x100000001B3 * (2 * options->norm + 1);
+        digest =
+            (digest + (uint64_t)options->shape[axis]) * 0x100000001B3 * (2 * (uint64_t)options->norm + 1);
     int64_t votes[] = {(int64_t)(digest >> 1), -(int64_t)(digest >> 1)};
     ASZ_TRY(asz_ranks_vote(asz_context_ranks(context), votes, 2));
     return votes[0] == -votes[1] ? ASZ_OK

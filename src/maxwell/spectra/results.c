@@ -60,8 +60,9 @@ static double transform_at(const reader *self, int part, int channel, const int 
 
 static void point_of(asz_mx_box box, int64_t index, int point[3]) {
     for (int axis = 0; axis < 3; axis++) {
-        point[axis] = box.first[axis] + (int)(index % asz_mx_side(box, axis));
-        index /= asz_mx_side(box, axis);
+        const int side = box.end[axis] - box.first[axis];
+        point[axis] = box.first[axis] + (int)(index % side);
+        index /= side;
     }
 }
 

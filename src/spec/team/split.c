@@ -80,7 +80,7 @@ static asz_spec_split best_split(const asz_spec_plan *plan, int first_product, i
          tried.channels++)
         for (tried.antennas = asz_min(ranks / tried.channels, antennas); tried.antennas > 0;
              tried.antennas--) {
-            tried.times = asz_min(ranks / tried.channels / tried.antennas, units_of(&tried));
+            tried.times = asz_max(asz_min(ranks / tried.channels / tried.antennas, units_of(&tried)), 1);
             if (load_of(&tried) < least_gain * load_of(&best))
                 best = tried;
         }

@@ -44,7 +44,7 @@ class Resume(SoupTest):
             kills = 0
             while kills == 0 or saved():
                 run = self.start(f"{SEARCH} -i 3" + (" --resume" if kills else ""))
-                time.sleep(chance.uniform(0, 0.01))
+                time.sleep(chance.uniform(0, 0.1 if ON_GPU else 0.01))  # a GPU takes a second to start
                 run.kill()
                 _, errors = run.communicate()
                 self.assertIn(run.returncode, (0, -signal.SIGKILL), errors)
