@@ -58,6 +58,7 @@ static asz_status open_rig(rig *self) {
     assert_int_equal(asz_observation_open(self->setting.context, &options->selection, options->channels_out,
                                           &self->observation),
                      ASZ_OK);
+    self->setting.end_band = options->channels_out;
     return asz_store_open(&self->setting, &self->observation, self->bytes, &self->store);
 }
 
