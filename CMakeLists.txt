@@ -9,6 +9,7 @@ option(ANYSIZE_CASACORE "Read and write Measurement Sets, if casacore is found" 
 option(ANYSIZE_MPI "Run on several ranks, if MPI is found" ON)
 option(ANYSIZE_FUZZ "Build the fuzzers (needs the flags of the fuzz preset)" OFF)
 option(ANYSIZE_PYTHON "Build the Python extension outside pip, as the linter needs" OFF)
+option(ANYSIZE_QUICK_SANITIZERS "Leave the slowest tests out of the sanitizers' runs" OFF)
 option(ANYSIZE_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_C_STANDARD 17)

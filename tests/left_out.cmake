@@ -76,4 +76,22 @@ if(CMAKE_C_FLAGS MATCHES "-fsanitize=thread")
   endforeach()
 endif()
 
+# CI also leaves out the slowest of the rest, to end in time. `make sanitize` runs them.
+if(ANYSIZE_QUICK_SANITIZERS AND CMAKE_C_FLAGS MATCHES "-fsanitize")
+  list(APPEND left_out cli_plot cli_streams docs_c_sim maxwell_axes_sim maxwell_command spec_library_on_gpu_sim)
+  if(CMAKE_C_FLAGS MATCHES "-fsanitize=thread")
+    list(APPEND left_out cli_h5_outputs cli_image cli_info cli_outputs cli_random cli_safety cli_simulate cli_tiles_sim
+                         fft_cpu_engine_wide fft_cufft_sim fft_pieces fft_properties_sim hdf5_h5py image_options_sim
+                         image_properties_cpu mapper maxwell_engine_cpu maxwell_folders maxwell_formats
+                         maxwell_probe_files maxwell_spectra soup_command spec_cpu_driver_wide
+                         synthesis_measurement_set)
+  else()
+    list(APPEND left_out cli_image_options cli_image_views cli_options fft_cpu_engine_baseline fft_gpu_engine_sim
+                         image_gpu_driver_sim image_properties_sim maxwell_axes maxwell_poles maxwell_restart
+                         maxwell_waves ranks_command ranks_image ranks_maxwell ranks_soup ranks_spec
+                         rawspec_calls_on_gpu_sim soup_driver_sim soup_fate_known soup_fate_worker soup_reports
+                         soup_resume spec_cpu_driver_baseline spec_gpu_plans)
+  endif()
+endif()
+
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/CTestCustom.cmake CONTENT "set(CTEST_CUSTOM_TESTS_IGNORE ${left_out})\n")
