@@ -1,7 +1,6 @@
 /* anysize spec: each stem in turn, to files, stdout or UDP. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "spec_report.h"
@@ -65,7 +64,7 @@ static bool can_be_shared(const asz_cli_spec_options *options, const char *name)
 }
 
 int asz_cli_spec_reduce_stem(spec_run *run, const char *name) {
-    asz_ranks *team = can_be_shared(&run->options, name) ? run->team : NULL;
+    asz_ranks *team = run->team != NULL && can_be_shared(&run->options, name) ? run->team : NULL;
     memset(run->rows, 0, (size_t)run->options.request.product_count * sizeof *run->rows);
     if (team == NULL && asz_ranks_own(run->team) > 0)
         return ASZ_EXIT_OK;
