@@ -67,10 +67,7 @@ static asz_status cross_through_host(asz_ferry *self, const asz_swap *swap, asz_
     char *staged = self->staging.data;
     for (int64_t i = 0; i < swap->count; staged += swap->messages[i++].bytes) {
         const asz_message *each = &swap->messages[i];
-        if (each->sends)
-            asz_swap_send(&on_host, each->peer, staged, each->bytes);
-        else
-            asz_swap_receive(&on_host, each->peer, staged, each->bytes);
+        asz_swap_add(&on_host, each->peer, each->sends, staged, each->bytes);
     }
     ASZ_TRY(asz_swap_run(self->ranks, &on_host));
     ASZ_TRY(copy_messages(self, swap, false));

@@ -73,6 +73,8 @@ typedef struct {
     bool lacks_memory;
 } asz_swap;
 
+/* No bytes make no message. */
+void asz_swap_add(asz_swap *swap, int peer, bool sends, void *data, int64_t bytes);
 void asz_swap_send(asz_swap *swap, int to, const void *data, int64_t bytes);
 void asz_swap_receive(asz_swap *swap, int from, void *data, int64_t bytes);
 

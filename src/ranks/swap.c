@@ -5,8 +5,7 @@
 #include "base/sizes.h"
 #include "ranks/state.h"
 
-// NOLINTNEXTLINE(readability-non-const-parameter): MPI writes what is received
-static void add(asz_swap *swap, int peer, bool sends, char *data, int64_t bytes) {
+void asz_swap_add(asz_swap *swap, int peer, bool sends, void *data, int64_t bytes) {
     for (int64_t done = 0; done < bytes && !swap->lacks_memory; done += ASZ_MOST_MESSAGE_BYTES) {
         if (swap->count == swap->capacity) {
             swap->capacity = 2 * swap->capacity + 32;
@@ -16,17 +15,17 @@ static void add(asz_swap *swap, int peer, bool sends, char *data, int64_t bytes)
                 return;
             swap->messages = more;
         }
-        swap->messages[swap->count++] =
-            (asz_message){peer, (int)asz_min(bytes - done, ASZ_MOST_MESSAGE_BYTES), sends, data + done};
+        swap->messages[swap->count++] = (asz_message){
+            peer, (int)asz_min(bytes - done, ASZ_MOST_MESSAGE_BYTES), sends, (char *)data + done};
     }
 }
 
 void asz_swap_send(asz_swap *swap, int to, const void *data, int64_t bytes) {
-    add(swap, to, true, (char *)data, bytes);
+    asz_swap_add(swap, to, true, (void *)data, bytes);
 }
 
 void asz_swap_receive(asz_swap *swap, int from, void *data, int64_t bytes) {
-    add(swap, from, false, data, bytes);
+    asz_swap_add(swap, from, false, data, bytes);
 }
 
 asz_status asz_swap_start(asz_ranks *ranks, asz_swap *swap) {

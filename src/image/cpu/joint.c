@@ -131,13 +131,6 @@ asz_status asz_joint_layer_next(asz_joint_layer *joint, bool *found) {
                       joint->guest_starts[asz_ranks_count(joint->plan->ranks) * joint->kept], &joint->guests);
 }
 
-static void add_message(asz_swap *swap, bool sends, int peer, char *data, int64_t bytes) {
-    if (bytes > 0 && sends)
-        asz_swap_send(swap, peer, data, bytes);
-    else if (bytes > 0)
-        asz_swap_receive(swap, peer, data, bytes);
-}
-
 /* A plan's tiles go by their bands, so those for one keeper lie together. */
 static asz_status pass_tiles(const asz_joint_layer *self, char *own_tiles, bool to_keepers) {
     const int ranks = asz_ranks_count(self->plan->ranks), own = asz_ranks_own(self->plan->ranks);
@@ -145,13 +138,13 @@ static asz_status pass_tiles(const asz_joint_layer *self, char *own_tiles, bool 
     asz_swap swap = {0};
     for (int64_t peer = 0, band = 0, first = 0; peer < ranks; peer++) {
         const int64_t *starts = self->guest_starts + peer * self->kept;
-        add_message(&swap, !to_keepers, (int)peer, self->guests + starts[0] * bytes,
-                    (starts[self->kept] - starts[0]) * bytes);
+        asz_swap_add(&swap, (int)peer, !to_keepers, self->guests + starts[0] * bytes,
+                     (starts[self->kept] - starts[0]) * bytes);
         int64_t count = 0;
         for (; band < asz_part_start(self->layer.bands, ranks, peer + 1); band++)
             count += count_tiles(self, own, self->tiling.bands[band].place);
         if (count > 0)
-            add_message(&swap, to_keepers, (int)peer, own_tiles + first * bytes, count * bytes);
+            asz_swap_add(&swap, (int)peer, to_keepers, own_tiles + first * bytes, count * bytes);
         first += count;
     }
     return asz_swap_run(self->plan->ranks, &swap);

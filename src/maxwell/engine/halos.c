@@ -31,10 +31,7 @@ static void add_planes(const asz_mx_engine *engine, asz_mx_view field, int peer,
     for (int i = 0; i < 2 * engine->plan->scene->half_width && peer >= 0; i++) {
         char *pair = asz_mx_plane_address(engine->field, field, first + i / 2) +
                      (int64_t)(i % 2) * ASZ_MX_MAGNETIC * component_bytes;
-        if (sends)
-            asz_swap_send(swap, peer, pair, 2 * component_bytes);
-        else
-            asz_swap_receive(swap, peer, pair, 2 * component_bytes);
+        asz_swap_add(swap, peer, sends, pair, 2 * component_bytes);
     }
 }
 

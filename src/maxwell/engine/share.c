@@ -56,10 +56,7 @@ void asz_mx_swap_borders(const asz_mx_engine *engine, const asz_mx_stack *stack,
                 continue;
             char *planes =
                 stack->data + asz_mx_window_place(&held, stack->box, box.first[2]) * stack->plane_bytes;
-            if (sends)
-                asz_swap_send(swap, peer, planes, bytes);
-            else
-                asz_swap_receive(swap, peer, planes, bytes);
+            asz_swap_add(swap, peer, sends, planes, bytes);
         }
     }
 }

@@ -10,10 +10,7 @@ static asz_status pass_slabs(const asz_setting *setting, int planes, float *imag
             (asz_image_first_row(height, ranks, rank + 1) - first) * width * (int64_t)sizeof *images;
         for (int plane = 0; plane < planes && bytes > 0 && (own == 0 || own == rank); plane++) {
             float *rows = images + (plane * height + first) * width;
-            if ((own == 0) == from_leader)
-                asz_swap_send(&swap, rank - own, rows, bytes);
-            else
-                asz_swap_receive(&swap, rank - own, rows, bytes);
+            asz_swap_add(&swap, rank - own, (own == 0) == from_leader, rows, bytes);
         }
     }
     return asz_swap_run(setting->team, &swap);
