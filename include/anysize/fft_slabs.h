@@ -31,7 +31,7 @@ typedef struct {          // NOLINT(clang-analyzer-optin.performance.Padding): i
     asz_fft_engine engine;
 } asz_slab_options;
 
-/* It holds work memory of a slab's size, or of two for a real result. */
+/* It holds a slab of work memory for a turned spectrum, and one for a real result. */
 typedef struct asz_slab_plan asz_slab_plan;
 
 asz_status asz_slab_plan_open(asz_context *context, const asz_slab_options *options, asz_slab_plan **plan);

@@ -15,6 +15,15 @@ extern "C" {
 /* `communicator` points to an MPI_Comm, which is duplicated. The caller starts and ends MPI. */
 asz_status asz_ranks_open(const void *communicator, asz_ranks **ranks);
 
+/* How this process was started, by its environment. The call is local, and loads nothing. */
+typedef struct {
+    int own, count; /* 0 and 1, unless it is one of several ranks */
+    /* It is the first of several tasks that srun started without MPI, and ANYSIZE_MPI is not set. */
+    bool leads_lone_tasks;
+} asz_launch_info;
+
+asz_launch_info asz_ranks_launch(void);
+
 /* For a program that does not call MPI itself: starts it, and the close ends it. It gives null ranks, and
  * loads nothing, unless mpirun or srun started several processes and ANYSIZE_MPI is not 0. */
 asz_status asz_ranks_open_launched(asz_ranks **ranks);
@@ -37,6 +46,9 @@ void asz_context_use_ranks(asz_context *context, asz_ranks *part);
  * every rank the lowest one's failure. */
 void asz_ranks_begin(asz_ranks *ranks);
 asz_status asz_ranks_end(asz_ranks *ranks, asz_status status, const char *message);
+
+/* Whether this rank's bytes are those that rank 0 passes, by a hash. */
+asz_status asz_ranks_compare(asz_ranks *ranks, const void *data, int64_t bytes, bool *as_on_rank_0);
 
 /* All the ranks' texts, joined in their order. The caller frees it. */
 asz_status asz_ranks_join_texts(asz_ranks *ranks, const char *own, char **all);

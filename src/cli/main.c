@@ -1,7 +1,6 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 
@@ -66,8 +65,7 @@ int main(int argc, char **argv) {
     asz_cli_messages = stderr;
     /* A launch can start MPI only once, and a job's script may well ask for the version first. */
     const bool only_asks = argc == 2 && (strcmp(argv[1], "--version") == 0 || strcmp(argv[1], "--help") == 0);
-    const char *rank = getenv("PMIX_RANK");
-    if (only_asks && rank != NULL && strcmp(rank, "0") != 0)
+    if (only_asks && asz_ranks_launch().own != 0)
         return ASZ_EXIT_OK;
     int status = only_asks ? ASZ_EXIT_OK : asz_cli_join_ranks(argc, argv);
     if (status == ASZ_EXIT_OK)

@@ -1,5 +1,5 @@
 /* The command under mpirun. The whole run is one piece of shared work, and only rank 0 prints. */
-#include <inttypes.h>
+#include <argz.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -79,50 +79,35 @@ static int resource_arguments(const char *argument) {
     return 0;
 }
 
-static uint64_t hashed(uint64_t hash, const char *text) {
-    do
-        hash = (hash ^ (unsigned char)*text) * 0x100000001B3;
-    while (*text++ != '\0');
-    return hash;
-}
-
 /* Ranks with other inputs would otherwise mix them into one result. */
 static int check_same_command(int argc, char **argv) {
-    char folder[PATH_MAX] = "", own[17], *all = NULL;
-    uint64_t hash = hashed(0, getcwd(folder, sizeof folder) != NULL ? folder : "");
-    for (int i = 1; i < argc; i++)
+    char folder[PATH_MAX] = "", *words = NULL;
+    size_t bytes = 0;
+    error_t error = argz_add(&words, &bytes, getcwd(folder, sizeof folder) != NULL ? folder : "");
+    for (int i = 1; i < argc && error == 0; i++)
         if (resource_arguments(argv[i]) > 0)
             i += resource_arguments(argv[i]) - 1;
         else
-            hash = hashed(hash, argv[i]);
-    (void)snprintf(own, sizeof own, "%016" PRIx64, hash);
-    if (asz_ranks_join_texts(world, own, &all) != ASZ_OK)
-        return ASZ_CLI_FAIL("%s", asz_error_message());
-    const bool same = strncmp(all, all + strlen(own), strlen(all) - strlen(own)) == 0;
-    free(all);
+            error = argz_add(&words, &bytes, argv[i]);
+    bool same = false;
+    const asz_status status =
+        error == 0 ? asz_ranks_compare(world, words, (int64_t)bytes, &same) : ASZ_NO_MEMORY;
+    free(words);
+    if (status != ASZ_OK)
+        return ASZ_CLI_FAIL("%s", error == 0 ? asz_error_message() : "no memory to start");
     return same ? ASZ_EXIT_OK
                 : ASZ_CLI_MISUSE(
                       "the ranks differ in their arguments or their folders; ANYSIZE_MPI=0 has each "
                       "run its own job");
 }
 
-static long number_in(const char *variable) {
-    const char *text = getenv(variable);
-    return text != NULL ? strtol(text, NULL, 10) : 0;
-}
-
-static void warn_of_lone_tasks(void) {
-    if (getenv("ANYSIZE_MPI") == NULL && number_in("SLURM_STEP_NUM_TASKS") > 1 &&
-        number_in("SLURM_PROCID") == 0)
-        asz_cli_say("warning: each of srun's tasks does the whole job; srun --mpi=pmix shares it, and "
-                    "ANYSIZE_MPI=0 says that they are meant to work alone");
-}
-
 int asz_cli_join_ranks(int argc, char **argv) {
     if (asz_ranks_open_launched(&world) != ASZ_OK)
         return ASZ_CLI_FAIL("%s; ANYSIZE_MPI=0 has each process run its own job", asz_error_message());
     if (world == NULL) {
-        warn_of_lone_tasks();
+        if (asz_ranks_launch().leads_lone_tasks)
+            asz_cli_say("warning: each of srun's tasks does the whole job; srun --mpi=pmix shares it, and "
+                        "ANYSIZE_MPI=0 says that they are meant to work alone");
         return ASZ_EXIT_OK;
     }
     asz_ranks_begin(world);

@@ -52,19 +52,22 @@ asz_status asz_ranks_broadcast(asz_ranks *ranks, void *data, int64_t bytes, int 
     return ASZ_OK;
 }
 
-asz_status asz_ranks_check_input(asz_ranks *ranks, const char *path, const double *facts, int count) {
-    uint64_t own = 0;
-    for (int i = 0; i < count; i++) {
-        uint64_t bits;
-        memcpy(&bits, &facts[i], sizeof bits);
-        own = (own ^ bits ^ own >> 32) * UINT64_C(0x9E3779B97F4A7C15);
-    }
+asz_status asz_ranks_compare(asz_ranks *ranks, const void *data, int64_t bytes, bool *as_on_rank_0) {
+    uint64_t own = (uint64_t)bytes;
+    for (int64_t i = 0; i < bytes; i++)
+        own = (own ^ ((const unsigned char *)data)[i] ^ own >> 32) * UINT64_C(0x9E3779B97F4A7C15);
     uint64_t leading = own;
-    ASZ_TRY(asz_ranks_broadcast(ranks, &leading, sizeof leading, 0));
-    return own == leading
-               ? ASZ_OK
-               : ASZ_FAIL(ASZ_BAD_INPUT,
-                          "%s is not what rank 0 finds there; all ranks must share that folder", path);
+    const asz_status status = asz_ranks_broadcast(ranks, &leading, sizeof leading, 0);
+    *as_on_rank_0 = own == leading;
+    return status;
+}
+
+asz_status asz_ranks_check_input(asz_ranks *ranks, const char *path, const double *facts, int count) {
+    bool same = false;
+    ASZ_TRY(asz_ranks_compare(ranks, facts, count * (int64_t)sizeof *facts, &same));
+    return same ? ASZ_OK
+                : ASZ_FAIL(ASZ_BAD_INPUT,
+                           "%s is not what rank 0 finds there; all ranks must share that folder", path);
 }
 
 asz_status asz_ranks_gather(asz_ranks *ranks, const void *own, int bytes, void *all) {

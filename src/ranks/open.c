@@ -45,7 +45,10 @@ static asz_status share_host(asz_ranks *self) {
     asz_mpi_handle host = NULL;
     ASZ_TRY(asz_mpi_check(self, self->mpi->split(self->group, ASZ_MPI_BY_HOST, &host)));
     self->mpi->locate(host, &self->host.place, &self->host.count);
-    const int error = self->mpi->reduce(host, ASZ_SUM_FLOATS, users, CORES, ASZ_EVERY_RANK);
+    self->host.name = self->own;
+    int error = self->mpi->reduce(host, ASZ_SUM_FLOATS, users, CORES, ASZ_EVERY_RANK);
+    if (error == 0)
+        error = self->mpi->broadcast(host, &self->host.name, sizeof self->host.name, 0);
     self->mpi->release(host);
     double cores = 1e-6;
     for (int core = 0; core < CORES; core++)
@@ -96,26 +99,28 @@ asz_status asz_ranks_open(const void *communicator, asz_ranks **ranks) {
                                         "MPI is not running, or is not the one that anysize was built with");
 }
 
-static long number_in(const char *variable) {
+static int number_in(const char *variable) {
     const char *text = getenv(variable);
-    return text != NULL ? strtol(text, NULL, 10) : 0;
+    return text != NULL ? (int)strtol(text, NULL, 10) : 0;
 }
 
 /* Slurm's tasks are ranks only if srun has set up MPI for them. */
-static long launched_processes(void) {
+asz_launch_info asz_ranks_launch(void) {
     const char *choice = getenv("ANYSIZE_MPI");
-    if (choice != NULL && strcmp(choice, "0") == 0)
-        return 1;
-    if (getenv("OMPI_COMM_WORLD_SIZE") != NULL)
-        return number_in("OMPI_COMM_WORLD_SIZE");
-    return number_in(getenv("PMIX_RANK") != NULL ? "SLURM_STEP_NUM_TASKS" : "PMI_SIZE");
+    const bool has_pmix = getenv("PMIX_RANK") != NULL;
+    const int tasks = number_in("SLURM_STEP_NUM_TASKS");
+    const int count = getenv("OMPI_COMM_WORLD_SIZE") != NULL ? number_in("OMPI_COMM_WORLD_SIZE")
+                                                             : (has_pmix ? tasks : number_in("PMI_SIZE"));
+    if (count < 2 || (choice != NULL && strcmp(choice, "0") == 0))
+        return (asz_launch_info){0, 1, choice == NULL && tasks > 1 && number_in("SLURM_PROCID") == 0};
+    return (asz_launch_info){number_in(has_pmix ? "PMIX_RANK" : "PMI_RANK"), count};
 }
 
 asz_status asz_ranks_open_launched(asz_ranks **ranks) {
     if (ranks == NULL)
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "the place for the ranks is null");
     *ranks = NULL;
-    const long launched = launched_processes();
+    const int launched = asz_ranks_launch().count;
     if (launched < 2)
         return ASZ_OK;
     const asz_mpi_shim *mpi = NULL;
@@ -130,7 +135,7 @@ asz_status asz_ranks_open_launched(asz_ranks **ranks) {
     asz_ranks_close(*ranks);
     *ranks = NULL;
     return ASZ_FAIL(ASZ_BAD_ARGUMENT,
-                    "%ld processes were started, but by a launcher that anysize's MPI does not know; use its "
+                    "%d processes were started, but by a launcher that anysize's MPI does not know; use its "
                     "own mpirun",
                     launched);
 }

@@ -22,7 +22,8 @@ static inline int64_t asz_part_start(int64_t items, int64_t parts, int64_t part)
 /* This process among those on its host, as they were when the first ranks were opened. */
 typedef struct {
     int place, count;
-    int cores; /* its share of those that it may use */
+    int cores;    /* its share of those that it may use */
+    int64_t name; /* the same on all of them, and on no others */
 } asz_host_share;
 
 asz_host_share asz_ranks_host_share(const asz_ranks *ranks);

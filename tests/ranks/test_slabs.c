@@ -141,6 +141,7 @@ static void turns_large_arrays_in_rounds(void **state) {
     if (on_device && asz_test_gpu_is_simulated())
         skip();
     check((asz_slab_options){.rank = 2, .shape = (int64_t[]){1531, 1310}, .double_precision = true}, true);
+    check((asz_slab_options){.rank = 3, .shape = (int64_t[]){301, 71, 90}, .kind = ASZ_IRFFT}, false);
     check(
         (asz_slab_options){.rank = 3, .shape = (int64_t[]){131, 170, 311}, .kind = ASZ_RFFT, .turned = true},
         false);

@@ -11,12 +11,14 @@
 #include "gpu/pointers.h"
 
 /* The complex array is [first][second][rest]. A rank's *rows* are its range of the first axis, and its
- * *columns* its range of the second, for all of the first. */
+ * *columns* its range of the second, for all of the first. Columns that only visit a rank come in *strips*,
+ * which stay in its cache and take little beside a slab. */
 struct asz_slab_plan {
     asz_context *context;
     asz_slab_options options;
     int64_t shape[ASZ_MOST_DIMENSIONS];
-    int64_t lengths[2], rest, rest_bytes;
+    int64_t lengths[2], rest, value_bytes;
+    int64_t most_columns, strip_columns; /* on any rank */
     asz_slab own[2];
     bool backward, real;
     asz_budgets budgets;
@@ -50,14 +52,12 @@ static asz_status check(asz_context *context, const asz_slab_options *options) {
     const asz_fft_options whole = common_options(options);
     asz_request request;
     ASZ_TRY(asz_request_of(&whole, &request));
-    uint64_t digest = 4 * (uint64_t)options->kind + 2 * (uint64_t)options->double_precision + options->turned;
-    for (int axis = 0; axis < options->rank; axis++)
-        digest =
-            (digest + (uint64_t)options->shape[axis]) * 0x100000001B3 * (2 * (uint64_t)options->norm + 1);
-    int64_t votes[] = {(int64_t)(digest >> 1), -(int64_t)(digest >> 1)};
-    ASZ_TRY(asz_ranks_vote(asz_context_ranks(context), votes, 2));
-    return votes[0] == -votes[1] ? ASZ_OK
-                                 : ASZ_FAIL(ASZ_BAD_ARGUMENT, "the ranks ask for different transforms");
+    int64_t facts[4 + ASZ_MOST_DIMENSIONS] = {options->kind, options->norm, options->double_precision,
+                                              options->turned};
+    memcpy(facts + 4, options->shape, (size_t)options->rank * sizeof *facts);
+    bool same = false;
+    ASZ_TRY(asz_ranks_compare(asz_context_ranks(context), facts, sizeof facts, &same));
+    return same ? ASZ_OK : ASZ_FAIL(ASZ_BAD_ARGUMENT, "the ranks ask for different transforms");
 }
 
 static void measure(asz_slab_plan *self) {
@@ -75,11 +75,27 @@ static void measure(asz_slab_plan *self) {
         } else
             self->rest *= count;
     }
-    self->rest_bytes = self->rest * (options->double_precision ? 16 : 8);
+    self->value_bytes = options->double_precision ? 16 : 8;
 }
 
-static asz_status allocate(asz_slab_plan *self, int side, asz_memory *memory) {
-    const int64_t bytes = self->own[side].count * self->lengths[!side] * self->rest_bytes;
+/* On a device or on many ranks, each copy and message must still be worth its start. */
+static void choose_strips(asz_slab_plan *self) {
+    enum { HOST_BYTES = 1 << 20, DEVICE_BYTES = 256 << 20, MESSAGE_BYTES = 64 << 10, LEAST_COLUMNS = 32 };
+    const asz_ranks *ranks = self->turner.ranks;
+    const int64_t wanted = self->turner.gpu != NULL
+                               ? DEVICE_BYTES
+                               : asz_max(HOST_BYTES, MESSAGE_BYTES * (int64_t)asz_ranks_count(ranks));
+    const int64_t columns =
+        asz_round_up(asz_ceil_div(wanted, self->lengths[0] * self->value_bytes), LEAST_COLUMNS);
+    self->most_columns = slab_of(ranks, 0, self->lengths[1]).count * self->rest;
+    self->strip_columns = self->options.turned ? self->most_columns : asz_min(columns, self->most_columns);
+}
+
+static int64_t slab_bytes(const asz_slab_plan *self, int side) {
+    return self->own[side].count * self->lengths[!side] * self->rest * self->value_bytes;
+}
+
+static asz_status allocate(asz_slab_plan *self, int64_t bytes, asz_memory *memory) {
     return self->turner.gpu != NULL ? asz_device_alloc(self->turner.gpu, &self->budgets.device, bytes, memory)
                                     : asz_host_alloc(&self->budgets.host, bytes, memory);
 }
@@ -106,10 +122,14 @@ static asz_status open_plan(asz_context *context, const asz_slab_options *option
                             &self->turner));
     if (self->turner.ranks == NULL)
         return ASZ_OK;
+    choose_strips(self);
+    ASZ_TRY(asz_ranks_vote(self->turner.ranks, &self->strip_columns, 1));
     const bool gives_columns = options->turned && !self->backward;
     if (gives_columns || (self->real && self->backward))
-        ASZ_TRY(allocate(self, 0, &self->rows));
-    return gives_columns ? ASZ_OK : allocate(self, 1, &self->columns);
+        ASZ_TRY(allocate(self, slab_bytes(self, 0), &self->rows));
+    return gives_columns
+               ? ASZ_OK
+               : allocate(self, self->strip_columns * self->lengths[0] * self->value_bytes, &self->columns);
 }
 
 asz_status asz_slab_plan_open(asz_context *context, const asz_slab_options *options, asz_slab_plan **plan) {
@@ -141,17 +161,29 @@ typedef struct {
     char *arrays[2]; /* the rows and the columns */
     asz_stream *stream;
     asz_fft_call call;
+    int64_t columns_done; /* of each rank's */
 } run;
+
+/* Among all columns. */
+static asz_slab strip_of(const run *self, int rank) {
+    const asz_slab_plan *plan = self->plan;
+    const asz_slab all = slab_of(plan->turner.ranks, rank, plan->lengths[1]);
+    return (asz_slab){all.first * plan->rest + self->columns_done,
+                      asz_clamp(all.count * plan->rest - self->columns_done, 0, plan->strip_columns)};
+}
 
 static asz_slab_block find_block(const void *user, int side, int peer) {
     const run *self = user;
     const asz_slab_plan *plan = self->plan;
-    const asz_slab theirs = slab_of(plan->turner.ranks, peer, plan->lengths[!side]);
-    const int64_t each = side == 0 ? plan->rest_bytes : plan->own[1].count * plan->rest_bytes;
-    if (plan->own[side].count == 0)
+    const int own = asz_ranks_own(plan->turner.ranks);
+    const asz_slab strip = strip_of(self, side == 0 ? peer : own),
+                   rows = slab_of(plan->turner.ranks, side == 0 ? own : peer, plan->lengths[0]);
+    const int64_t width = strip.count * plan->value_bytes;
+    if (rows.count == 0 || width == 0)
         return (asz_slab_block){0};
-    return (asz_slab_block){self->arrays[side] + theirs.first * each, theirs.count * each,
-                            side == 0 ? plan->own[0].count : 1, plan->lengths[!side] * each};
+    return side == 0 ? (asz_slab_block){self->arrays[0] + strip.first * plan->value_bytes, width, rows.count,
+                                        plan->lengths[1] * plan->rest * plan->value_bytes}
+                     : (asz_slab_block){self->arrays[1] + rows.first * width, rows.count * width, 1};
 }
 
 static asz_status turn(const run *self, int from) {
@@ -173,7 +205,7 @@ static asz_status transform_rows(const run *self, const void *from, void *to) {
 static asz_status transform_columns(const run *self, const void *from) {
     const asz_slab_plan *plan = self->plan;
     const asz_fft_kind kind = plan->options.kind;
-    const int64_t shape[] = {plan->lengths[0], plan->own[1].count * plan->rest};
+    const int64_t shape[] = {plan->lengths[0], strip_of(self, asz_ranks_own(plan->turner.ranks)).count};
     asz_fft_options options = common_options(&plan->options);
     options.rank = 2;
     options.shape = shape;
@@ -184,34 +216,48 @@ static asz_status transform_columns(const run *self, const void *from) {
     return shape[1] > 0 ? asz_fft(plan->context, &options, from, self->arrays[1], &self->call) : ASZ_OK;
 }
 
+/* From rows to rows. */
+static asz_status transform_strips(run *self, const void *from, void *to) {
+    const asz_slab_plan *plan = self->plan;
+    for (; self->columns_done < plan->most_columns; self->columns_done += plan->strip_columns) {
+        self->arrays[0] = (char *)from;
+        ASZ_TRY(turn(self, 0));
+        ASZ_TRY(transform_columns(self, self->arrays[1]));
+        self->arrays[0] = to;
+        ASZ_TRY(turn(self, 1));
+    }
+    return ASZ_OK;
+}
+
 static asz_status go_forward(run *self, const void *input, void *output) {
     const asz_slab_plan *plan = self->plan;
     const bool turned = plan->options.turned;
     self->arrays[0] = turned ? plan->rows.data : output;
     self->arrays[1] = turned ? output : plan->columns.data;
     ASZ_TRY(transform_rows(self, input, self->arrays[0]));
+    if (!turned)
+        return transform_strips(self, output, output);
     ASZ_TRY(turn(self, 0));
-    ASZ_TRY(transform_columns(self, self->arrays[1]));
-    return turned ? ASZ_OK : turn(self, 1);
+    return transform_columns(self, output);
 }
 
 static asz_status go_backward(run *self, const void *input, void *output) {
     const asz_slab_plan *plan = self->plan;
-    self->arrays[0] = (char *)input;
+    char *rows = self->arrays[0] = plan->real ? plan->rows.data : output;
     self->arrays[1] = plan->columns.data;
-    if (!plan->options.turned)
-        ASZ_TRY(turn(self, 0));
-    ASZ_TRY(transform_columns(self, plan->options.turned ? input : self->arrays[1]));
-    self->arrays[0] = plan->real ? plan->rows.data : output;
-    ASZ_TRY(turn(self, 1));
-    return transform_rows(self, self->arrays[0], output);
+    if (plan->options.turned) {
+        ASZ_TRY(transform_columns(self, input));
+        ASZ_TRY(turn(self, 1));
+    } else
+        ASZ_TRY(transform_strips(self, input, rows));
+    return transform_rows(self, rows, output);
 }
 
 /* The turns copy from and to the caller's arrays before any transform has checked them. */
 static asz_status check_array(const run *self, const char *name, const void *array, bool is_spectrum) {
     const asz_slab_plan *plan = self->plan;
     const int side = is_spectrum && plan->options.turned;
-    const int64_t bytes = plan->own[side].count * plan->lengths[!side] * plan->rest_bytes;
+    const int64_t bytes = slab_bytes(plan, side);
     if (bytes == 0)
         return ASZ_OK;
     if (array == NULL)

@@ -131,6 +131,8 @@ static void leave_device(asz_mx_engine *self) {
 static asz_status allocate_planes(asz_mx_engine *self, int planes) {
     asz_status status = ASZ_OK;
     for (asz_mx_sheet *sheet = self->field; sheet != NULL; sheet = sheet->next) {
+        if (sheet->on_device[0].data != NULL)
+            continue;
         const int64_t bytes = asz_mx_sheet_bytes(sheet, planes);
         sheet->layout = asz_mx_sheet_layout(sheet, planes);
         for (int copy = 0; copy < sheet->copies && bytes > 0 && status == ASZ_OK; copy++)
@@ -186,6 +188,8 @@ static asz_status place_in_slabs(asz_mx_engine *self, int64_t room) {
 static asz_status place_sheets(asz_mx_engine *self) {
     const int64_t room = asz_budget_left(self->device->budget);
     bool in_slabs = device_bytes(self, ASZ_MX_OWN_PLANES) > room;
+    if (self->holders > 1)
+        ASZ_TRY(asz_mx_adjoin_field(self, !in_slabs && self->device->gpu == NULL));
     if (!in_slabs) {
         const asz_status status = allocate_planes(self, ASZ_MX_OWN_PLANES);
         in_slabs = status == ASZ_NO_MEMORY && slab_fits(self, thinnest_slab(self), room);

@@ -105,6 +105,8 @@ asz_status asz_mx_sheet_make_home(asz_mx_engine *engine, asz_mx_sheet *sheet) {
 }
 
 void asz_mx_sheet_leave_device(asz_mx_engine *engine, asz_mx_sheet *sheet) {
+    if (sheet->is_field)
+        asz_mx_release_joint_field(engine);
     for (int copy = 0; copy < 2; copy++)
         engine->device->release(engine->device, &sheet->on_device[copy]);
 }

@@ -6,6 +6,7 @@
 #include "base/sizes.h"
 #include "gpu/ferry.h"
 #include "maxwell/engine/engine.h"
+#include "ranks/joint.h"
 
 typedef struct {
     asz_memory memory;
@@ -55,6 +56,8 @@ struct asz_mx_engine {
     int holders;             /* the first so many have planes */
     asz_mx_window own, held; /* this one's, and those with a step's reach around them */
     asz_ferry ferry;
+    asz_joint_array joint_field[2]; /* by copy */
+    bool has_joints;                /* on any rank */
 
     asz_mx_stage_work stage; /* all that is the same in every stage */
     const asz_mx_sheet *kinds;
@@ -95,6 +98,10 @@ static inline double asz_mx_depth(const asz_mx_scene *scene, int axis, int index
 
 /* share.c */
 void asz_mx_share_planes(asz_mx_engine *engine, asz_ranks *ranks);
+
+/* adjoining.c: every rank calls the first, which gives the field its arrays only where it can. */
+asz_status asz_mx_adjoin_field(asz_mx_engine *engine, bool can);
+void asz_mx_release_joint_field(asz_mx_engine *engine);
 
 /* halos.c: the end follows the start whatever happens, and the interior needs no halo meanwhile. */
 asz_mx_planes asz_mx_interior(const asz_mx_engine *engine);

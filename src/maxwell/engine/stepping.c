@@ -141,7 +141,8 @@ static asz_status run_stages(sweep *self) {
         self->reach -= plan->scene->half_width;
         ASZ_TRY(has_halos ? run_stage_with_halos(self) : on_each_piece(self, run_stage));
     }
-    return ASZ_OK;
+    /* What follows may change planes that a neighbour is still reading in place. */
+    return has_halos && self->turn.engine->has_joints ? asz_ranks_meet(self->turn.engine->ranks) : ASZ_OK;
 }
 
 static asz_status prepare_leap(sweep *self) {
