@@ -33,14 +33,14 @@ typedef struct asz_ranks asz_ranks;
 /* Zero in any field gives its default. */
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): new fields go last */
 typedef struct {
-    asz_device_kind device; /* AUTO takes the GPU if it is usable; GPU never falls back */
+    asz_device_kind device; /* AUTO takes a usable GPU for jobs that it speeds up; GPU never falls back */
     int gpu_index;
     int threads;    /* by default, one for each core that the process may use */
     int64_t memory; /* bytes that a job may use on the host, and as many on the device; by default most of
                        what is free */
     bool check;     /* every access of its kernels, as ANYSIZE_CHECK=1 does; see kernel.h */
     /* The GPU is started by the first call that asks for it or about it, and asz_synthesise reads its files
-     * meanwhile. If ASZ_DEVICE_GPU then finds none, that job and all later ones fail. */
+     * meanwhile. If ASZ_DEVICE_GPU then finds none, that job and all later ones fail. AUTO always defers. */
     bool defer_gpu;
     /* See ranks.h. They all open a context at once, and no GPU is deferred. By default those on one host
      * share its cores and memory, and take its GPUs in turn. */
@@ -56,10 +56,11 @@ asz_status asz_context_open(const asz_context_options *options, asz_context **co
 /* Close the context's jobs first. Null is allowed, and so is exiting without this call. */
 void asz_context_close(asz_context *context);
 
-/* ASZ_DEVICE_CPU or ASZ_DEVICE_GPU. */
+/* ASZ_DEVICE_GPU if the context has one, which this starts if it was deferred; else ASZ_DEVICE_CPU. */
 asz_device_kind asz_context_device(const asz_context *context);
 
-/* One line that says which device was taken and why. It lives as long as the context. */
+/* One line that says which device was taken and why, for a tool's latest job if there was one. It lives as
+ * long as the context. */
 const char *asz_context_describe(const asz_context *context);
 
 /* Makes the context's running and later jobs end promptly with ASZ_INTERRUPTED. Safe in a signal handler. */

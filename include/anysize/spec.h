@@ -61,6 +61,8 @@ typedef struct {
     const double *weights;                /* asks for the weighted sum of all antennas instead */
     int64_t weight_count;                 /* 1, or one for each antenna */
     bool split;                           /* with weights: the antennas' own rows as well */
+    /* About how many of each channel a stream will get. If they are few, ASZ_DEVICE_AUTO takes the CPU. */
+    int64_t expected_samples;
 } asz_spec_request;
 
 #define ASZ_SPEC_ANTENNA_SUM (-1)

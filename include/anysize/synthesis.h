@@ -188,11 +188,6 @@ typedef struct {
 asz_status asz_synthesise(asz_context *context, const asz_synthesis_options *options,
                           const asz_synthesis_observer *observer, asz_synthesis_summary *summary);
 
-/* False if the job would stay on the CPU of a context with so many threads (0 for the default), which may
- * then be opened with ASZ_DEVICE_CPU and never start CUDA. It looks only at the options and the files' sizes.
- */
-bool asz_synthesis_may_want_gpu(const asz_synthesis_options *options, int threads);
-
 /* From the model images of `name`, into each Measurement Set's MODEL_DATA, or into `out`, a copy of the one
  * UVFITS file. The geometry is the model's. */
 asz_status asz_predict(asz_context *context, const asz_synthesis_options *options, const char *out,

@@ -140,8 +140,8 @@ static PyObject *reduce_blocks(PyObject *Py_UNUSED(module), PyObject *arguments)
     asz_spec_input input;
     asz_spec_request request;
     PyObject *blocks = NULL, *listener = NULL;
-    if (!PyArg_ParseTuple(arguments, "O&O&OO&O", asz_py_context, &context, asz_py_spec_input, &input, &blocks,
-                          asz_py_spec_request, &request, &listener))
+    if (!PyArg_ParseTuple(arguments, "O&O&OO&LO", asz_py_context, &context, asz_py_spec_input, &input,
+                          &blocks, asz_py_spec_request, &request, &request.expected_samples, &listener))
         return NULL;
     asz_spec_stream *stream = NULL;
     asz_py_call call;

@@ -20,6 +20,7 @@ int asz_py_spec_input(PyObject *tuple, void *input) {
 
 int asz_py_spec_request(PyObject *tuple, void *request) {
     asz_spec_request *to = request;
+    *to = (asz_spec_request){0};
     Py_ssize_t product_bytes = 0, weight_bytes = 0;
     int split = 0;
     if (!PyArg_ParseTuple(tuple, "y#LLLLy#p", &to->products, &product_bytes, &to->first_channel,

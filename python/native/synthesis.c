@@ -61,17 +61,6 @@ static PyObject *run_job(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return asz_py_end(&call, status) ? asz_py_from_synthesis_summary(&summary) : NULL;
 }
 
-static PyObject *may_want_gpu(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    asz_synthesis_options options;
-    int threads = 0;
-    if (!PyArg_ParseTuple(arguments, "O&i", asz_py_synthesis_options, &options, &threads))
-        return NULL;
-    asz_py_call call;
-    asz_py_begin(&call, NULL);
-    const bool wants = asz_synthesis_may_want_gpu(&options, threads);
-    return asz_py_end(&call, ASZ_OK) ? PyBool_FromLong(wants) : NULL;
-}
-
 static PyObject *describe_visibilities(PyObject *Py_UNUSED(module), PyObject *arguments) {
     asz_context *context = NULL;
     asz_synthesis_options options;
@@ -91,7 +80,6 @@ static PyObject *address_of_text(PyObject *Py_UNUSED(module), PyObject *argument
 
 PyMethodDef asz_py_synthesis_functions[] = {
     {"run_job", run_job, METH_VARARGS},
-    {"may_want_gpu", may_want_gpu, METH_VARARGS},
     {"describe_visibilities", describe_visibilities, METH_VARARGS},
     {"address_of_text", address_of_text, METH_VARARGS},
     {0},

@@ -72,10 +72,10 @@ bool asz_cli_same_stem(const char *a, const char *b);
 typedef struct {
     asz_context_options options;
     bool quiet, progress;
-    bool verbose;       /* the device is named even if it was asked for */
-    bool needs_no_gpu;  /* so --device has no effect, and the help leaves it out */
-    bool expects_gpu;   /* so that taking one is no news */
-    const char *reason; /* for a device that the tool chose, in place of the context's words */
+    bool verbose;      /* the device is named even if it was asked for */
+    bool needs_no_gpu; /* so --device has no effect, and the help leaves it out */
+    bool expects_gpu;  /* so that taking one is no news */
+    bool named_device;
     asz_context *context;
 } asz_cli_session;
 
@@ -116,6 +116,7 @@ int asz_cli_check_output(const char *const *inputs, int count, const char *outpu
 /* Prints warnings, and draws a progress bar if stderr is a terminal or the user asks. Take a new one for each
  * job. */
 asz_observer asz_cli_observer(const asz_cli_session *session);
+void asz_cli_draw_bytes(void *unused, int64_t done, int64_t total);
 void asz_cli_erase_progress(void);
 
 /* For a job with progress of its own: whether it is to be drawn, and a line that replaces the last. */
@@ -152,8 +153,9 @@ asz_status asz_cli_open_context(asz_cli_session *session);
  * the job can remove its unfinished files; at any other time it ends the process at once. */
 asz_status asz_cli_begin_job(asz_cli_session *session);
 
-/* asz_cli_begin_job does this, unless the GPU is deferred: then the tool does, when the job needs it. */
-void asz_cli_name_device(const asz_cli_session *session);
+/* Only the first call speaks. asz_cli_begin_job makes it, unless the job has yet to choose or start the
+ * device. */
+void asz_cli_name_device(asz_cli_session *session);
 
 bool asz_cli_was_signalled(void);
 

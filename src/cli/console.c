@@ -99,7 +99,7 @@ static void draw_bar(int64_t done, int64_t total, double rate) {
 }
 
 /* The rate counts from the first report, which leaves out the job's set-up. */
-static void draw_progress(void *user, int64_t done, int64_t total) {
+void asz_cli_draw_bytes(void *user, int64_t done, int64_t total) {
     (void)user;
     const double now = asz_cli_seconds();
     if (!bar.started) {
@@ -127,6 +127,6 @@ bool asz_cli_shows_progress(const asz_cli_session *session) {
 
 asz_observer asz_cli_observer(const asz_cli_session *session) {
     bar.started = false;
-    return (asz_observer){.progress = asz_cli_shows_progress(session) ? draw_progress : NULL,
+    return (asz_observer){.progress = asz_cli_shows_progress(session) ? asz_cli_draw_bytes : NULL,
                           .warning = print_warning};
 }

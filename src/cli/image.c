@@ -4,13 +4,8 @@
 static int run(asz_cli_image_options *options) {
     asz_cli_session *session = &options->session;
     session->options.ranks = asz_cli_ranks();
-    if (session->options.device == ASZ_DEVICE_AUTO &&
-        !asz_synthesis_may_want_gpu(&options->job, session->options.threads)) {
-        session->options.device = ASZ_DEVICE_CPU;
-        session->reason = "CPU, since the job is too small to wait for a GPU";
-    }
-    session->options.defer_gpu = session->options.device != ASZ_DEVICE_CPU && !options->predict;
-    asz_cli_image_log log = {options, .owes_device = session->options.defer_gpu};
+    session->options.defer_gpu = session->options.device == ASZ_DEVICE_GPU && !options->predict;
+    asz_cli_image_log log = {options};
     const asz_synthesis_observer observer = asz_cli_image_observer(&log);
     asz_synthesis_summary summary = {0};
     asz_status status = asz_cli_begin_job(session);

@@ -25,9 +25,8 @@ extern const asz_cli_option asz_cli_image_other_options[];
 
 /* What is said of one job. Zeroed at first, but for `options`. */
 typedef struct {
-    const asz_cli_image_options *options;
+    asz_cli_image_options *options;
     bool on_terminal;
-    bool owes_device; /* its name, which is not known while the GPU starts */
     asz_synthesis_progress latest;
     int64_t components_said;
 } asz_cli_image_log;

@@ -38,10 +38,8 @@ static bool ends_cycle(const asz_cli_image_log *log, const asz_synthesis_progres
 
 static void show_progress(void *user, const asz_synthesis_progress *progress) {
     asz_cli_image_log *log = user;
-    if (log->owes_device && progress->stage == ASZ_GRIDDING) {
+    if (progress->stage == ASZ_GRIDDING)
         asz_cli_name_device(&log->options->session);
-        log->owes_device = false;
-    }
     asz_cli_words words;
     if (log->on_terminal) {
         asz_cli_draw_progress("%-9s %3d%%  %s", stages[progress->stage], (int)(100 * progress->done),

@@ -103,7 +103,6 @@ static int run(request *self, const asz_maxwell_input *input) {
     if (session->options.ranks != NULL && input->path != NULL && stat(input->path, &facts) == 0 &&
         S_ISFIFO(facts.st_mode))
         return ASZ_CLI_FAIL("%s is a pipe, and ranks need a file that each can read", input->path);
-    session->options.defer_gpu = session->options.device == ASZ_DEVICE_AUTO;
     const asz_maxwell_observer observer = {.progress = asz_cli_shows_progress(session) ? show_progress : NULL,
                                            .warning = asz_cli_observer(session).warning,
                                            .user = session,

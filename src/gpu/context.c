@@ -12,6 +12,9 @@
 
 enum { MOST_THREADS = 4096 };
 
+/* What a job loses to a GPU whose kernels are on disk: for its start and end, and once it runs. */
+static const double seconds_to_start_gpu = 0.35, seconds_to_use_gpu = 0.02;
+
 struct asz_context {
     asz_context_options options;
     asz_pool *pool;
@@ -19,7 +22,12 @@ struct asz_context {
     asz_budget buffers;
     int host_sharers, gpu_sharers; /* ranks, with this one */
 
+    asz_context *cpu_twin;          /* of an automatic one, for jobs that are too small */
+    _Atomic double seconds_forgone; /* by those jobs */
+    atomic_bool latest_job_was_small;
+
     pthread_once_t choice; /* of the device, which sets what follows */
+    atomic_bool has_chosen;
     asz_gpu *gpu;
     asz_failure failure;
     char description[ASZ_MESSAGE_BYTES];
@@ -68,7 +76,11 @@ static _Thread_local asz_context *choosing;
 
 static void choose_once(void) {
     asz_context *context = choosing;
-    if (asz_failure_keep(&context->failure, choose_device(context)) == ASZ_OK)
+    const asz_status status = asz_failure_keep(&context->failure, choose_device(context));
+    context->has_chosen = true;
+    if (context->gpu == NULL)
+        context->latest_job_was_small = false;
+    if (status == ASZ_OK)
         return;
     (void)snprintf(context->description, sizeof context->description, "%s", context->failure.message);
     asz_pool_fail(context->pool, &context->failure);
@@ -117,6 +129,19 @@ static asz_status count_gpu_sharers(asz_context *context) {
     return status;
 }
 
+static asz_status open_twin(asz_context *self) {
+    asz_context *twin = self->cpu_twin = malloc(sizeof *twin);
+    if (twin == NULL)
+        return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for a context");
+    *twin = (asz_context){self->options, self->pool, .host_sharers = self->host_sharers, .gpu_sharers = 1,
+                          .choice = PTHREAD_ONCE_INIT};
+    twin->options.device = ASZ_DEVICE_CPU;
+    with_device(twin);
+    (void)snprintf(twin->description, sizeof twin->description,
+                   "CPU, since the job is too small to wait for a GPU");
+    return ASZ_OK;
+}
+
 static asz_status open_context(const asz_context_options *options, asz_context **context) {
     ASZ_TRY(check_options(options));
     asz_context *self = *context = calloc(1, sizeof *self);
@@ -124,13 +149,16 @@ static asz_status open_context(const asz_context_options *options, asz_context *
         return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for a context");
     const asz_host_share host = asz_ranks_host_share(options->ranks);
     self->options = *options;
-    self->options.defer_gpu = options->defer_gpu && options->ranks == NULL;
+    const bool is_automatic = options->device == ASZ_DEVICE_AUTO;
+    self->options.defer_gpu = (options->defer_gpu || is_automatic) && options->ranks == NULL;
     self->host_sharers = host.count;
     self->gpu_sharers = 1;
     self->choice = (pthread_once_t)PTHREAD_ONCE_INIT;
     self->buffers =
         (asz_budget){.place = "device", .limit = options->memory > 0 ? options->memory : ASZ_TOO_LARGE};
     ASZ_TRY(asz_pool_open(options->threads > 0 ? options->threads : host.cores, &self->pool));
+    if (is_automatic)
+        ASZ_TRY(open_twin(self));
     if (!self->options.defer_gpu)
         ASZ_TRY(need_device(self));
     return options->ranks != NULL ? count_gpu_sharers(self) : ASZ_OK;
@@ -149,12 +177,18 @@ asz_status asz_context_open(const asz_context_options *options, asz_context **co
     return status;
 }
 
+static void close_fft_cache(asz_context *context) {
+    asz_attachment *cache = context != NULL ? atomic_load(&context->fft_cache) : NULL;
+    if (cache != NULL)
+        cache->close(cache);
+}
+
 void asz_context_close(asz_context *context) {
     if (context == NULL)
         return;
-    asz_attachment *cache = atomic_load(&context->fft_cache);
-    if (cache != NULL)
-        cache->close(cache);
+    close_fft_cache(context->cpu_twin);
+    close_fft_cache(context);
+    free(context->cpu_twin);
     asz_pool_close(context->pool);
     asz_gpu_close(context->gpu);
     free(context);
@@ -165,7 +199,22 @@ asz_device_kind asz_context_device(const asz_context *context) {
 }
 
 const char *asz_context_describe(const asz_context *context) {
-    return with_device(context)->description;
+    return with_device(context->latest_job_was_small ? context->cpu_twin : context)->description;
+}
+
+/* Small jobs add up, so that a run of them loses no more than one start. */
+asz_context *asz_context_for_job(asz_context *context, double seconds_saved) {
+    if (context->cpu_twin == NULL)
+        return context;
+    const double gain = seconds_saved - seconds_to_use_gpu;
+    const bool has_started = context->has_chosen;
+    if (has_started && context->gpu == NULL)
+        return context;
+    const bool pays = gain > 0 && (has_started || context->seconds_forgone + gain > seconds_to_start_gpu);
+    if (!pays && gain > 0)
+        context->seconds_forgone = context->seconds_forgone + gain; /* a lost sum only delays the start */
+    context->latest_job_was_small = !pays;
+    return pays ? context : context->cpu_twin;
 }
 
 void asz_context_interrupt(asz_context *context) {
@@ -182,6 +231,8 @@ asz_ranks *asz_context_ranks(const asz_context *context) {
 
 void asz_context_use_ranks(asz_context *context, asz_ranks *part) {
     context->options.ranks = part;
+    if (context->cpu_twin != NULL)
+        context->cpu_twin->options.ranks = part;
 }
 
 asz_gpu *asz_context_gpu(const asz_context *context) {

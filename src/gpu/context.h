@@ -16,6 +16,10 @@ asz_ranks *asz_context_ranks(const asz_context *context);
  * the GPU. Both have ended on return, and a failure to start comes before the job's own. */
 asz_status asz_context_start_gpu_during(asz_context *context, asz_status (*job)(void *shared), void *shared);
 
+/* The context for a job that a running GPU would shorten by so much. If the choice is ours and that does not
+ * pay, it is one on the CPU with the same threads, limits and ranks, which lives as long as this one. */
+asz_context *asz_context_for_job(asz_context *context, double seconds_saved);
+
 /* Null on a CPU context. */
 asz_gpu *asz_context_gpu(const asz_context *context);
 

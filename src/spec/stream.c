@@ -1,5 +1,6 @@
 /* A job that is fed by its caller, a block at a time. */
 #include "spec/stream.h"
+#include "spec/choice.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -132,6 +133,7 @@ static asz_status open_stream(asz_context *context, const asz_spec_input *input,
     if (*stream == NULL)
         return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for a stream");
     (*stream)->batch_blocks = batch_blocks;
+    context = asz_spec_choose_device(context, input, request, request->expected_samples);
     const asz_status status =
         asz_spec_job_open(&(*stream)->job, context, input, request, ASZ_SPEC_ENDLESS, outlet);
     if (status != ASZ_OK) {

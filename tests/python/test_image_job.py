@@ -127,9 +127,11 @@ def test_every_keyword_reaches_the_library():
     values |= dict.fromkeys(["data_column", "aterm_config", "fits_mask", "temp_dir"], "text")
     values |= {"multiscale_shape": "gaussian"}
     request = _keywords.Request("sky.uvfits", dict.fromkeys(_keywords._RULES, 1) | values, _keywords._RULES)
-    assert not anysize._native.may_want_gpu(request.fields, 1)
+    context = anysize._contexts.named("cpu", 1, None)
+    with pytest.raises((ValueError, OSError)):
+        anysize._native.run_job(context, request.fields, False, b"", None, False)
     with pytest.raises(KeyError):
-        anysize._native.may_want_gpu({"clean.gian": 1}, 1)
+        anysize._native.run_job(context, {"clean.gian": 1}, False, b"", None, False)
 
 
 @pytest.mark.parametrize(

@@ -66,8 +66,6 @@ def _run(
     communicator: object,
 ) -> JobSummary:
     """It predicts unless `out` is None."""
-    if device == "auto" and not _native.may_want_gpu(request.fields, positive("threads", threads)):
-        device = "cpu"
     context = _contexts.named(device, threads, memory, communicator)
     fields = _native.run_job(
         context, request.fields, out is not None, out or b"", listener, bool(listener.kept)

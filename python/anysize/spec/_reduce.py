@@ -82,7 +82,8 @@ def _reduce_blocks(
         return _native.describe_blocks(blocks.input, blocks.samples, blocks.band, request.fields, product)
 
     collector = _Collector(request, describe, progress)
-    _native.reduce_blocks(context, blocks.input, blocks.each(collector), request.fields, collector)
+    expected = max(blocks.samples, 0)
+    _native.reduce_blocks(context, blocks.input, blocks.each(collector), request.fields, expected, collector)
     describe(0)  # fails if the blocks proved too few for any product
     return collector
 

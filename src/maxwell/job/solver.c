@@ -9,40 +9,30 @@
 
 asz_status asz_mx_solver_plan(asz_context *context, const asz_mx_scene *scene, asz_mx_swap swap,
                               asz_mx_solver *solver) {
-    *solver = (asz_mx_solver){
-        .context = context, .fft_context = context, .scene = scene, .first_energy = -1, .first_probe = -1};
+    *solver = (asz_mx_solver){.context = context, .scene = scene, .first_energy = -1, .first_probe = -1};
     ASZ_TRY(asz_mx_scene_swap(scene, swap, &solver->stored));
     return asz_mx_plan_make(&solver->stored, &solver->plan);
 }
 
 /* A rough model of a run. Rates are of points times stages, for each second, on an H100 and its host. */
-static bool gpu_pays(const asz_mx_plan *plan, int64_t steps, int threads, int ranks) {
+static double seconds_saved(const asz_mx_plan *plan, int64_t steps, int threads, int ranks) {
     const double core_rate = 2.4e8, gpu_rate = 2e10, least_gpu_stage_seconds = 8e-6;
     const double points_for_a_thread = 4096;
-    const double seconds_to_start = 1; /* between a start with its kernels in the cache and one without */
     const double points = (double)asz_mx_volume(plan->scene->whole) / ranks,
                  stages = (double)steps * plan->stage_count;
     const double on_cpu = points / core_rate / fmax(1, fmin(threads, points / points_for_a_thread));
-    const double on_gpu = fmax(points / gpu_rate, least_gpu_stage_seconds);
-    return seconds_to_start + stages * on_gpu < stages * on_cpu;
+    return stages * (on_cpu - fmax(points / gpu_rate, least_gpu_stage_seconds));
 }
 
 static asz_status choose_device(asz_mx_solver *solver, int64_t steps) {
     asz_context *context = solver->context;
-    const bool insists = asz_context_insists_on_gpu(context);
-    const int threads = asz_pool_threads(asz_context_pool(context));
-    if (insists)
+    if (asz_context_insists_on_gpu(context))
         ASZ_TRY(asz_context_need_gpu(context, &(asz_gpu *){NULL}));
     asz_ranks *ranks = asz_context_ranks(context);
-    bool pays = gpu_pays(&solver->plan, steps, threads, asz_ranks_count(ranks));
-    ASZ_TRY(asz_ranks_any(ranks, &pays));
-    if (!insists && asz_context_may_take_gpu(context) && !pays) {
-        solver->device_reason = "CPU, since the job is too small to wait for a GPU";
-        const int64_t memory = asz_context_memory_limit(context);
-        const asz_context_options options = {ASZ_DEVICE_CPU, .threads = threads,
-                                             .memory = memory != ASZ_TOO_LARGE ? memory : 0};
-        return asz_context_open(&options, &solver->fft_context);
-    }
+    double saved = seconds_saved(&solver->plan, steps, asz_pool_threads(asz_context_pool(context)),
+                                 asz_ranks_count(ranks));
+    ASZ_TRY(asz_ranks_reduce(ranks, ASZ_MOST_DOUBLES, &saved, 1, ASZ_EVERY_RANK));
+    context = solver->context = asz_context_for_job(context, saved);
     solver->on_gpu = asz_context_gpu(context) != NULL;
     solver->device_reason = asz_context_describe(context);
     return ASZ_OK;
@@ -112,7 +102,5 @@ void asz_mx_solver_close(asz_mx_solver *solver) {
     free(solver->probe_permeabilities);
     if (solver->bodies != NULL)
         asz_mx_bodies_close(solver->bodies);
-    if (solver->fft_context != solver->context)
-        asz_context_close(solver->fft_context);
     *solver = (asz_mx_solver){0};
 }

@@ -11,8 +11,7 @@ typedef struct {
     asz_context *context;
     const asz_mx_scene *scene;
     asz_mx_scene stored;
-    asz_mx_plan plan;         /* of `stored` */
-    asz_context *fft_context; /* its own if the job is small, since an FFT would start a deferred GPU */
+    asz_mx_plan plan; /* of `stored` */
     bool on_gpu;
     const char *device_reason;
     asz_mx_engine *engine;

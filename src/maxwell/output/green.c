@@ -87,7 +87,7 @@ static asz_status integrate(const asz_mx_solver *solver, term *self) {
     for (int i = 0; i < terms; i++) {
         const double time = FIRST_TIME * finest * finest * exp(i * LOG_STEP);
         for (int axis = 0; axis < 3; axis++)
-            ASZ_TRY(find_factor(solver->fft_context, &axes[axis], time, self->factors[axis]));
+            ASZ_TRY(find_factor(solver->context, &axes[axis], time, self->factors[axis]));
         self->weight = LOG_STEP * time;
         ASZ_TRY(asz_parallel_for(pool, self->planes, asz_pool_threads(pool), add_to_plane, self));
     }

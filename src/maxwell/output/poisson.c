@@ -34,8 +34,8 @@ static asz_status plan_axis(asz_mx_poisson *self, int axis) {
     asz_fft_options backward = forward;
     backward.kind = axis == 0 ? ASZ_IRFFT : ASZ_IFFT;
     forward.output_strides = backward.input_strides = axis == 0 ? spectrum_strides : NULL;
-    ASZ_TRY(asz_fft_open(self->solver->fft_context, &forward, &self->forward[axis]));
-    return asz_fft_open(self->solver->fft_context, &backward, &self->backward[axis]);
+    ASZ_TRY(asz_fft_open(self->solver->context, &forward, &self->forward[axis]));
+    return asz_fft_open(self->solver->context, &backward, &self->backward[axis]);
 }
 
 static asz_status allocate(const asz_mx_poisson *self, int64_t doubles, asz_memory *memory) {

@@ -52,23 +52,19 @@ asz_status asz_life_search_define(asz_life_search *search, const asz_soup_search
 }
 
 /* A rough model, from b3s23/C1 on an H100 and its host. */
-static bool gpu_pays(const asz_life_state *state, int threads, int ranks) {
-    const double core_rate = 2e4, gpu_rate = 3e6, seconds_to_start = 1;
+static double seconds_saved(const asz_life_state *state, int threads, int ranks) {
+    const double core_rate = 2e4, gpu_rate = 3e6;
     const double hauls =
         state->hauls_wanted > 0 ? (double)(state->hauls_wanted - state->hauls_done) : INFINITY;
     const double soups =
         hauls * (double)state->soups_per_haul - (double)(state->haul.end - state->haul.first);
-    return soups / ranks * (1 / (core_rate * threads) - 1 / gpu_rate) > seconds_to_start;
+    return soups / ranks * (1 / (core_rate * threads) - 1 / gpu_rate);
 }
 
 static void choose_device(asz_life_net *net, asz_context *context) {
-    if (!asz_context_insists_on_gpu(context) && asz_context_may_take_gpu(context) &&
-        !gpu_pays(&net->state, asz_pool_threads(asz_context_pool(context)),
-                  asz_ranks_count(asz_context_ranks(context)))) {
-        net->device = ASZ_DEVICE_CPU;
-        net->device_reason = "CPU, since the search is too small to wait for a GPU";
-        return;
-    }
+    context =
+        asz_context_for_job(context, seconds_saved(&net->state, asz_pool_threads(asz_context_pool(context)),
+                                                   asz_ranks_count(asz_context_ranks(context))));
     net->device = asz_context_device(context);
     net->device_reason = asz_context_describe(context);
 }

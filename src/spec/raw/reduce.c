@@ -1,4 +1,5 @@
 #include "spec/raw/reduce.h"
+#include "spec/choice.h"
 
 #include <inttypes.h>
 
@@ -82,6 +83,7 @@ static asz_status run_stream(asz_context *context, asz_spec_recording *recording
                              const asz_spec_request *request, const asz_raw_run_hooks *hooks) {
     if (atomic_exchange(&recording->taken, true))
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "%s: a stream serves one job, and has had it", recording->stem);
+    context = asz_spec_choose_device(context, &recording->info.input, request, ASZ_SPEC_UNKNOWN);
     asz_raw_feed feed = {recording, hooks, asz_context_pool(context)};
     asz_status status = asz_raw_feed_start(&feed, context, request);
     if (status == ASZ_OK)
@@ -99,6 +101,7 @@ asz_status asz_raw_reduce(asz_context *context, const asz_spec_recording *record
         asz_spec_recording part = *recording;
         if (hooks->samples.count > 0)
             part.range = (asz_range){part.range.first + hooks->samples.first, hooks->samples.count};
+        context = asz_spec_choose_device(context, &part.info.input, request, part.range.count);
         ASZ_TRY(run(context, &part, request, hooks, NULL));
     }
     *samples = length_of(recording);

@@ -148,7 +148,7 @@ static asz_status simulate(simulator *self, asz_context *context, asz_budgets *b
     ASZ_TRY(work_out_sizes(self));
     ASZ_TRY(check_band(&self->shape));
     ASZ_TRY(asz_raw_sequence_name(stem, self->files, &self->sequence));
-    ASZ_TRY(asz_context_budgets(context, budgets));
+    asz_context_host_budgets(context, budgets);
     const int workers = (int)asz_clamp(budgets->host.limit / PIECE_BYTES, 1, asz_pool_threads(pool));
     ASZ_TRY(asz_host_alloc(&budgets->host, (int64_t)workers * PIECE_BYTES, &self->buffers));
     asz_synthesis_prepare(&self->shape, &self->synthesis);

@@ -234,7 +234,7 @@ asz_status asz_filterbank_overview(asz_context *context, const asz_filterbank_fi
     if (request->most_lines < 1 || request->most_columns < 1 || request->dc_period < 0)
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "an overview needs a line, a column, and a DC period from 0 up");
     asz_budgets budgets;
-    ASZ_TRY(asz_context_budgets(context, &budgets));
+    asz_context_host_budgets(context, &budgets);
     job self = {.file = file,
                 .box = request->box,
                 .dc_period = request->dc_period,

@@ -5,7 +5,7 @@
 #include "synthesis/data/observation.h"
 #include "synthesis/setting.h"
 
-/* Sets `on_gpu`, once the geometry is known. */
+/* Sets `on_gpu` and the context, once the geometry is known. */
 void asz_setting_choose_device(asz_setting *setting, const asz_observation *observation);
 
 #endif

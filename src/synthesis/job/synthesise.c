@@ -183,7 +183,8 @@ static asz_status work_in_team(asz_synthesis_job *job) {
     return asz_mapper_dismiss(job->mapper);
 }
 
-static asz_status make_images(asz_synthesis_job *job) {
+static asz_status make_images(void *shared) {
+    asz_synthesis_job *job = shared;
     const int bands = job->setting.options.channels_out;
     ASZ_TRY(asz_mapper_open(&job->setting, &job->observation, &job->mapper));
     const asz_sample_store *store = asz_mapper_store(job->mapper);
@@ -197,9 +198,13 @@ static asz_status make_images(asz_synthesis_job *job) {
     return bands > 1 && asz_ranks_leads(job->setting.ranks) ? deliver_sums(job) : ASZ_OK;
 }
 
-static asz_status run(void *job) {
+/* A GPU starts while the samples are read, or if it is certain to be wanted, from the first. */
+static asz_status run(void *shared) {
+    asz_synthesis_job *job = shared;
     ASZ_TRY(prepare(job));
-    return make_images(job);
+    asz_context *context = job->setting.context;
+    return asz_context_insists_on_gpu(context) ? make_images(job)
+                                               : asz_context_start_gpu_during(context, make_images, job);
 }
 
 static asz_status synthesise(asz_context *context, const asz_synthesis_options *options,
@@ -208,7 +213,9 @@ static asz_status synthesise(asz_context *context, const asz_synthesis_options *
     asz_synthesis_job job = {0};
     ASZ_TRY(asz_setting_begin(context, options, observer, folder, &job.setting));
     asz_ranks *ranks = job.setting.ranks;
-    asz_status status = ASZ_TOGETHER(ranks, asz_context_start_gpu_during(context, run, &job));
+    asz_status status = ASZ_TOGETHER(ranks, asz_context_insists_on_gpu(context)
+                                                ? asz_context_start_gpu_during(context, run, &job)
+                                                : run(&job));
     if (job.mapper != NULL)
         asz_mapper_close(job.mapper);
     asz_job_join_teams(&job);
