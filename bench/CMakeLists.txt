@@ -36,3 +36,7 @@ add_executable(bench_image image.c image_cases.c image_rig.c image_timing.c meas
                ../tests/image/direct.c ../tests/image/tracks.c)
 target_include_directories(bench_image PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(bench_image PRIVATE anysize_image)
+
+add_executable(bench_door doors/door.c)
+target_include_directories(bench_door PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(bench_door PRIVATE anysize_spec anysize_synthesis anysize_maxwell anysize_soup)
