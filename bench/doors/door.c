@@ -15,7 +15,8 @@
 #include "base/error.h"
 #include "base/sizes.h"
 
-enum { CALLS = 3 };
+enum { LEAST_CALLS = 3 };
+static const double least_seconds = 0.05;
 
 typedef struct {
     asz_context *context;
@@ -119,7 +120,8 @@ static asz_status measure(const feature *chosen, asz_device_kind device, job *se
         ASZ_TRY(chosen->prepare(self));
     ASZ_TRY(chosen->run(self));
     *seconds = chosen->prepare == NULL ? asz_clock_seconds() - start : INFINITY;
-    for (int call = 0; call < CALLS && chosen->prepare != NULL; call++) {
+    const double end = asz_clock_seconds() + least_seconds;
+    for (int call = 0; chosen->prepare != NULL && (call < LEAST_CALLS || start < end); call++) {
         start = asz_clock_seconds();
         ASZ_TRY(chosen->run(self));
         *seconds = fmin(*seconds, asz_clock_seconds() - start);

@@ -12,7 +12,7 @@ import numpy as np
 
 import anysize
 
-CALLS = 3
+LEAST_CALLS, LEAST_SECONDS = 3, 0.05
 
 
 def spec(device, stem, length, summed):
@@ -52,7 +52,9 @@ def gridder(device, path, rows, channels, side, cell):
 def main():
     feature, device, *words = sys.argv[1:]
     call = globals()[feature](device, *(literal_eval(word) if word[0].isdigit() else word for word in words))
-    first, *later = timeit.repeat(call, number=1, repeat=1 + CALLS * (feature in ("fft", "gridder")))
+    first, later = timeit.timeit(call, number=1), []
+    while feature in ("fft", "gridder") and (len(later) < LEAST_CALLS or sum(later) < LEAST_SECONDS):
+        later.append(timeit.timeit(call, number=1))
     print(min(later, default=first), file=sys.stderr)
 
 

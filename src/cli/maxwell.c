@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "cli.h"
 #include "text.h"
@@ -99,10 +98,6 @@ static void summarise(const asz_cli_session *session, const asz_maxwell_summary 
 static int run(request *self, const asz_maxwell_input *input) {
     asz_cli_session *session = &self->session;
     session->options.ranks = asz_cli_ranks();
-    struct stat facts;
-    if (session->options.ranks != NULL && input->path != NULL && stat(input->path, &facts) == 0 &&
-        S_ISFIFO(facts.st_mode))
-        return ASZ_CLI_FAIL("%s is a pipe, and ranks need a file that each can read", input->path);
     const asz_maxwell_observer observer = {.progress = asz_cli_shows_progress(session) ? show_progress : NULL,
                                            .warning = asz_cli_observer(session).warning,
                                            .user = session,

@@ -13,7 +13,7 @@
 enum { MOST_THREADS = 4096 };
 
 /* What a job loses to a GPU whose kernels are on disk: for its start and end, and once it runs. */
-static const double seconds_to_start_gpu = 0.35, seconds_to_use_gpu = 0.02;
+static const double seconds_to_start_gpu = 0.3, seconds_to_use_gpu = 0.02;
 
 struct asz_context {
     asz_context_options options;

@@ -1,5 +1,6 @@
 """The command line, and the names that it takes and gives."""
 
+import os
 from pathlib import Path
 
 import sigproc
@@ -143,3 +144,9 @@ class Options(CommandTest):
     def test_auto_says_which_device_it_took(self):
         self.assert_one_line(self.attempt(f"--device auto {SMALL} scan").stderr, ["PU"])
         self.succeeds(f"--device auto --quiet {SMALL} scan")
+
+    def test_auto_keeps_a_small_job_on_the_cpu(self):
+        # The loader names each library that it looks for.
+        errors = self.attempt(f"--device auto {SMALL} scan", env=os.environ | {"LD_DEBUG": "libs"}).stderr
+        self.assertIn("too small to wait for a GPU", errors)
+        self.assertNotIn("libcuda", errors)

@@ -116,6 +116,33 @@ static void a_deferred_gpu_starts_with_the_job(void **state) {
     asz_test_in_child(start_late);
 }
 
+static void run_small_jobs(void) {
+    asz_context *context = NULL;
+    asz_assert_ok(asz_context_open(NULL, &context));
+    asz_context *small = asz_context_for_job(context, 0.1);
+    assert_int_equal(asz_context_device(small), ASZ_DEVICE_CPU);
+    assert_non_null(strstr(asz_context_describe(context), "too small"));
+    for (int job = 0; job < 1000; job++)
+        assert_ptr_equal(asz_context_for_job(context, 0.001), small);
+    assert_int_equal(asz_driver_version(), 0);
+
+    int jobs = 1;
+    while (jobs < 100 && asz_context_for_job(context, 0.1) == small)
+        jobs++;
+    assert_in_range(jobs, 2, 10);
+    assert_non_null(strstr(asz_context_describe(context), "since it is usable"));
+    assert_ptr_equal(asz_context_for_job(context, 0.05), context);
+    assert_ptr_equal(asz_context_for_job(context, 0.001), small);
+    asz_context_interrupt(context);
+    asz_assert_fails(asz_pool_check(asz_context_pool(small)), ASZ_INTERRUPTED, "interrupted");
+    asz_context_close(context);
+}
+
+static void small_jobs_start_the_gpu_only_once_they_add_up(void **state) {
+    (void)state;
+    asz_test_in_child(run_small_jobs);
+}
+
 static void a_cpu_context_never_starts_the_driver(void **state) {
     (void)state;
     asz_context *context = NULL;
@@ -150,6 +177,7 @@ int main(void) {
         GPU_TEST(falls_back_and_says_why),
         GPU_TEST(takes_the_gpu_asked_for_with_an_older_compiler),
         GPU_TEST(a_deferred_gpu_starts_with_the_job),
+        GPU_TEST(small_jobs_start_the_gpu_only_once_they_add_up),
         GPU_TEST(a_cpu_context_never_starts_the_driver),
         GPU_TEST(refuses_impossible_options),
     };

@@ -19,7 +19,8 @@ def test_host_arrays_start_neither_cuda_nor_a_framework():
     run_python("""
         import sys, anysize
         anysize.fft.irfft(anysize.fft.rfft([1, 2, 3, 4]), workers=2)
-        anysize.spec.reduce([1j] * 8, anysize.spec.Product(4), device="cpu")
+        anysize.spec.reduce([1j] * 8, anysize.spec.Product(4))
+        anysize.soup.census(10, "test")
         anysize.image.ms2dirty([[1, 2, 3]], [1e8], [[1j]], None, 8, 8, 0.01, 0.01, 0, 0, 1e-4)
         anysize.fft.cache_info()
         assert not {"scipy", "cupy", "torch", "jax"} & set(sys.modules)

@@ -31,29 +31,6 @@ def observation(stations=16, steps=50):
     return seen
 
 
-def write_gains(seen, path):
-    """Beams of different widths."""
-    side, stations = 16, len(seen.positions)
-    step = np.degrees(4 * CELL)
-    y, x = np.mgrid[:side, :side] - side // 2
-    gains = np.zeros((stations, 4, side, side))
-    gains[:, ::2] = np.exp(-(x**2 + y**2) / np.linspace(300, 900, stations)[:, None, None, None])
-    lengths, axes = simulate.fits_axes(
-        [
-            (side, "RA---SIN", side // 2 + 1.0, np.degrees(seen.ra), -step),
-            (side, "DEC--SIN", side // 2 + 1.0, np.degrees(seen.dec), step),
-            (4, "MATRIX", 1.0, 1.0, 1.0),
-            (stations, "ANTENNA", 1.0, 0.0, 1.0),
-            (1, "FREQ", 1.0, 5e8, 1e9),
-            (1, "TIME", 1.0, simulate.START, 1.0),
-        ]
-    )
-    with Path(path).open("wb") as file:
-        file.write(simulate.fits_header({"SIMPLE": True, "BITPIX": -32, "NAXIS": 6, **lengths, **axes}))
-        file.write(gains.astype(">f4").tobytes())
-        simulate.end_unit(file)
-
-
 class ImageTest(RanksTest):
     def setUp(self):
         super().setUp()
@@ -124,7 +101,7 @@ class Cuts(ImageTest):
         self.assert_same_images(f"{SMALL} -channels-out 4")
 
     def test_aterms(self):
-        write_gains(self.seen, "gains.fits")
+        simulate.write_gains(self.seen, "gains.fits", 4 * CELL)
         Path("terms.parset").write_text("aterms = [ diagonal ]\ndiagonal.images = [ gains.fits ]\n")
         self.assert_same_images(f"{SMALL} {CLEAN} -channels-out 2 -aterm-config ../terms.parset")
 

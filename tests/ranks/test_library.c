@@ -10,7 +10,7 @@
 #include <cmocka.h>
 
 #include "base/error.h"
-#include "ranks/ranks.h"
+#include "ranks/joint.h"
 #include "support/gpu.h"
 
 static asz_ranks *ranks;
@@ -113,6 +113,32 @@ static void passes_counts_beyond_32_bits(void **state) {
     asz_ranks_close(pair);
 }
 
+/* Of rank 0 and rank 2, with rank 1 between them or not. */
+static void check_joint_array(bool has_middle) {
+    const int64_t bytes = own == 1 && !has_middle ? 0 : (own + 1) * (int64_t)ASZ_JOINT_ALIGNMENT;
+    asz_joint_array array;
+    asz_assert_ok(asz_joint_array_open(ranks, bytes, ASZ_JOINT_ALIGNMENT, &array));
+    assert_int_equal(array.own != NULL, has_middle);
+    if (array.own == NULL)
+        return;
+    assert_true(array.adjoins[0] == (own > 0) && array.adjoins[1] == (own < 2));
+    memset(array.own, own + 1, (size_t)bytes);
+    if (own == 1)
+        asz_joint_array_close(&array);
+    asz_assert_ok(asz_ranks_meet(ranks));
+    if (own != 1) {
+        assert_int_equal(array.own[-1], own == 0 ? 0 : 2);
+        assert_int_equal(array.own[bytes], own == 0 ? 2 : 0);
+    }
+    asz_joint_array_close(&array);
+}
+
+static void neighbours_read_each_other_s_parts(void **state) {
+    (void)state;
+    check_joint_array(true);
+    check_joint_array(false);
+}
+
 int main(void) {
     setenv("CMOCKA_TEST_ABORT", "1", 1); /* the other ranks would wait for ever */
     MPI_Comm world = MPI_COMM_WORLD;
@@ -129,6 +155,7 @@ int main(void) {
         cmocka_unit_test(a_failure_stops_ranks_that_are_busy),
         cmocka_unit_test(refuses_sizes_that_differ),
         cmocka_unit_test(sums_the_progress_of_all),
+        cmocka_unit_test(neighbours_read_each_other_s_parts),
         cmocka_unit_test(passes_counts_beyond_32_bits),
     };
     const int failed = cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,10 +1,12 @@
 """Maxwell's fields are those of one rank, bit for bit: the restart file holds them all."""
 
 import io
+import os
+import subprocess
 from pathlib import Path
 
 import numpy as np
-from launching import RANKS, RanksTest, contents
+from launching import RANKS, RanksTest, contents, launched
 from running import block
 from scenes import OTHERS, TETRAHEDRON, antenna, everything
 
@@ -59,6 +61,21 @@ class Cuts(MaxwellTest):
 
     def test_a_rank_whose_planes_pass_its_budget(self):
         self.check("slabs", everything(6), 2, ["--threads 2", "--memory 2800K"])
+
+    def test_halos_are_sent_where_shared_memory_is_short(self):
+        short = 'mount -t tmpfs -o size=100k none /dev/shm && exec "$@"'
+        apart = ["unshare", "--mount", "sh", "-c", short, "sh"]
+        if subprocess.run([*apart, "true"], capture_output=True, check=False).returncode != 0:
+            self.skipTest("this needs mount namespaces")
+        folder = self.folder("short", {"inp": everything(6)})
+        environment = os.environ | {"OMPI_MCA_btl_vader_backing_directory": str(folder.resolve())}
+        command = [*apart, *launched(RANKS, "maxwell --quiet")]
+        subprocess.run(command, cwd=folder, env=environment, timeout=300, check=True)
+        self.assert_as_alone(everything(6), "short")
+
+    def test_a_pipe_is_refused(self):
+        os.mkfifo("inp")
+        self.assertIn("inp is a pipe", self.launch(2, "maxwell", status=None).stderr)
 
     def test_helmholtz_parts(self):
         parts = (

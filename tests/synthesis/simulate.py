@@ -251,6 +251,29 @@ def write_model(seen, path, pixels, cell):
         end_unit(file)
 
 
+def write_gains(seen, path, cell):
+    """Beams of different widths."""
+    side, stations = 16, len(seen.positions)
+    step = np.degrees(cell)
+    y, x = np.mgrid[:side, :side] - side // 2
+    gains = np.zeros((stations, 4, side, side))
+    gains[:, ::2] = np.exp(-(x**2 + y**2) / np.linspace(300, 900, stations)[:, None, None, None])
+    lengths, axes = fits_axes(
+        [
+            (side, "RA---SIN", side // 2 + 1.0, np.degrees(seen.ra), -step),
+            (side, "DEC--SIN", side // 2 + 1.0, np.degrees(seen.dec), step),
+            (4, "MATRIX", 1.0, 1.0, 1.0),
+            (stations, "ANTENNA", 1.0, 0.0, 1.0),
+            (1, "FREQ", 1.0, 5e8, 1e9),
+            (1, "TIME", 1.0, START, 1.0),
+        ]
+    )
+    with Path(path).open("wb") as file:
+        file.write(fits_header({"SIMPLE": True, "BITPIX": -32, "NAXIS": 6, **lengths, **axes}))
+        file.write(gains.astype(">f4").tobytes())
+        end_unit(file)
+
+
 def read_image(path):
     """The header and the first plane of a FITS image of single precision."""
     header = {}

@@ -118,8 +118,9 @@ def cache_clear() -> None:
 
 
 def _apply_limits(context: "Context") -> None:
-    *_, plans, size = _native.cache_stats(context)
-    _native.cache_limit(context, _limits.get("plans", plans), _limits.get("bytes", size))
+    if _limits:  # asking would start a GPU that a small job does not need
+        *_, plans, size = _native.cache_stats(context)
+        _native.cache_limit(context, _limits.get("plans", plans), _limits.get("bytes", size))
 
 
 def set_cache_limits(*, plans: int | None = None, bytes: int | None = None) -> None:

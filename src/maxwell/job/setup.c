@@ -1,6 +1,7 @@
 #include "maxwell/job/setup.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "base/observer.h"
 
@@ -19,6 +20,10 @@ asz_status asz_mx_prepare(asz_context *context, const asz_maxwell_input *input,
                                    .text = input->text,
                                    .overrides = input->overrides,
                                    .observer = &made->warnings};
+    struct stat facts;
+    if (asz_context_ranks(context) != NULL && source.text == NULL && stat(source.path, &facts) == 0 &&
+        S_ISFIFO(facts.st_mode))
+        return ASZ_FAIL(ASZ_BAD_INPUT, "%s is a pipe, and ranks need a file that each can read", source.path);
     ASZ_TRY(asz_mx_scene_open(&source, &made->scene));
     ASZ_TRY(asz_mx_solver_plan(context, &made->scene, asz_mx_best_swap(&made->scene), &made->solver));
     ASZ_TRY(asz_mx_spectra_check(&made->solver.plan));

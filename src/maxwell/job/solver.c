@@ -16,11 +16,12 @@ asz_status asz_mx_solver_plan(asz_context *context, const asz_mx_scene *scene, a
 
 /* A rough model of a run. Rates are of points times stages, for each second, on an H100 and its host. */
 static double seconds_saved(const asz_mx_plan *plan, int64_t steps, int threads, int ranks) {
-    const double core_rate = 2.4e8, gpu_rate = 2e10, least_gpu_stage_seconds = 8e-6;
+    const double core_rate = 1.3e8, memory_rate = 8e8, gpu_rate = 2e10, least_gpu_stage_seconds = 8e-6;
     const double points_for_a_thread = 4096;
     const double points = (double)asz_mx_volume(plan->scene->whole) / ranks,
                  stages = (double)steps * plan->stage_count;
-    const double on_cpu = points / core_rate / fmax(1, fmin(threads, points / points_for_a_thread));
+    const double on_cpu =
+        points / fmin(core_rate * fmax(1, fmin(threads, points / points_for_a_thread)), memory_rate);
     return stages * (on_cpu - fmax(points / gpu_rate, least_gpu_stage_seconds));
 }
 

@@ -53,12 +53,12 @@ asz_status asz_life_search_define(asz_life_search *search, const asz_soup_search
 
 /* A rough model, from b3s23/C1 on an H100 and its host. */
 static double seconds_saved(const asz_life_state *state, int threads, int ranks) {
-    const double core_rate = 2e4, gpu_rate = 3e6;
+    const double core_rate = 1.5e4, gpu_rate = 6e6, seconds_to_warm_up = 0.05;
     const double hauls =
         state->hauls_wanted > 0 ? (double)(state->hauls_wanted - state->hauls_done) : INFINITY;
     const double soups =
         hauls * (double)state->soups_per_haul - (double)(state->haul.end - state->haul.first);
-    return soups / ranks * (1 / (core_rate * threads) - 1 / gpu_rate);
+    return soups / ranks * (1 / (core_rate * threads) - 1 / gpu_rate) - seconds_to_warm_up;
 }
 
 static void choose_device(asz_life_net *net, asz_context *context) {

@@ -101,7 +101,7 @@ asz_status asz_raw_reduce(asz_context *context, const asz_spec_recording *record
         asz_spec_recording part = *recording;
         if (hooks->samples.count > 0)
             part.range = (asz_range){part.range.first + hooks->samples.first, hooks->samples.count};
-        context = asz_spec_choose_device(context, &part.info.input, request, part.range.count);
+        context = asz_spec_choose_device(context, &part.info.input, request, length_of(&part));
         ASZ_TRY(run(context, &part, request, hooks, NULL));
     }
     *samples = length_of(recording);
