@@ -4,19 +4,15 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/sizes.h"
 #include "gpu/disposal.h"
 
-static uint64_t stirred(uint64_t hash, int64_t value) {
-    hash = (hash ^ (uint64_t)value) * UINT64_C(0x9e3779b97f4a7c15);
-    return hash ^ hash >> 32;
-}
-
 uint64_t asz_request_hash(const asz_request *request) {
     const asz_problem *problem = &request->problem;
-    uint64_t hash = stirred(stirred(problem->sides, problem->precision), problem->inverse);
+    uint64_t hash = asz_hash_word(asz_hash_word(problem->sides, problem->precision), problem->inverse);
     for (int i = 0; i < problem->dimension_count; i++)
-        hash = stirred(stirred(hash, problem->dimensions[i].count), problem->dimensions[i].from);
+        hash = asz_hash_word(asz_hash_word(hash, problem->dimensions[i].count), problem->dimensions[i].from);
     return hash;
 }
 

@@ -14,6 +14,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "base/paths.h"
 #include "base/sizes.h"
 
@@ -25,12 +26,8 @@ typedef struct {
     uint64_t key_size, image_size, image_hash;
 } entry_head;
 
-/* FNV-1a */
 static uint64_t hash_of(asz_bytes bytes) {
-    uint64_t hash = UINT64_C(0xcbf29ce484222325);
-    for (size_t i = 0; i < bytes.size; i++)
-        hash = (hash ^ (unsigned char)bytes.data[i]) * UINT64_C(0x100000001b3);
-    return hash;
+    return asz_hash_bytes(bytes.data, bytes.size);
 }
 
 static bool locate_under(asz_cache *cache, const char *variable, const char *rest) {

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/sizes.h"
 #include "ranks/state.h"
 
@@ -53,9 +54,7 @@ asz_status asz_ranks_broadcast(asz_ranks *ranks, void *data, int64_t bytes, int 
 }
 
 asz_status asz_ranks_compare(asz_ranks *ranks, const void *data, int64_t bytes, bool *as_on_rank_0) {
-    uint64_t own = (uint64_t)bytes;
-    for (int64_t i = 0; i < bytes; i++)
-        own = (own ^ ((const unsigned char *)data)[i] ^ own >> 32) * UINT64_C(0x9E3779B97F4A7C15);
+    const uint64_t own = asz_hash_bytes(data, (size_t)bytes);
     uint64_t leading = own;
     const asz_status status = asz_ranks_broadcast(ranks, &leading, sizeof leading, 0);
     *as_on_rank_0 = own == leading;

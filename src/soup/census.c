@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/sizes.h"
 
 static asz_status no_memory(void) {
@@ -12,10 +13,7 @@ static asz_status no_memory(void) {
 
 /* A slot holds its line's index plus 1, or 0 if it is free. */
 static int64_t *slot_of(const asz_census *census, const char *code) {
-    uint64_t hash = 0xCBF29CE484222325;
-    for (const char *c = code; *c != '\0'; c++)
-        hash = (hash ^ (uint8_t)*c) * 0x100000001B3;
-    for (hash ^= hash >> 32;; hash++) {
+    for (uint64_t hash = asz_hash_bytes(code, strlen(code));; hash++) {
         int64_t *slot = &census->slots[hash & (uint64_t)(census->slot_count - 1)];
         if (*slot == 0 || strcmp(census->lines[*slot - 1].code, code) == 0)
             return slot;

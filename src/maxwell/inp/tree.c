@@ -1,4 +1,5 @@
 #include "maxwell/inp/tree.h"
+#include "base/hash.h"
 
 #include <string.h>
 
@@ -20,10 +21,7 @@ void asz_tree_clear(asz_tree *tree) {
 static int bucket_of(const asz_node *node) {
     uint64_t words[3] = {0, 0, (uint64_t)node->function << 40 | (uint64_t)node->a << 20 | (uint64_t)node->b};
     memcpy(words, &node->constant, sizeof node->constant);
-    uint64_t hash = 0;
-    for (int i = 0; i < 3; i++)
-        hash = (hash ^ hash >> 32 ^ words[i]) * 0x9E3779B97F4A7C15ULL;
-    return (int)((hash >> 40) % ASZ_TREE_BUCKETS);
+    return (int)(asz_hash_bytes(words, sizeof words) % ASZ_TREE_BUCKETS);
 }
 
 static asz_term find_or_add(asz_tree *tree, asz_node node) {

@@ -153,8 +153,7 @@ asz_status asz_maxwell_write(asz_maxwell *solver, const asz_maxwell_box *box, co
                 return ASZ_FAIL(ASZ_BAD_ARGUMENT, "value %" PRId64 " of %c is not finite", i, "EB"[half]);
     if (electric == NULL && magnetic == NULL)
         return ASZ_OK;
-    return after_change(solver,
-                        TOGETHER(solver, asz_mx_solver_write_halves(&solver->solver, points, halves)));
+    return after_change(solver, TOGETHER(solver, asz_mx_solver_write(&solver->solver, points, halves)));
 }
 
 asz_status asz_maxwell_describe_monitor(const asz_maxwell *solver, int64_t index,

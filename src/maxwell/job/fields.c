@@ -148,7 +148,7 @@ static asz_status allocate_portion(const asz_mx_solver *solver, asz_mx_box box, 
                           points * ASZ_MX_COMPONENTS * (int64_t)sizeof(double), memory);
 }
 
-asz_status asz_mx_solver_write_halves(asz_mx_solver *solver, asz_mx_box box, const double *const halves[2]) {
+asz_status asz_mx_solver_write(asz_mx_solver *solver, asz_mx_box box, const double *const halves[2]) {
     asz_memory buffer;
     ASZ_TRY(allocate_portion(solver, box, &buffer));
     conversion work = {
@@ -162,11 +162,6 @@ asz_status asz_mx_solver_write_halves(asz_mx_solver *solver, asz_mx_box box, con
     }
     asz_host_free(&buffer);
     return status;
-}
-
-asz_status asz_mx_solver_write(asz_mx_solver *solver, asz_mx_box box, const double *fields) {
-    return asz_mx_solver_write_halves(
-        solver, box, (const double *[]){fields, fields + ASZ_MX_MAGNETIC * asz_mx_volume(box)});
 }
 
 /* Where only the scattered field is stored, it stays zero, so the incident waves replace the initial field.

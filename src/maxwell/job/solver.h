@@ -60,10 +60,9 @@ asz_status asz_mx_swap_vector(const asz_mx_solver *solver, asz_mx_box box, bool 
 /* The total E and B in atomic units, as a dense array [component][z][y][x]. Only its own planes can be read.
  */
 asz_status asz_mx_solver_read(const asz_mx_solver *solver, asz_mx_box box, double *fields);
-asz_status asz_mx_solver_write(asz_mx_solver *solver, asz_mx_box box, const double *fields);
 
 /* From two arrays of three components. A null one stays as it is. */
-asz_status asz_mx_solver_write_halves(asz_mx_solver *solver, asz_mx_box box, const double *const halves[2]);
+asz_status asz_mx_solver_write(asz_mx_solver *solver, asz_mx_box box, const double *const halves[2]);
 
 /* E and B at the scene's probes, as [probe][component], from a step's record. */
 void asz_mx_solver_probes(const asz_mx_solver *solver, int64_t step, const double *record, double *fields);

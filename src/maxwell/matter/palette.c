@@ -1,6 +1,7 @@
 /* The first kinds are the vacuum and the media themselves. The mixtures of each plane follow, so that their
  * numbers do not depend on the threads. */
 #include "maxwell/matter/palette.h"
+#include "base/hash.h"
 
 enum { RECENT = 1024 };
 
@@ -37,11 +38,7 @@ static bool is_same(const asz_mx_substance *first, const asz_mx_substance *secon
 }
 
 static uint32_t hash_of(const asz_mx_substance *substance) {
-    uint64_t words[sizeof *substance / sizeof(uint64_t)], hash = 0;
-    memcpy(words, substance, sizeof words);
-    for (int i = 0; i < ASZ_COUNT_OF(words); i++)
-        hash = (hash ^ words[i] ^ hash >> 32) * UINT64_C(0x9e3779b97f4a7c15);
-    return (uint32_t)(hash >> 32);
+    return (uint32_t)asz_hash_bytes(substance, sizeof *substance);
 }
 
 /* Flat faces repeat a few mixtures, which `recent` finds again. */
