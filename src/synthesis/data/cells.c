@@ -52,17 +52,23 @@ static int64_t padded(int64_t side) {
     return asz_round_up((int64_t)ceil((double)side * 1.2), 4);
 }
 
-static int64_t filter_reach(const asz_weighting *weighting) {
+int64_t asz_rank_filter_reach(const asz_weighting *weighting) {
     return weighting->rank_filter > 0 && weighting->scheme != ASZ_NATURAL ? weighting->rank_window / 2 : 0;
 }
 
 asz_status asz_uv_cells_open(asz_setting *setting, double longest_uv, asz_uv_cells *cells) {
     const asz_synthesis_options *options = &setting->options;
     const int64_t width = padded(options->width), height = padded(options->height);
-    const int64_t margin = 2 + filter_reach(&options->weighting);
-    *cells = (asz_uv_cells){.per_u = (double)width * options->cell, .per_v = (double)height * options->cell};
-    cells->width = asz_min(width, 2 * ((int64_t)(longest_uv * cells->per_u) + margin));
-    cells->height = asz_min(height / 2, (int64_t)(longest_uv * cells->per_v) + margin);
+    const int64_t margin = 2 + asz_rank_filter_reach(&options->weighting);
+    asz_uv_cells all = {.per_u = (double)width * options->cell, .per_v = (double)height * options->cell};
+    all.width = asz_min(width, 2 * ((int64_t)(longest_uv * all.per_u) + margin));
+    all.height = asz_min(height / 2, (int64_t)(longest_uv * all.per_v) + margin);
+    return asz_uv_cells_open_rows(setting, &all, 0, all.height, cells);
+}
+
+asz_status asz_uv_cells_open_rows(asz_setting *setting, const asz_uv_cells *all, int64_t first, int64_t end,
+                                  asz_uv_cells *cells) {
+    *cells = (asz_uv_cells){all->width, end - first, first, all->per_u, all->per_v};
     ASZ_TRY(asz_host_alloc(&setting->images, cells->width * cells->height * (int64_t)sizeof(double),
                            &cells->memory));
     cells->values = cells->memory.data;
@@ -85,13 +91,16 @@ static void sum_moments(const conversion *self, int64_t y, int worker) {
     self->moments[2 * y + 1] = squares;
 }
 
-static asz_status find_briggs_factor(const asz_setting *setting, conversion *self) {
+static asz_status find_briggs_factor(const asz_setting *setting, asz_ranks *ranks, asz_index_range counted,
+                                     conversion *self) {
     ASZ_TRY(each_row(setting, self, sum_moments));
-    double sum = 0, squares = 0;
-    for (int64_t y = 0; y < self->cells->height; y++) {
-        sum += self->moments[2 * y];
-        squares += self->moments[2 * y + 1];
+    double totals[2] = {0};
+    for (int64_t y = counted.first; y < counted.end; y++) {
+        totals[0] += self->moments[2 * y];
+        totals[1] += self->moments[2 * y + 1];
     }
+    ASZ_TRY(asz_ranks_reduce(ranks, ASZ_SUM_DOUBLES, totals, ASZ_COUNT_OF(totals), ASZ_EVERY_RANK));
+    const double sum = totals[0], squares = totals[1];
     self->briggs_factor = squares > 0 ? 25 * pow(10, -2 * self->weighting->robustness) * sum / squares : 0;
     return ASZ_OK;
 }
@@ -135,7 +144,7 @@ static void finish_row(const conversion *self, int64_t y, int worker) {
     const float *raw = self->raw + y * width;
     double *values = self->cells->values + y * width;
     float *sums = self->columns + 2 * width * worker, *counts = sums + width;
-    const double row_taper = taper_at(self, (double)y / self->cells->per_v);
+    const double row_taper = taper_at(self, (double)(self->cells->first_row + y) / self->cells->per_v);
     for (int64_t x = 0, summed = 0; x < width; x++) {
         double factor = raw[x];
         if (values[x] > 0 && self->reach > 0) {
@@ -154,7 +163,8 @@ static void finish_row(const conversion *self, int64_t y, int worker) {
     }
 }
 
-asz_status asz_uv_cells_to_factors(asz_setting *setting, const asz_uv_cells *cells) {
+asz_status asz_uv_cells_to_factors(asz_setting *setting, const asz_uv_cells *cells, asz_ranks *ranks,
+                                   asz_index_range counted) {
     const int64_t width = cells->width, height = cells->height, middle = width / 2;
     const int64_t columns = 2 * width * asz_pool_threads(asz_context_pool(setting->context));
     const int64_t doubles = 2 * height + width, floats = columns + width * height + COLUMNS_AT_ONCE;
@@ -163,7 +173,7 @@ asz_status asz_uv_cells_to_factors(asz_setting *setting, const asz_uv_cells *cel
                            doubles * (int64_t)sizeof(double) + floats * (int64_t)sizeof(float), &memory));
     conversion self = {.cells = cells,
                        .weighting = &setting->options.weighting,
-                       .reach = filter_reach(&setting->options.weighting),
+                       .reach = asz_rank_filter_reach(&setting->options.weighting),
                        .moments = memory.data};
     self.taper = self.moments + 2 * height;
     self.columns = (float *)(self.taper + width);
@@ -172,7 +182,8 @@ asz_status asz_uv_cells_to_factors(asz_setting *setting, const asz_uv_cells *cel
     for (int64_t x = 0; x < width; x++)
         self.taper[x] = taper_at(&self, (double)(x - middle) / cells->per_u);
 
-    asz_status status = self.weighting->scheme == ASZ_BRIGGS ? find_briggs_factor(setting, &self) : ASZ_OK;
+    asz_status status =
+        self.weighting->scheme == ASZ_BRIGGS ? find_briggs_factor(setting, ranks, counted, &self) : ASZ_OK;
     if (status == ASZ_OK)
         status = each_row(setting, &self, invert_row);
     if (status == ASZ_OK)

@@ -7,7 +7,7 @@
 #include "base/sizes.h"
 #include "gpu/context.h"
 #include "image/problem.h"
-#include "synthesis/data/cells.h"
+#include "synthesis/data/shared_cells.h"
 
 enum { MOST_ITEMS = 512, SAMPLES_PER_ITEM = 1 << 14, PROBES = 4096 };
 
@@ -24,6 +24,7 @@ typedef struct {
     asz_sample_tally *tallies;
     int first_band, end_band; /* those that share the cells */
     asz_uv_cells cells;
+    bool shared; /* with other ranks */
 
     asz_sample_block block;
     ranked_channel *ranked;          /* its channels from the lowest frequency */
@@ -81,6 +82,10 @@ static asz_status add_to_stripe(void *shared, int64_t item, int worker) {
                 if (weights[ranked[c].number] > 0)
                     *cell_at(&cells, along, ranked[c].frequency) += weights[ranked[c].number];
         }
+        for (int set = sets; set < self->block.sets && self->shared; set++)
+            for (int64_t c = first; c < end; c++)
+                if (self->block.weights[set][row * channels + ranked[c].number] > 0)
+                    asz_uv_cell_claim(cell_at(&cells, along, ranked[c].frequency));
     }
     return ASZ_OK;
 }
@@ -195,12 +200,13 @@ static asz_status weigh_in_cells(weighing *self, asz_ranks *sharers) {
         longest_uv = fmax(longest_uv, self->tallies[band].longest_uv);
     asz_uv_cells *cells = &self->cells;
     ASZ_TRY(asz_uv_cells_open(self->setting, longest_uv, cells));
-    if (self->setting->options.weighting.scheme != ASZ_NATURAL) {
+    const bool needs_densities = self->setting->options.weighting.scheme != ASZ_NATURAL;
+    self->shared = needs_densities && asz_ranks_count(sharers) > 1;
+    if (needs_densities)
         ASZ_TRY(each_block(self, false));
-        ASZ_TRY(asz_ranks_reduce(sharers, ASZ_SUM_DOUBLES, cells->values, cells->width * cells->height,
-                                 ASZ_EVERY_RANK));
-    }
-    ASZ_TRY(asz_uv_cells_to_factors(self->setting, cells));
+    ASZ_TRY(self->shared
+                ? asz_shared_cells_to_factors(self->setting, sharers, cells)
+                : asz_uv_cells_to_factors(self->setting, cells, NULL, (asz_index_range){0, cells->height}));
     return each_block(self, true);
 }
 
