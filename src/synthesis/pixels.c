@@ -11,11 +11,18 @@
 enum { PARTS = 128, LANES = 8 };
 static const double pixels_worth_a_thread = 1 << 17;
 
-asz_status asz_pixels_loop(const asz_setting *setting, int64_t items, double pixels, asz_loop_body body,
-                           void *shared) {
-    asz_pool *pool = asz_context_pool(setting->context);
+static asz_pool *pool_of(const asz_setting *setting) {
+    return asz_context_pool(asz_image_context(setting));
+}
+
+static asz_status loop_on(asz_pool *pool, int64_t items, double pixels, asz_loop_body body, void *shared) {
     const int workers = (int)fmin(asz_pool_threads(pool), 1 + pixels / pixels_worth_a_thread);
     return asz_parallel_for(pool, items, workers, body, shared);
+}
+
+asz_status asz_pixels_loop(const asz_setting *setting, int64_t items, double pixels, asz_loop_body body,
+                           void *shared) {
+    return loop_on(pool_of(setting), items, pixels, body, shared);
 }
 
 typedef struct pass pass;
@@ -36,13 +43,13 @@ static asz_status run_part(void *shared, int64_t part, int worker) {
     return ASZ_OK;
 }
 
-static asz_status run_over(const asz_setting *setting, int64_t count, pass *self) {
+static asz_status run_over(asz_pool *pool, int64_t count, pass *self) {
     self->count = count;
-    return asz_pixels_loop(setting, PARTS, (double)count, run_part, self);
+    return loop_on(pool, PARTS, (double)count, run_part, self);
 }
 
 static asz_status run(const asz_setting *setting, pass *self) {
-    return run_over(setting, asz_setting_pixels(setting), self);
+    return run_over(pool_of(setting), asz_setting_pixels(setting), self);
 }
 
 static void clear(pass *self, int64_t part, int64_t first, int64_t end) {
@@ -55,12 +62,12 @@ static void copy(pass *self, int64_t part, int64_t first, int64_t end) {
     memcpy(self->out + first, self->plane + first, (size_t)(end - first) * sizeof(float));
 }
 
-asz_status asz_floats_copy(const asz_setting *setting, const void *from, int64_t count, void *to) {
-    return run_over(setting, count, &(pass){.run = from != NULL ? copy : clear, .plane = from, .out = to});
+asz_status asz_floats_copy(asz_pool *pool, const void *from, int64_t count, void *to) {
+    return run_over(pool, count, &(pass){.run = from != NULL ? copy : clear, .plane = from, .out = to});
 }
 
 asz_status asz_pixels_clear(const asz_setting *setting, float *plane) {
-    return asz_floats_copy(setting, NULL, asz_setting_pixels(setting), plane);
+    return asz_floats_copy(pool_of(setting), NULL, asz_setting_pixels(setting), plane);
 }
 
 static void search(pass *self, int64_t part, int64_t first, int64_t end) {
@@ -76,7 +83,7 @@ static void search(pass *self, int64_t part, int64_t first, int64_t end) {
 
 asz_status asz_floats_any(const asz_setting *setting, const float *values, int64_t count, bool *not_zero) {
     pass work = {.run = search, .plane = values};
-    const asz_status status = run_over(setting, count, &work);
+    const asz_status status = run_over(pool_of(setting), count, &work);
     *not_zero = work.found;
     return status;
 }

@@ -10,7 +10,7 @@ asz_status asz_pixels_loop(const asz_setting *setting, int64_t items, double pix
                            void *shared);
 
 /* Of any array. A null `from` gives zeros. */
-asz_status asz_floats_copy(const asz_setting *setting, const void *from, int64_t count, void *to);
+asz_status asz_floats_copy(asz_pool *pool, const void *from, int64_t count, void *to);
 
 asz_status asz_floats_any(const asz_setting *setting, const float *values, int64_t count, bool *not_zero);
 

@@ -21,6 +21,7 @@ typedef struct {
      * it, and the others only read, weigh and map. */
     asz_ranks *ranks, *team;
     int first_band, end_band; /* the team's */
+    asz_context *loan;        /* with the threads of ranks that wait for this one, or null */
     asz_text *warnings;       /* if they are kept for rank 0 */
 
     asz_synthesis_observer observer;
@@ -33,6 +34,11 @@ void asz_setting_report(asz_setting *setting, asz_synthesis_stage stage, double 
 
 __attribute__((format(printf, 2, 3))) void asz_setting_warn(const asz_setting *setting, const char *format,
                                                             ...);
+
+/* For the host's work on whole images, during which the rest of the team waits. */
+static inline asz_context *asz_image_context(const asz_setting *setting) {
+    return setting->loan != NULL ? setting->loan : setting->context;
+}
 
 static inline int64_t asz_setting_pixels(const asz_setting *setting) {
     return setting->options.width * setting->options.height;

@@ -118,7 +118,7 @@ static asz_status paint_rows(void *shared, int64_t item, int worker) {
 asz_status asz_ledger_paint(const asz_ledger *ledger, asz_index_range entries, const double *factors,
                             int polarisation, float *image) {
     painting job = {ledger, entries, factors, polarisation, image};
-    asz_pool *pool = asz_context_pool(ledger->setting->context);
+    asz_pool *pool = asz_context_pool(asz_image_context(ledger->setting));
     return asz_parallel_for(pool, asz_ceil_div(ledger->setting->options.height, PAINTED_ROWS),
                             asz_pool_threads(pool), paint_rows, &job);
 }

@@ -9,10 +9,9 @@ enum { THREADS_OF_A_SCRIBE = 2 }; /* one swaps bytes while the other writes */
 enum { SHARE_OF_MEMORY = 16 };
 
 void asz_scribes_open(asz_setting *setting, asz_scribes *scribes) {
-    const bool has_threads = asz_pool_threads(asz_context_pool(setting->context)) > 1;
     const int64_t bytes =
         asz_min(asz_context_memory_limit(setting->context), asz_budget_left(&setting->images));
-    *scribes = (asz_scribes){setting, {"host", has_threads ? bytes / SHARE_OF_MEMORY : 0}};
+    *scribes = (asz_scribes){setting, {"host", bytes / SHARE_OF_MEMORY}};
 }
 
 static asz_status write_file(const asz_image_file *task, asz_pool *pool) {
@@ -40,10 +39,10 @@ static void join(asz_scribe *self) {
     self->busy = false;
 }
 
-static asz_status start(asz_scribes *scribes, const asz_image_file *task, asz_scribe *self) {
+static asz_status start(asz_scribes *scribes, asz_pool *pool, const asz_image_file *task, asz_scribe *self) {
     const int64_t pixels = task->image.width * task->image.height;
     ASZ_TRY(asz_host_alloc(&scribes->copies, pixels * (int64_t)sizeof(float), &self->copy));
-    ASZ_TRY(asz_floats_copy(scribes->setting, task->image.pixels, pixels, self->copy.data));
+    ASZ_TRY(asz_floats_copy(pool, task->image.pixels, pixels, self->copy.data));
     self->task = *task;
     self->task.image.pixels = self->copy.data;
     return asz_thread_start(&self->thread, write_copy, self);
@@ -54,11 +53,14 @@ asz_status asz_scribes_write(asz_scribes *scribes, const asz_image_file *task) {
     scribes->next = (scribes->next + 1) % ASZ_SCRIBES;
     join(self);
     ASZ_TRY(asz_failure_raise(&self->failure));
-    const asz_status status = start(scribes, task, self);
+    asz_pool *pool = asz_context_pool(asz_image_context(scribes->setting));
+    if (asz_pool_threads(pool) == 1)
+        return write_file(task, pool);
+    const asz_status status = start(scribes, pool, task, self);
     self->busy = status == ASZ_OK;
     if (!self->busy)
         asz_host_free(&self->copy);
-    return status == ASZ_NO_MEMORY ? write_file(task, asz_context_pool(scribes->setting->context)) : status;
+    return status == ASZ_NO_MEMORY ? write_file(task, pool) : status;
 }
 
 asz_status asz_scribes_wait(asz_scribes *scribes) {

@@ -7,6 +7,7 @@
 #include "synthesis/job/device.h"
 #include "synthesis/job/given_images.h"
 #include "synthesis/job/job.h"
+#include "synthesis/job/loan.h"
 #include "synthesis/job/model_column.h"
 #include "synthesis/job/options.h"
 #include "synthesis/pixels.h"
@@ -172,6 +173,7 @@ static asz_status deliver_sums(asz_synthesis_job *job) {
 static asz_status work_in_team(asz_synthesis_job *job) {
     asz_setting *setting = &job->setting;
     ASZ_TRY(asz_mapper_begin(job->mapper));
+    ASZ_TRY(asz_loan_take(setting, setting->team));
     if (!asz_ranks_leads(setting->team))
         return asz_mapper_serve(job->mapper);
     if (!asz_ranks_leads(setting->ranks)) {
@@ -195,6 +197,8 @@ static asz_status make_images(void *shared) {
     ASZ_TRY(asz_ranks_meet(job->setting.ranks)); /* or a team could wait for a rank that has failed */
     ASZ_TRY(ASZ_TOGETHER(job->setting.team, work_in_team(job)));
     ASZ_TRY(asz_job_collect(job));
+    if (job->teams > 1)
+        ASZ_TRY(asz_loan_take(&job->setting, job->setting.ranks));
     return bands > 1 && asz_ranks_leads(job->setting.ranks) ? deliver_sums(job) : ASZ_OK;
 }
 
@@ -218,6 +222,7 @@ static asz_status synthesise(asz_context *context, const asz_synthesis_options *
                                                 : run(&job));
     if (job.mapper != NULL)
         asz_mapper_close(job.mapper);
+    asz_loan_end(&job.setting);
     asz_job_join_teams(&job);
     asz_shelf_close(&job.earlier);
     asz_host_free(&job.mask);

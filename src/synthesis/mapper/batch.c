@@ -98,7 +98,7 @@ static asz_status copy_values(asz_optics *optics, asz_differences *differences, 
     samples->values = room->data;
     return samples->on_device
                ? asz_stream_copy(&(asz_stream){gpu}, ASZ_WITHIN_DEVICE, copy)
-               : asz_floats_copy(optics->setting, copy.from, bytes / (int64_t)sizeof(float), copy.to);
+               : asz_floats_copy(optics->pool, copy.from, bytes / (int64_t)sizeof(float), copy.to);
 }
 
 static asz_status map_set(asz_optics *optics, const asz_batch *batch, const asz_part *part,

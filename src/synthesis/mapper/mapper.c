@@ -151,7 +151,8 @@ static asz_status map(asz_mapper *self, int band, asz_mapping *mapping) {
     }
     const int planes = mapping->psf ? 1 : setting->planes;
     if (!mapping->begun)
-        ASZ_TRY(asz_floats_copy(setting, NULL, planes * asz_setting_pixels(setting), mapping->images[0]));
+        ASZ_TRY(asz_floats_copy(self->optics.pool, NULL, planes * asz_setting_pixels(setting),
+                                mapping->images[0]));
     return asz_collect_images(&self->optics, planes, mapping->images[0]);
 }
 

@@ -68,8 +68,8 @@ static asz_status predict_parts(piece *self, const asz_sample_block *block, cons
     /* With A-terms, parts may share rows. */
     const asz_imager_call call = {.add = optics->aterms != NULL};
     if (call.add && block->values[0] != NULL)
-        ASZ_TRY(asz_floats_copy(optics->setting, NULL,
-                                2 * block->rows * block->channels * block->correlations, block->values[0]));
+        ASZ_TRY(asz_floats_copy(optics->pool, NULL, 2 * block->rows * block->channels * block->correlations,
+                                block->values[0]));
     for (asz_part *part = parts->items; part < parts->items + parts->count; part++) {
         ASZ_TRY(asz_part_open(optics, block, part));
         ASZ_TRY(asz_imager_prepare(part->imager, false, true));

@@ -256,7 +256,7 @@ asz_status asz_easel_cpu_open(asz_setting *setting, asz_easel_device **device) {
     cpu_easel *self = malloc(sizeof *self);
     if (self == NULL)
         return ASZ_FAIL(ASZ_NO_MEMORY, "no memory to clean");
-    asz_pool *pool = asz_context_pool(setting->context);
+    asz_pool *pool = asz_context_pool(asz_image_context(setting));
     *self = (cpu_easel){{allocate, release, copy, mix, move_points, survey, take_steps, close_device,
                          LANES_FOR_EACH_THREAD * asz_pool_threads(pool), VALUES_IN_PART},
                         pool,

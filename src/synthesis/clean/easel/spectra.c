@@ -53,7 +53,8 @@ static asz_status transform(asz_easel *easel, const asz_plane_spectrum *spectrum
         .on_device = easel->device->gpu,
         .engine = easel->device->gpu ? ASZ_ENGINE_GPU : ASZ_ENGINE_CPU};
     float *data = floats_from(spectrum, first_row, 0).data;
-    return asz_fft(easel->setting->context, &options, data, data, &(asz_fft_call){easel->device->stream});
+    asz_context *context = easel->device->gpu ? easel->setting->context : asz_image_context(easel->setting);
+    return asz_fft(context, &options, data, data, &(asz_fft_call){easel->device->stream});
 }
 
 static asz_status clear(asz_easel *easel, const asz_plane_spectrum *spectrum, int64_t y, int64_t x,
