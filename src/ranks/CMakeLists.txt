@@ -1,4 +1,5 @@
-target_sources(core_objects PRIVATE collectives.c gate.c joint.c letters.c open.c outputs.c progress.c swap.c)
+target_sources(core_objects PRIVATE collectives.c gate.c joint.c letters.c open.c outputs.c progress.c stripes.c
+                                    swap.c)
 
 if(ASZ_MPI)
   add_library(anysize_mpi MODULE shim.c)

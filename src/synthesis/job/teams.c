@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/sizes.h"
+#include "ranks/stripes.h"
 #include "synthesis/job/beam.h"
 #include "synthesis/job/job.h"
 #include "synthesis/job/options.h"
@@ -42,9 +43,8 @@ static asz_status add_up(asz_synthesis_job *job) {
     float *const arrays[] = {sums->psf, sums->response, sums->residual, sums->model, sums->dirty};
     for (int i = 0; i < ASZ_COUNT_OF(arrays); i++)
         if (arrays[i] != NULL)
-            ASZ_TRY(asz_ranks_reduce(job->leaders, ASZ_SUM_FLOATS, arrays[i],
-                                     (i < 2 ? 1 : job->setting.planes) * asz_setting_pixels(&job->setting),
-                                     0));
+            ASZ_TRY(asz_ranks_add_up(job->leaders, arrays[i],
+                                     (i < 2 ? 1 : job->setting.planes) * asz_setting_pixels(&job->setting)));
     asz_synthesis_summary *summary = &job->summary;
     int64_t most[] = {summary->cycles, summary->end};
     ASZ_TRY(asz_ranks_vote(job->leaders, most, ASZ_COUNT_OF(most)));
