@@ -35,6 +35,10 @@ void asz_setting_report(asz_setting *setting, asz_synthesis_stage stage, double 
 __attribute__((format(printf, 2, 3))) void asz_setting_warn(const asz_setting *setting, const char *format,
                                                             ...);
 
+static inline bool asz_team_has_band(const asz_setting *setting, int band) {
+    return band >= setting->first_band && band < setting->end_band;
+}
+
 /* For the host's work on whole images, during which the rest of the team waits. */
 static inline asz_context *asz_image_context(const asz_setting *setting) {
     return setting->loan != NULL ? setting->loan : setting->context;

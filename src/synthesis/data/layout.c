@@ -140,8 +140,8 @@ static asz_status cut_tasks(asz_pool *pool, const asz_observation *observation, 
 
 /* Keeps the tasks that start in this rank's part of the selected rows. Each track's parts start with another
  * rank, so that short tracks spread too. */
-static void take_share(const asz_ranks *team, int64_t turn, asz_track *track) {
-    const int64_t ranks = asz_ranks_count(team), part = (asz_ranks_own(team) + turn) % ranks;
+static void take_share(const asz_ranks *readers, int64_t turn, asz_track *track) {
+    const int64_t ranks = asz_ranks_count(readers), part = (asz_ranks_own(readers) + turn) % ranks;
     const int64_t selected = asz_track_rows_before(track, track->tasks);
     int64_t first = 0, end = track->tasks;
     while (first < end && asz_track_rows_before(track, first) < asz_part_start(selected, ranks, part))
@@ -212,7 +212,7 @@ static asz_status add_sheet(asz_sample_layout *self, asz_track *track, int band)
 }
 
 asz_status asz_sample_layout_open(const asz_setting *setting, const asz_observation *observation,
-                                  asz_task_size size, asz_sample_layout *layout) {
+                                  const asz_ranks *readers, asz_task_size size, asz_sample_layout *layout) {
     const size_t most = (size_t)observation->stretch_count;
     *layout = (asz_sample_layout){observation,
                                   calloc(most, sizeof(asz_source)),
@@ -236,7 +236,7 @@ asz_status asz_sample_layout_open(const asz_setting *setting, const asz_observat
     }
     for (asz_track *track = layout->tracks; track < layout->tracks + layout->track_count; track++) {
         ASZ_TRY(cut_tasks(pool, observation, size, track));
-        take_share(setting->team, track - layout->tracks, track);
+        take_share(readers, track - layout->tracks, track);
         track->first_sheet = layout->sheet_count;
         for (int band = 0; band < observation->band_count; band++)
             ASZ_TRY(add_sheet(layout, track, band));

@@ -64,9 +64,9 @@ typedef struct {
 /* Fewer are not worth a read. */
 enum { ASZ_LEAST_TASK_SAMPLES = 1 << 13 };
 
-/* It is closed whatever the status. */
+/* For this rank's share of the rows among `readers`. It is closed whatever the status. */
 asz_status asz_sample_layout_open(const asz_setting *setting, const asz_observation *observation,
-                                  asz_task_size size, asz_sample_layout *layout);
+                                  const asz_ranks *readers, asz_task_size size, asz_sample_layout *layout);
 void asz_sample_layout_close(asz_sample_layout *layout);
 
 static inline int64_t asz_track_rows_before(const asz_track *track, int64_t task) {

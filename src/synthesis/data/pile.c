@@ -111,6 +111,13 @@ asz_sample_block asz_pile_view(const asz_pile *pile, int64_t first, int64_t rows
     return view;
 }
 
+void asz_pile_add_messages(const asz_pile *pile, int64_t first, int64_t rows, int peer, bool sends,
+                           asz_swap *swap) {
+    for (int array = 0; array < ARRAYS; array++)
+        asz_swap_add(swap, peer, sends, row_in(pile, (char *)pile->whole.uvw, pile->whole.rows, array, first),
+                     rows * row_bytes(pile, array));
+}
+
 typedef struct {
     const asz_spill *spill;
     bool saving;

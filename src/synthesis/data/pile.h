@@ -34,6 +34,10 @@ void asz_pile_settle(asz_pile *pile, char *memory);
 /* Some rows where they lie, or if the pile is spilled, room for them in `buffer`. */
 asz_sample_block asz_pile_view(const asz_pile *pile, int64_t first, int64_t rows, char *buffer);
 
+/* For some rows of a pile that stays. */
+void asz_pile_add_messages(const asz_pile *pile, int64_t first, int64_t rows, int peer, bool sends,
+                           asz_swap *swap);
+
 typedef enum { ASZ_PILE_UVW = 1, ASZ_PILE_WEIGHTS = 2, ASZ_PILE_REST = 4, ASZ_PILE_ALL = 7 } asz_pile_parts;
 
 /* Between a view and the file. They do nothing to a pile that stays. */

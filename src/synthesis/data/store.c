@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/sizes.h"
 #include "gpu/context.h"
+#include "synthesis/data/dealing.h"
 #include "synthesis/data/reading.h"
 #include "synthesis/data/weighting.h"
 
@@ -14,7 +15,7 @@ enum { TASK_BYTES_PER_SAMPLE = 192, MOST_TASK_SAMPLES = 1 << 19 };
 
 struct asz_sample_store {
     asz_budget budget;
-    asz_observation observation; /* with only the team's stretches */
+    asz_observation observation; /* with only the stretches that this rank reads */
     asz_sample_layout layout;
     asz_spill spill;
     asz_memory resident, buffer;
@@ -33,7 +34,7 @@ static asz_task_size choose_task_size(const asz_observation *observation, int th
                            asz_min(affordable, asz_max(affordable / threads, ASZ_LEAST_TASK_SAMPLES))};
 }
 
-static asz_status take_stretches(const asz_setting *setting, const asz_observation *all,
+static asz_status take_stretches(const asz_setting *setting, const asz_observation *all, bool deals,
                                  asz_observation *own) {
     *own = *all;
     own->stretch_count = 0;
@@ -41,17 +42,18 @@ static asz_status take_stretches(const asz_setting *setting, const asz_observati
     if (own->stretches == NULL)
         return ASZ_FAIL(ASZ_NO_MEMORY, "no memory to lay out the samples");
     for (const asz_stretch *each = all->stretches; each < all->stretches + all->stretch_count; each++)
-        if (each->band >= setting->first_band && each->band < setting->end_band)
+        if (deals || asz_team_has_band(setting, each->band))
             own->stretches[own->stretch_count++] = *each;
     return ASZ_OK;
 }
 
 /* Ranks take whole tasks, so all must cut them alike. */
-static asz_status lay_out(const asz_setting *setting, asz_sample_store *self, int threads) {
+static asz_status lay_out(const asz_setting *setting, const asz_ranks *readers, asz_sample_store *self,
+                          int threads) {
     const asz_task_size own = choose_task_size(&self->observation, threads, self->budget.limit);
-    int64_t sizes[] = {-own.even / asz_ranks_count(setting->team), -own.most};
+    int64_t sizes[] = {-own.even / asz_ranks_count(readers), -own.most};
     ASZ_TRY(asz_ranks_vote(setting->ranks, sizes, ASZ_COUNT_OF(sizes)));
-    return asz_sample_layout_open(setting, &self->observation, (asz_task_size){-sizes[0], -sizes[1]},
+    return asz_sample_layout_open(setting, &self->observation, readers, (asz_task_size){-sizes[0], -sizes[1]},
                                   &self->layout);
 }
 
@@ -149,13 +151,22 @@ static asz_status check_planes(const asz_setting *setting, const asz_sample_stor
     return ASZ_OK;
 }
 
-static asz_status fill(asz_setting *setting, const asz_observation *observation, asz_sample_store *self) {
+static asz_status read_all(asz_setting *setting, const asz_observation *observation, asz_sample_store *self) {
     const int threads = asz_pool_threads(asz_context_pool(setting->context));
-    asz_setting_report(setting, ASZ_READING, 0);
-    ASZ_TRY(take_stretches(setting, observation, &self->observation));
-    ASZ_TRY(lay_out(setting, self, threads));
+    bool deals = false;
+    ASZ_TRY(asz_dealing_pays(setting, observation, self->budget.limit, &deals));
+    ASZ_TRY(take_stretches(setting, observation, deals, &self->observation));
+    ASZ_TRY(lay_out(setting, deals ? setting->ranks : setting->team, self, threads));
+    if (deals) /* they were found to fit, and none may be spilled */
+        self->budget.limit = ASZ_TOO_LARGE;
     ASZ_TRY(place_piles(setting, self, threads));
     ASZ_TRY(asz_read_samples(setting, &self->layout, &self->spill, &self->budget, self->bands));
+    return deals ? asz_deal_piles(setting, &self->layout, &self->resident) : ASZ_OK;
+}
+
+static asz_status fill(asz_setting *setting, const asz_observation *observation, asz_sample_store *self) {
+    asz_setting_report(setting, ASZ_READING, 0);
+    ASZ_TRY(read_all(setting, observation, self));
     ASZ_TRY(share_tallies(setting->ranks, self));
     if (self->total.counts.used == 0)
         return refuse_for_want_of_samples(&self->total);
