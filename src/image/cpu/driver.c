@@ -20,7 +20,8 @@ typedef struct {
     /* Each is made by the first job that needs it. */
     asz_cpu_planes *planes;
     asz_memory one_layer, whole_grid;
-    void *tiles; /* of the present job */
+    void *tiles;         /* of the present job */
+    bool has_all_layers; /* in those, or else one at a time */
     asz_joint_layer joint;
 } cpu_driver;
 
@@ -30,22 +31,34 @@ static asz_status prepare(cpu_driver *driver, const asz_image_job *job) {
         ASZ_TRY(asz_cpu_planes_open(driver->pool, plan, &driver->budgets.host, &driver->planes));
     const bool whole = asz_job_stops_at(job, ASZ_AT_GRID);
     asz_memory *memory = whole ? &driver->whole_grid : &driver->one_layer;
-    const int64_t tiles = whole ? plan->tiling.tile_count : driver->subgrids.most_tiles;
+    /* Ranks meet at each layer, and each has most of its samples in other layers than the next. */
+    const int64_t affordable = asz_budget_left(&driver->budgets.host) / asz_image_tile_bytes(plan);
+    driver->has_all_layers = whole || (plan->ranks != NULL && plan->tiling.tile_count <= affordable);
+    const int64_t tiles = driver->has_all_layers ? plan->tiling.tile_count : driver->subgrids.most_tiles;
     return asz_image_commons_buffer(whole ? NULL : plan->commons, ASZ_LAYER_BUFFER, &plan->host,
                                     asz_size_mul(tiles, asz_image_tile_bytes(plan)), memory, &driver->tiles);
 }
 
+static char *tiles_of(const cpu_driver *driver, const asz_layer *layer) {
+    const int64_t first = layer != NULL && driver->has_all_layers ? layer->first_tile : 0;
+    return (char *)driver->tiles + first * asz_image_tile_bytes(driver->plan);
+}
+
+/* Between the samples and the tiles, whichever way the job goes. */
+static asz_status run_subgrids(cpu_driver *driver, const asz_image_job *job, const asz_layer *layer) {
+    char *tiles = tiles_of(driver, layer);
+    return job->from == ASZ_AT_SAMPLES
+               ? asz_cpu_grid_layer(&driver->subgrids, layer, &job->samples, tiles)
+               : asz_cpu_degrid_layer(&driver->subgrids, layer, tiles, &job->samples, job->factor, job->add);
+}
+
 static asz_status run_layer(cpu_driver *driver, const asz_image_job *job, const asz_layer *layer,
                             bool first) {
-    char *tiles = driver->tiles;
-    if (asz_job_stops_at(job, ASZ_AT_GRID))
-        tiles += layer->first_tile * asz_image_tile_bytes(driver->plan);
-    if (job->from == ASZ_AT_SAMPLES)
-        ASZ_TRY(asz_cpu_grid_layer(&driver->subgrids, layer, &job->samples, tiles));
+    char *tiles = tiles_of(driver, layer);
     if (job->from == ASZ_AT_IMAGE)
         ASZ_TRY(asz_cpu_planes_from_image(driver->planes, layer, job->image.pixels, tiles, 1));
-    if (job->to == ASZ_AT_SAMPLES)
-        return asz_cpu_degrid_layer(&driver->subgrids, layer, tiles, &job->samples, job->factor, job->add);
+    if (asz_job_stops_at(job, ASZ_AT_SAMPLES))
+        ASZ_TRY(run_subgrids(driver, job, layer));
     if (job->to == ASZ_AT_IMAGE)
         return asz_cpu_planes_to_image(driver->planes, layer, tiles, job->image.pixels, job->factor,
                                        job->add || !first);
@@ -54,22 +67,20 @@ static asz_status run_layer(cpu_driver *driver, const asz_image_job *job, const 
 
 static asz_status run_joint_layer(cpu_driver *driver, const asz_image_job *job, bool first) {
     asz_joint_layer *joint = &driver->joint;
+    const bool with_subgrids = joint->own != NULL && !driver->has_all_layers;
     if (job->from == ASZ_AT_IMAGE) {
         ASZ_TRY(asz_cpu_planes_from_image(driver->planes, &joint->layer, job->image.pixels, joint->tiles, 1));
-        ASZ_TRY(asz_joint_layer_hand_out(joint, driver->tiles));
-        return joint->own != NULL ? asz_cpu_degrid_layer(&driver->subgrids, joint->own, driver->tiles,
-                                                         &job->samples, job->factor, job->add)
-                                  : ASZ_OK;
+        ASZ_TRY(asz_joint_layer_hand_out(joint, tiles_of(driver, joint->own)));
+        return with_subgrids ? run_subgrids(driver, job, joint->own) : ASZ_OK;
     }
-    if (joint->own != NULL)
-        ASZ_TRY(asz_cpu_grid_layer(&driver->subgrids, joint->own, &job->samples, driver->tiles));
-    ASZ_TRY(asz_joint_layer_add_up(joint, driver->tiles));
+    if (with_subgrids)
+        ASZ_TRY(run_subgrids(driver, job, joint->own));
+    ASZ_TRY(asz_joint_layer_add_up(joint, tiles_of(driver, joint->own)));
     return asz_cpu_planes_to_image(driver->planes, &joint->layer, joint->tiles, job->image.pixels,
                                    job->factor, job->add || !first);
 }
 
-/* Only between samples and the image. */
-static asz_status run_on_ranks(cpu_driver *driver, const asz_image_job *job) {
+static asz_status run_joint_layers(cpu_driver *driver, const asz_image_job *job) {
     ASZ_TRY(asz_joint_layer_start(driver->pool, driver->plan, &driver->joint));
     asz_cpu_planes_use_tiling(driver->planes, &driver->joint.tiling);
     for (bool first = true, found = false;; first = false) {
@@ -80,6 +91,16 @@ static asz_status run_on_ranks(cpu_driver *driver, const asz_image_job *job) {
                        : ASZ_OK;
         ASZ_TRY(run_joint_layer(driver, job, first));
     }
+}
+
+/* Only between samples and the image. */
+static asz_status run_on_ranks(cpu_driver *driver, const asz_image_job *job) {
+    const asz_image_lists *lists = &driver->plan->lists;
+    if (job->from == ASZ_AT_IMAGE)
+        ASZ_TRY(run_joint_layers(driver, job));
+    for (int64_t layer = 0; layer < lists->layer_count && driver->has_all_layers; layer++)
+        ASZ_TRY(run_subgrids(driver, job, &lists->layers[layer]));
+    return job->to == ASZ_AT_IMAGE ? run_joint_layers(driver, job) : ASZ_OK;
 }
 
 static asz_status run(asz_image_driver *self, const asz_image_job *job) {
