@@ -70,13 +70,17 @@ class Rows(ImageTest):
 
 class Cuts(ImageTest):
     def test_a_wide_field_has_many_layers(self):
-        simulate.write_uvfits(
-            simulate.observe(self.seen.positions / 60, 40, [5e8, 6e8], dec=0.2), "wide.uvfits"
-        )
-        self.assert_same_images("-size 256 300 -scale 10amin -make-psf", "../wide.uvfits")
+        seen = simulate.observe(self.seen.positions / 60, 40, [5e8, 6e8], dec=0.2)
+        seen.add([simulate.Source(0.2, -0.1, flux=1)])
+        simulate.write_uvfits(seen, "wide.uvfits")
+        budgets = ["", "--memory 1500K", ""]  # one rank has no room for all of its layers at once
+        self.assert_same_images("-size 256 300 -scale 10amin -niter 3 -mgain 0.5", "../wide.uvfits", budgets)
 
     def test_a_selection(self):
-        self.assert_same_images(f"{LARGE} -interval 5 38 -channel-range 1 7 -pol iq -taper-gaussian 30asec")
+        self.seen.weights[::2, :, 0] = 0  # so U has samples in cells whose density, which is I's, lacks them
+        simulate.write_uvfits(self.seen, "sky.uvfits")
+        weighting = "-weight briggs 0 -taper-gaussian 30asec"
+        self.assert_same_images(f"{LARGE} -interval 5 38 -channel-range 1 7 -pol iu {weighting}")
 
     def test_fewer_rows_than_ranks(self):
         simulate.write_uvfits(observation(2, 2), "tiny.uvfits")
@@ -90,6 +94,7 @@ class Cuts(ImageTest):
             f"{SMALL} -channels-out 5 {CLEAN} -pol iv",
             f"{LARGE} -channels-out 2 {CLEAN} -weight briggs 0 -no-mf-weighting",
             f"{SMALL} -channels-out 2 -weight uniform -mf-weighting -make-psf",
+            f"{SMALL} -channels-out 2 -pol iquv --memory 1500K",  # too little to deal the samples
             f"{LARGE} -channels-out 4 -join-channels {CLEAN}",
         ):
             with self.subTest(options):

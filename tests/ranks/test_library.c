@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "ranks/joint.h"
+#include "ranks/stripes.h"
 #include "support/gpu.h"
 
 static asz_ranks *ranks;
@@ -67,6 +68,20 @@ static void refuses_sizes_that_differ(void **state) {
     char bytes[8] = "";
     asz_assert_fails(ASZ_TOGETHER(ranks, asz_ranks_broadcast(ranks, bytes, 1 + own, 0)), ASZ_BAD_ARGUMENT,
                      "out of step");
+}
+
+static void adds_arrays_by_stripes(void **state) {
+    (void)state;
+    for (int64_t length = 2; length < 3000000; length = length * 1100 + 1) {
+        float *values = malloc((size_t)length * sizeof *values);
+        assert_non_null(values);
+        for (int i = 0; i < length; i++)
+            values[i] = (float)(i + own);
+        asz_assert_ok(asz_ranks_add_up(ranks, values, length));
+        for (int i = 0; i < length && own == 0; i++)
+            assert_true(values[i] == (float)(3 * i + 3));
+        free(values);
+    }
 }
 
 static void note_progress(void *latest, int64_t done, int64_t total) {
@@ -154,6 +169,7 @@ int main(void) {
         cmocka_unit_test(gives_one_failure_to_all_and_goes_on),
         cmocka_unit_test(a_failure_stops_ranks_that_are_busy),
         cmocka_unit_test(refuses_sizes_that_differ),
+        cmocka_unit_test(adds_arrays_by_stripes),
         cmocka_unit_test(sums_the_progress_of_all),
         cmocka_unit_test(neighbours_read_each_other_s_parts),
         cmocka_unit_test(passes_counts_beyond_32_bits),
