@@ -40,7 +40,7 @@ typedef struct {
                        what is free */
     bool check;     /* every access of its kernels, as ANYSIZE_CHECK=1 does; see kernel.h */
     /* The GPU is started by the first call that asks for it or about it, and asz_synthesise reads its files
-     * meanwhile. If ASZ_DEVICE_GPU then finds none, that job and all later ones fail. AUTO always defers. */
+     * meanwhile. If ASZ_DEVICE_GPU then finds none, that job and all later ones fail. AUTO defers unasked. */
     bool defer_gpu;
     /* See ranks.h. They all open a context at once, and no GPU is deferred. By default those on one host
      * share its cores and memory, and take its GPUs in turn. */
@@ -56,7 +56,7 @@ asz_status asz_context_open(const asz_context_options *options, asz_context **co
 /* Close the context's jobs first. Null is allowed, and so is exiting without this call. */
 void asz_context_close(asz_context *context);
 
-/* ASZ_DEVICE_GPU if the context has one, which this starts if it was deferred; else ASZ_DEVICE_CPU. */
+/* ASZ_DEVICE_CPU or ASZ_DEVICE_GPU: that of a tool's latest job, or else the context's own. */
 asz_device_kind asz_context_device(const asz_context *context);
 
 /* One line that says which device was taken and why, for a tool's latest job if there was one. It lives as

@@ -48,6 +48,7 @@ _Thread_local void *asz_thread_setting;
 struct asz_pool {
     int threads;
     atomic_bool interrupted;
+    const asz_pool *leader;
     const asz_failure *_Atomic failure;
     crew *_Atomic crew;
 };
@@ -281,6 +282,10 @@ int asz_pool_threads(const asz_pool *pool) {
     return pool->threads;
 }
 
+void asz_pool_follow(asz_pool *pool, const asz_pool *leader) {
+    pool->leader = leader;
+}
+
 void asz_pool_interrupt(asz_pool *pool) {
     atomic_store(&pool->interrupted, true);
 }
@@ -292,6 +297,8 @@ void asz_pool_fail(asz_pool *pool, const asz_failure *failure) {
 asz_status asz_pool_check(const asz_pool *pool) {
     if (pool != NULL && atomic_load(&pool->failure) != NULL)
         return asz_failure_raise(pool->failure);
+    if (pool != NULL && pool->leader != NULL)
+        pool = pool->leader;
     const bool interrupted = (pool != NULL && atomic_load(&pool->interrupted)) || thread_is_stopped();
     return interrupted ? ASZ_FAIL(ASZ_INTERRUPTED, "interrupted") : ASZ_OK;
 }

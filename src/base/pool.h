@@ -26,6 +26,9 @@ asz_status asz_parallel_for_all(asz_pool *pool, int64_t items, int workers, asz_
 /* Safe in a signal handler. */
 void asz_pool_interrupt(asz_pool *pool);
 
+/* From now on the interrupts of that pool, which must outlive this one, count instead. */
+void asz_pool_follow(asz_pool *pool, const asz_pool *leader);
+
 /* Like an interrupt, but work ends with this failure, which must outlive the pool. */
 void asz_pool_fail(asz_pool *pool, const asz_failure *failure);
 

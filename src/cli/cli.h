@@ -75,7 +75,7 @@ typedef struct {
     bool verbose;      /* the device is named even if it was asked for */
     bool needs_no_gpu; /* so --device has no effect, and the help leaves it out */
     bool expects_gpu;  /* so that taking one is no news */
-    bool named_device;
+    const char *named_device;
     asz_context *context;
 } asz_cli_session;
 
@@ -153,7 +153,7 @@ asz_status asz_cli_open_context(asz_cli_session *session);
  * the job can remove its unfinished files; at any other time it ends the process at once. */
 asz_status asz_cli_begin_job(asz_cli_session *session);
 
-/* Only the first call speaks. asz_cli_begin_job makes it, unless the job has yet to choose or start the
+/* It speaks only of a change. asz_cli_begin_job makes it, unless the job has yet to choose or start the
  * device. */
 void asz_cli_name_device(asz_cli_session *session);
 

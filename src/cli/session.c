@@ -27,15 +27,16 @@ static void handle_ending_signals(void (*handler)(int)) {
 }
 
 void asz_cli_name_device(asz_cli_session *session) {
-    const bool is_first = !session->named_device;
-    session->named_device = true;
-    if (!is_first ||
-        (session->options.device == ASZ_DEVICE_GPU && asz_context_device(session->context) != ASZ_DEVICE_GPU))
-        return; /* the job's failure tells why there is no GPU */
+    const char *device = asz_context_describe(session->context);
+    if (device == session->named_device)
+        return;
+    session->named_device = device;
+    if (session->options.device == ASZ_DEVICE_GPU && asz_context_device(session->context) != ASZ_DEVICE_GPU)
+        return; /* the job's failure tells why */
     const bool expected = session->options.device != ASZ_DEVICE_AUTO ||
                           (session->expects_gpu && asz_context_device(session->context) == ASZ_DEVICE_GPU);
     if (session->verbose || (!expected && !session->quiet))
-        asz_cli_say("%s", asz_context_describe(session->context));
+        asz_cli_say("%s", device);
 }
 
 asz_status asz_cli_open_context(asz_cli_session *session) {
@@ -44,8 +45,7 @@ asz_status asz_cli_open_context(asz_cli_session *session) {
     if (session->needs_no_gpu)
         session->options.device = ASZ_DEVICE_CPU;
     const asz_status status = asz_context_open(&session->options, &session->context);
-    const bool job_chooses = session->options.device == ASZ_DEVICE_AUTO && !session->expects_gpu;
-    if (status == ASZ_OK && !job_chooses && !session->options.defer_gpu)
+    if (status == ASZ_OK && session->options.device != ASZ_DEVICE_AUTO && !session->options.defer_gpu)
         asz_cli_name_device(session);
     return status;
 }

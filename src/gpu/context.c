@@ -195,7 +195,8 @@ void asz_context_close(asz_context *context) {
 }
 
 asz_device_kind asz_context_device(const asz_context *context) {
-    return asz_context_gpu(context) != NULL ? ASZ_DEVICE_GPU : ASZ_DEVICE_CPU;
+    return !context->latest_job_was_small && asz_context_gpu(context) != NULL ? ASZ_DEVICE_GPU
+                                                                              : ASZ_DEVICE_CPU;
 }
 
 const char *asz_context_describe(const asz_context *context) {

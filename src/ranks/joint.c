@@ -1,10 +1,11 @@
+/* The memory is System V's, since Open MPI hangs when one of its windows cannot be made. It has no file, so
+ * it is not bound by /dev/shm, and it goes with the last process that has it. */
 #include "ranks/joint.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/statvfs.h>
-#include <unistd.h>
+#include <sys/resource.h>
+#include <sys/shm.h>
 
 #include "base/sizes.h"
 #include "ranks/state.h"
@@ -16,7 +17,7 @@ typedef struct {
 /* Ranks that follow each other. */
 typedef struct {
     int first, end;
-    int64_t before_own, bytes, on_host;
+    int64_t before_own, bytes;
 } chain;
 
 static bool are_linked(const wish *first) {
@@ -33,59 +34,73 @@ static asz_status find_chain(asz_ranks *self, int64_t bytes, chain *found) {
         found->before_own += all[--found->first].bytes;
     while (found->end < self->count && are_linked(&all[found->end - 1]))
         found->end++;
-    for (int rank = 0; rank < self->count; rank++) {
-        found->bytes += rank >= found->first && rank < found->end ? all[rank].bytes : 0;
-        found->on_host += all[rank].host == self->host.name ? all[rank].bytes : 0;
-    }
+    for (int rank = found->first; rank < found->end; rank++)
+        found->bytes += all[rank].bytes;
     free(all);
     return status;
 }
 
-/* Open MPI keeps windows there, and hangs if one does not fit. Containers often have only 64 MiB. */
-static bool has_room(int64_t bytes) {
-    struct statvfs disk;
-    return statvfs("/dev/shm", &disk) == 0 &&
-           (double)disk.f_bavail * (double)disk.f_frsize > 2 * (double)bytes;
+/* In another namespace the same number is another segment. */
+typedef struct {
+    int64_t number, maker, made_at, bytes;
+} segment;
+
+static segment describe(int number) {
+    struct shmid_ds facts;
+    if (number < 0 || shmctl(number, IPC_STAT, &facts) != 0)
+        return (segment){-1};
+    return (segment){number, facts.shm_cpid, facts.shm_ctime, (int64_t)facts.shm_segsz};
 }
 
-/* Ranks free a window together, so a second mapping is kept, which each can drop alone. */
-static void map_window(const asz_ranks *self, asz_mpi_handle group, int64_t bytes, asz_joint_array *array) {
-    asz_mpi_handle window = NULL;
-    char *start = NULL;
-    const int64_t page = getpagesize();
-    if (self->mpi->open_window(group, bytes + page, (void **)&start, &window) != 0)
+static void attach(segment wanted, asz_joint_array *array) {
+    const segment found = describe((int)wanted.number);
+    if (wanted.number < 0 || memcmp(&found, &wanted, sizeof found) != 0)
         return;
-    start += -(uintptr_t)start % (uintptr_t)page;
-    void *second = mremap(start, 0, (size_t)bytes, MREMAP_MAYMOVE);
-    if (second != MAP_FAILED)
-        *array = (asz_joint_array){.mapping = second, .mapped_bytes = bytes};
-    self->mpi->close_window(window);
+    void *mapping = shmat((int)wanted.number, NULL, 0);
+    if ((intptr_t)mapping != -1)
+        *array = (asz_joint_array){.mapping = mapping, .mapped_bytes = wanted.bytes};
+}
+
+/* Linux lets others attach a segment that is already marked to go. */
+static segment make_segment(int64_t bytes, asz_joint_array *array) {
+    const int number = shmget(IPC_PRIVATE, (size_t)bytes, 0600);
+    attach(describe(number), array);
+    if (number >= 0)
+        (void)shmctl(number, IPC_RMID, NULL);
+    return describe(array->mapping != NULL ? number : -1);
 }
 
 /* Any rank that cannot leaves all to their messages. */
 static asz_status map_chain(asz_ranks *self, const chain *own, int64_t spare_bytes, asz_joint_array *array) {
-    const bool is_alone = own->end - own->first == 1;
-    bool fails = !is_alone && !has_room(own->on_host + 2 * spare_bytes * self->host.count);
-    ASZ_TRY(asz_ranks_any(self, &fails));
-    if (fails)
-        return ASZ_OK;
-    asz_mpi_handle group = NULL;
-    ASZ_TRY(asz_mpi_check(self, self->mpi->split(self->group, own->first, &group)));
-    if (!is_alone)
-        map_window(self, group, own->bytes + 2 * spare_bytes, array);
-    self->mpi->release(group);
-    fails = !is_alone && array->mapping == NULL;
-    const asz_status status = asz_ranks_any(self, &fails);
+    segment *all = calloc((size_t)self->count, sizeof *all), made = {-1};
+    if (all == NULL)
+        return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for the list of ranks");
+    const bool is_alone = own->end - own->first == 1, is_first = self->own == own->first;
+    if (is_first && !is_alone)
+        made = make_segment(own->bytes + 2 * spare_bytes, array);
+    asz_status status = asz_ranks_gather(self, &made, sizeof made, all);
+    if (status == ASZ_OK && !is_first)
+        attach(all[own->first], array);
+    free(all);
+    bool fails = !is_alone && array->mapping == NULL;
+    if (status == ASZ_OK)
+        status = asz_ranks_any(self, &fails);
     if (fails || status != ASZ_OK)
         asz_joint_array_close(array);
     return status;
+}
+
+/* Each rank maps the whole array, which could leave no addresses for the rest of its job. */
+static bool has_few_addresses(void) {
+    struct rlimit limit;
+    return getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
 }
 
 asz_status asz_joint_array_open(asz_ranks *ranks, int64_t bytes, int64_t spare_bytes,
                                 asz_joint_array *array) {
     *array = (asz_joint_array){0};
     chain own;
-    ASZ_TRY(find_chain(ranks, bytes, &own));
+    ASZ_TRY(find_chain(ranks, has_few_addresses() ? 0 : bytes, &own));
     ASZ_TRY(map_chain(ranks, &own, spare_bytes, array));
     if (array->mapping == NULL)
         return ASZ_OK;
@@ -99,6 +114,6 @@ asz_status asz_joint_array_open(asz_ranks *ranks, int64_t bytes, int64_t spare_b
 
 void asz_joint_array_close(asz_joint_array *array) {
     if (array->mapping != NULL)
-        (void)munmap(array->mapping, (size_t)array->mapped_bytes);
+        (void)shmdt(array->mapping);
     *array = (asz_joint_array){0};
 }

@@ -139,19 +139,7 @@ static int await(asz_mpi_handle *request) {
                     MPI_STATUS_IGNORE); // NOLINT(clang-analyzer-optin.mpi.MPI-Checker)
 }
 
-static int open_window(asz_mpi_handle group, int64_t bytes, void **start, asz_mpi_handle *window) {
-    int own = 0, unit = 0;
-    MPI_Comm_rank(group_of(group), &own);
-    const int error = MPI_Win_allocate_shared(own == 0 ? bytes : 0, 1, MPI_INFO_NULL, group_of(group), start,
-                                              (MPI_Win *)window);
-    return error != 0 ? error : MPI_Win_shared_query(*(MPI_Win *)window, 0, &(MPI_Aint){0}, &unit, start);
-}
-
-static void close_window(asz_mpi_handle window) {
-    MPI_Win_free((MPI_Win *)&window);
-}
-
 const asz_mpi_shim ASZ_MPI_SHIM = {start,     finish, is_running, reaches_devices, explain,
                                    duplicate, split,  release,    locate,          reduce,
                                    broadcast, gather, vote,       start_sending,   start_receiving,
-                                   look,      test,   await,      open_window,     close_window};
+                                   look,      test,   await};

@@ -4,7 +4,7 @@
 
 #include "ranks/ranks.h"
 
-/* Room for a communicator, a request or a window. */
+/* Room for a communicator or a request. */
 typedef void *asz_mpi_handle;
 
 enum { ASZ_MPI_BY_HOST = -1, ASZ_MPI_ERROR_BYTES = 512 };
@@ -40,13 +40,9 @@ typedef struct {
     int (*test)(asz_mpi_handle *request, bool *done);
 
     int (*wait)(asz_mpi_handle *request);
-
-    /* One stretch of memory that all of a group see, which must be on one host. */
-    int (*open_window)(asz_mpi_handle group, int64_t bytes, void **start, asz_mpi_handle *window);
-    void (*close_window)(asz_mpi_handle window);
 } asz_mpi_shim;
 
 /* The number changes with the table. */
-#define ASZ_MPI_SHIM asz_mpi_shim_2
+#define ASZ_MPI_SHIM asz_mpi_shim_1
 
 #endif

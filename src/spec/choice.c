@@ -23,7 +23,8 @@ static double core_seconds_for_a_value(const asz_spec_product *product) {
 
 asz_context *asz_spec_choose_device(asz_context *context, const asz_spec_input *input,
                                     const asz_spec_request *request, int64_t samples) {
-    if (samples <= 0)
+    /* The parts of one file would otherwise come from different devices. */
+    if (samples <= 0 || asz_context_ranks(context) != NULL)
         return asz_context_for_job(context, INFINITY);
     const int64_t channels = request->channel_count > 0 ? request->channel_count : input->channels;
     const bool takes_all_antennas = request->antenna_count <= 0 || request->weights != NULL;

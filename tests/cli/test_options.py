@@ -145,6 +145,11 @@ class Options(CommandTest):
         self.assert_one_line(self.attempt(f"--device auto {SMALL} scan").stderr, ["PU"])
         self.succeeds(f"--device auto --quiet {SMALL} scan")
 
+    def test_auto_names_each_change_of_device(self):
+        piped = self.pipe_of("scan.0000.raw")
+        lines = self.attempt(f"--device auto {SMALL} scan -", stdin=piped).stderr.splitlines()
+        self.assertEqual(["too small" in line for line in lines], [True, False])
+
     def test_auto_keeps_a_small_job_on_the_cpu(self):
         # The loader names each library that it looks for.
         errors = self.attempt(f"--device auto {SMALL} scan", env=os.environ | {"LD_DEBUG": "libs"}).stderr

@@ -50,10 +50,12 @@ class Rawspec(CommandTest):
         self.assertEqual(self.lines("-f 16,256 -t 4,2 -p 1,4,4 -o 5 scan './short one'"), (expected, ""))
         self.assert_small(GOOD.voltages(), "scan.rawspec.0005.fil")
 
-    def test_only_the_want_of_a_gpu_is_mentioned(self):
+    def test_only_the_cpu_is_mentioned(self):
         hidden = {"CUDA_VISIBLE_DEVICES": "-1"} if DEVICE == "cpu" else {}
-        errors = run(f"--device auto {SMALL} scan", env=os.environ | hidden).stderr
+        piped = Path("scan.0000.raw").read_bytes()  # so that it might be long
+        errors = run(f"--device auto {SMALL} -", env=os.environ | hidden, input=piped).stderr
         self.assertRegex(errors, b"^anysize: CPU" if hidden else b"^$")
+        self.assertIn(b"too small", run(f"--device auto {SMALL} scan").stderr)
 
     def test_other_names_of_recordings(self):
         save("late", GOOD.join(), first=13)

@@ -62,16 +62,18 @@ class Cuts(MaxwellTest):
     def test_a_rank_whose_planes_pass_its_budget(self):
         self.check("slabs", everything(6), 2, ["--threads 2", "--memory 2800K"])
 
-    def test_halos_are_sent_where_shared_memory_is_short(self):
-        short = 'mount -t tmpfs -o size=100k none /dev/shm && exec "$@"'
-        apart = ["unshare", "--mount", "sh", "-c", short, "sh"]
-        if subprocess.run([*apart, "true"], capture_output=True, check=False).returncode != 0:
-            self.skipTest("this needs mount namespaces")
-        folder = self.folder("short", {"inp": everything(6)})
-        environment = os.environ | {"OMPI_MCA_btl_vader_backing_directory": str(folder.resolve())}
-        command = [*apart, *launched(RANKS, "maxwell --quiet")]
-        subprocess.run(command, cwd=folder, env=environment, timeout=300, check=True)
-        self.assert_as_alone(everything(6), "short")
+    def test_halos_are_sent_where_memory_cannot_be_shared(self):
+        limits = {
+            "few addresses": ["prlimit", f"--as={2**50}"],
+            "small segments": ["unshare", "--ipc", "sh", "-c", 'echo 4096 >/proc/sys/kernel/shmmax && exec "$@"', "sh"],
+        }
+        for name, limit in limits.items():
+            with self.subTest(name):
+                if subprocess.run([*limit, "true"], capture_output=True, check=False).returncode != 0:
+                    self.skipTest(f"{limit[0]} is not allowed here")
+                command = [*limit, *launched(RANKS, "maxwell --quiet")]
+                subprocess.run(command, cwd=self.folder(name, {"inp": antenna(6)}), timeout=300, check=True)
+                self.assert_as_alone(antenna(6), name)
 
     def test_a_pipe_is_refused(self):
         os.mkfifo("inp")

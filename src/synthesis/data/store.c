@@ -157,10 +157,14 @@ static asz_status read_all(asz_setting *setting, const asz_observation *observat
     ASZ_TRY(asz_dealing_pays(setting, observation, self->budget.limit, &deals));
     ASZ_TRY(take_stretches(setting, observation, deals, &self->observation));
     ASZ_TRY(lay_out(setting, deals ? setting->ranks : setting->team, self, threads));
+    const int64_t limit = self->budget.limit;
     if (deals) /* they were found to fit, and none may be spilled */
         self->budget.limit = ASZ_TOO_LARGE;
     ASZ_TRY(place_piles(setting, self, threads));
-    ASZ_TRY(asz_read_samples(setting, &self->layout, &self->spill, &self->budget, self->bands));
+    asz_budget scratch = {"host",
+                          asz_max(limit - self->resident.bytes, asz_reading_bytes(&self->layout, true))};
+    ASZ_TRY(asz_read_samples(setting, &self->layout, &self->spill, deals ? &scratch : &self->budget,
+                             self->bands));
     return deals ? asz_deal_piles(setting, &self->layout, &self->resident) : ASZ_OK;
 }
 

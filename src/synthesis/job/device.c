@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "base/error.h"
 #include "gpu/context.h"
 
 static const double core_value_rate = 23e6, core_pixel_rate = 15e6; /* of the gridder, with usual layers */
@@ -25,15 +26,18 @@ static double seconds_saved(const asz_synthesis_options *options, double values,
     return saved_share * (work / threads + steps / core_step_rate);
 }
 
-void asz_setting_choose_device(asz_setting *setting, const asz_observation *observation) {
+asz_status asz_setting_choose_device(asz_setting *setting, const asz_observation *observation) {
     double samples = 0;
     for (int i = 0; i < observation->stretch_count; i++) {
         const asz_stretch *stretch = &observation->stretches[i];
         samples += (double)stretch->file->windows[stretch->window].rows * (double)stretch->channels;
     }
     const double values = samples * (setting->options.aterm_config != NULL ? 4 : setting->planes);
-    const int threads = asz_pool_threads(asz_context_pool(setting->context));
-    setting->context =
-        asz_context_for_job(setting->context, seconds_saved(&setting->options, values, threads));
+    const int threads =
+        asz_pool_threads(asz_context_pool(setting->context)) * asz_ranks_count(setting->ranks);
+    double saved = seconds_saved(&setting->options, values, threads);
+    ASZ_TRY(asz_ranks_reduce(setting->ranks, ASZ_MOST_DOUBLES, &saved, 1, ASZ_EVERY_RANK));
+    setting->context = asz_context_for_job(setting->context, saved);
     setting->on_gpu = asz_context_may_take_gpu(setting->context);
+    return ASZ_OK;
 }

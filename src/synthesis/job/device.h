@@ -6,6 +6,6 @@
 #include "synthesis/setting.h"
 
 /* Sets `on_gpu` and the context, once the geometry is known. */
-void asz_setting_choose_device(asz_setting *setting, const asz_observation *observation);
+asz_status asz_setting_choose_device(asz_setting *setting, const asz_observation *observation);
 
 #endif

@@ -22,9 +22,11 @@ asz_status asz_loan_take(asz_setting *setting, asz_ranks *ranks) {
     const asz_context_options options = {.device = ASZ_DEVICE_CPU,
                                          .threads = (int)asz_min(threads, asz_usable_cores()),
                                          .memory = asz_context_memory_limit(setting->context)};
-    return asz_ranks_leads(ranks) && options.threads > own_threads
-               ? asz_context_open(&options, &setting->loan)
-               : ASZ_OK;
+    if (!asz_ranks_leads(ranks) || options.threads <= own_threads)
+        return ASZ_OK;
+    ASZ_TRY(asz_context_open(&options, &setting->loan));
+    asz_pool_follow(asz_context_pool(setting->loan), asz_context_pool(setting->context));
+    return ASZ_OK;
 }
 
 void asz_loan_end(asz_setting *setting) {

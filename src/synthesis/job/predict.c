@@ -43,7 +43,7 @@ static asz_status predict(prediction *self, const char *out) {
     const asz_vis_field *centre = &self->observation.centre;
     ASZ_TRY(
         asz_models_read(setting, kind, (asz_sky_image){.ra = centre->ra, .dec = centre->dec}, &self->models));
-    asz_setting_choose_device(setting, &self->observation);
+    ASZ_TRY(asz_setting_choose_device(setting, &self->observation));
     asz_setting_report(setting, ASZ_GRIDDING, 0);
     ASZ_TRY(asz_predict_into_files(setting, &self->observation, asz_shelf_band, &self->models, out, false,
                                    &self->summary.samples));

@@ -85,8 +85,7 @@ static asz_status prepare(asz_synthesis_job *job) {
     if (leads && options->resume)
         ASZ_TRY(asz_models_read(setting, ASZ_MODEL, heading, &job->earlier));
     ASZ_TRY(asz_model_column_prepare(job));
-    asz_setting_choose_device(setting, &job->observation);
-    return ASZ_OK;
+    return asz_setting_choose_device(setting, &job->observation);
 }
 
 /* Teams take about as long as each other, so rank 0's stands for all. */
