@@ -1,4 +1,4 @@
-/* Building a text in memory. Failures wait for the end. */
+/* Building a text in memory. Its numbers have a point in every locale, and failures wait for the end. */
 #ifndef ASZ_BASE_TEXT_H
 #define ASZ_BASE_TEXT_H
 
@@ -7,9 +7,9 @@
 #include "anysize/anysize.h"
 
 typedef struct {
-    FILE *stream;
-    char *written;
-    size_t size;
+    char *written; /* null until something is added */
+    size_t size, room;
+    bool failed;
 } asz_text;
 
 void asz_text_open(asz_text *text);

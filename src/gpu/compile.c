@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/sizes.h"
+#include "base/text.h"
 #include "dialect/report.h"
 
 extern const asz_header asz_dialect_headers[];
@@ -141,8 +142,8 @@ asz_status asz_compile(const asz_compiler *compiler, const asz_kernel_source *so
     return status;
 }
 
-static void put_field(FILE *key, const char *text) {
-    (void)fwrite(text, 1, strlen(text) + 1, key);
+static void put_field(asz_text *key, const char *text) {
+    asz_text_add_bytes(key, text, strlen(text) + 1);
 }
 
 asz_status asz_compile_key(const asz_compiler *compiler, const asz_kernel_source *source, bool checked,
@@ -150,23 +151,22 @@ asz_status asz_compile_key(const asz_compiler *compiler, const asz_kernel_source
     *key = (asz_bytes){0};
     recipe plan;
     ASZ_TRY(write_recipe(compiler, source, checked, &plan));
-    FILE *fields = open_memstream(&key->data, &key->size);
-    if (fields == NULL)
-        return ASZ_FAIL(ASZ_NO_MEMORY, "no memory to look up kernel %s", source->name);
+    asz_text fields;
+    asz_text_open(&fields);
     /* NVRTC does not tell its patch level, so its file stands for that. */
     struct stat file = {0};
     (void)stat(compiler->path, &file);
-    (void)fprintf(fields, "%d %lld %lld %d\n", compiler->version, (long long)file.st_size,
-                  (long long)file.st_mtime, plan.option_count);
+    asz_text_add(&fields, "%d %lld %lld %d\n", compiler->version, (long long)file.st_size,
+                 (long long)file.st_mtime, plan.option_count);
     for (int i = 0; i < plan.option_count; i++)
-        put_field(fields, plan.options[i]);
+        put_field(&fields, plan.options[i]);
     for (int i = 0; i < plan.header_count; i++) {
-        put_field(fields, plan.header_names[i]);
-        put_field(fields, plan.header_texts[i]);
+        put_field(&fields, plan.header_names[i]);
+        put_field(&fields, plan.header_texts[i]);
     }
-    put_field(fields, source->text);
-    const bool whole = ferror(fields) == 0;
-    if (fclose(fields) != 0 || !whole)
+    put_field(&fields, source->text);
+    if (asz_text_take(&fields, &key->data) != ASZ_OK)
         return ASZ_FAIL(ASZ_NO_MEMORY, "no memory to look up kernel %s", source->name);
+    key->size = fields.size;
     return ASZ_OK;
 }

@@ -62,7 +62,7 @@ static asz_status fill(asz_inp *inp, const asz_inp_source *source) {
     inp->c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     inp->tree = malloc(sizeof *inp->tree);
     asz_text_open(&inp->log);
-    if (inp->path == NULL || inp->c_locale == (locale_t)0 || inp->tree == NULL || inp->log.stream == NULL)
+    if (inp->path == NULL || inp->c_locale == (locale_t)0 || inp->tree == NULL)
         return ASZ_INP_NO_MEMORY;
     ASZ_TRY(asz_define_names(inp, source->keywords));
     return asz_inp_read(inp, source);
@@ -81,8 +81,6 @@ asz_status asz_inp_open(const asz_inp_source *source, asz_inp **inp) {
 void asz_inp_close(asz_inp *inp) {
     if (inp == NULL)
         return;
-    if (inp->log.stream != NULL)
-        (void)fclose(inp->log.stream);
     free(inp->log.written);
     if (inp->c_locale != (locale_t)0)
         freelocale(inp->c_locale);

@@ -115,8 +115,8 @@ asz_status asz_inp_find_block(asz_inp *inp, const char *space, const char *name,
 }
 
 const char *asz_inp_log(asz_inp *inp) {
-    const char *copy =
-        fflush(inp->log.stream) == 0 ? asz_inp_copy(inp, inp->log.written, (int64_t)inp->log.size) : NULL;
+    asz_text_add_bytes(&inp->log, "", 0);
+    const char *copy = inp->log.failed ? NULL : asz_inp_copy(inp, inp->log.written, (int64_t)inp->log.size);
     return copy == NULL ? "# There was no memory for this log.\n" : copy;
 }
 

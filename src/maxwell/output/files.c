@@ -74,8 +74,6 @@ asz_status asz_mx_write_text(const char *folder, const char *name, asz_text *tex
         status = asz_mx_files_open(&files);
     if (status == ASZ_OK)
         return asz_mx_files_close(&files, asz_mx_files_add_text(&files, 0, text));
-    if (text->stream != NULL)
-        (void)fclose(text->stream);
     free(text->written);
     return asz_mx_files_close(&files, status);
 }

@@ -1,0 +1,12 @@
+/* Numbers in files and kernels have a decimal point, whatever locale the calling program has set. */
+#ifndef ASZ_BASE_DECIMAL_H
+#define ASZ_BASE_DECIMAL_H
+
+#include <stdarg.h>
+#include <stddef.h>
+
+double asz_decimal_strtod(const char *text, char **end);
+__attribute__((format(printf, 3, 0))) int asz_decimal_vsnprintf(char *text, size_t bytes, const char *format,
+                                                                va_list arguments);
+
+#endif
