@@ -33,13 +33,13 @@ static bool is_dump(const char *folder, const char *within) {
 }
 
 static bool starts_with(const char *path, const char *start) {
-    FILE *file = fopen(path, "re");
-    if (file == NULL)
+    char found[PATH_MAX];
+    const int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (file < 0)
         return false;
-    while (*start != '\0' && getc_unlocked(file) == (unsigned char)*start)
-        start++;
-    (void)fclose(file);
-    return *start == '\0';
+    const ssize_t length = read(file, found, strlen(start));
+    (void)close(file);
+    return length == (ssize_t)strlen(start) && memcmp(found, start, strlen(start)) == 0;
 }
 
 /* The user chooses these names. A spectrum starts with its own, which a copy that was kept does not. */

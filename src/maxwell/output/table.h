@@ -1,4 +1,4 @@
-/* A file with a row for each step, which grows as the run goes on. */
+/* A file with a row for each step, which grows as the run goes on, and only by whole rows. */
 #ifndef ASZ_MAXWELL_OUTPUT_TABLE_H
 #define ASZ_MAXWELL_OUTPUT_TABLE_H
 
@@ -7,7 +7,8 @@
 /* Zeroed but for the path, which it frees. One that did not open may be closed. */
 typedef struct {
     char *path;
-    FILE *stream;
+    FILE *stream;  /* is only read; its descriptor takes the rows */
+    asz_text rows; /* that are yet to be written */
     int64_t next_step;
 } asz_mx_table;
 
