@@ -62,10 +62,13 @@ static bool is_locked_by_another(int descriptor) {
     return flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
-static bool holds_partial_name(const output *file, const struct stat *held) {
+static bool has_name(const struct stat *held, const char *path) {
     struct stat named;
-    return lstat(file->partial_path, &named) == 0 && held->st_dev == named.st_dev &&
-           held->st_ino == named.st_ino;
+    return lstat(path, &named) == 0 && held->st_dev == named.st_dev && held->st_ino == named.st_ino;
+}
+
+static bool holds_partial_name(const output *file, const struct stat *held) {
+    return has_name(held, file->partial_path);
 }
 
 static asz_status remove_leftover(const output *file) {
@@ -295,20 +298,21 @@ static asz_status sync_folder_of(const char *path) {
 }
 
 /* After a failure the set must not look complete, so new names go again. A file that has replaced an earlier
- * one is whole, and stays. */
+ * one is whole, and stays. The first file goes last, since its partial name keeps other runs off the rest. */
 static asz_status take_names(asz_outputs *self) {
     asz_status status = ASZ_OK;
-    int64_t named = 0;
-    while (named < self->count && (self->files[named].dropped ||
-                                   rename(self->files[named].partial_path, self->files[named].path) == 0))
-        named++;
-    if (named < self->count)
-        status = fail_to_write(self->files[named].path);
-    else if (self->durable && named > 0)
+    for (int64_t i = 1; i <= self->count && status == ASZ_OK; i++) {
+        const output *file = &self->files[i % self->count];
+        if (!file->dropped && rename(file->partial_path, file->path) != 0)
+            status = fail_to_write(file->path);
+    }
+    if (status == ASZ_OK && self->durable && self->count > 0)
         status = sync_folder_of(self->files[0].path);
-    for (int64_t i = 0; i < named && status != ASZ_OK; i++)
-        if (!self->files[i].had_predecessor && !self->files[i].dropped)
-            (void)unlink(self->files[i].path);
+    for (int64_t i = 0; i < self->count && status != ASZ_OK; i++) {
+        const output *file = &self->files[i];
+        if (!file->had_predecessor && !file->dropped && has_name(&file->identity, file->path))
+            (void)unlink(file->path);
+    }
     return status;
 }
 

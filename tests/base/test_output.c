@@ -141,6 +141,16 @@ static void a_failed_rename_takes_back_the_new_names(void **state) {
     assert_int_equal(entries_in("."), 0);
 }
 
+static void the_file_that_keeps_other_runs_off_is_named_last(void **state) {
+    (void)state;
+    plan_failure(NULL, 0, 0);
+    assert_int_equal(write_both("earlier", true), ASZ_OK);
+    plan_failure("rename", 1, EPERM);
+    assert_int_equal(write_both("later", true), ASZ_IO_ERROR);
+    assert_holds("first", "earlier");
+    assert_holds("second", "later");
+}
+
 static void without_locks_the_earlier_of_two_runs_fails(void **state) {
     (void)state;
     asz_outputs *earlier = NULL, *later = NULL;
@@ -201,6 +211,7 @@ int main(void) {
         SCRATCH_TEST(files_reach_the_disk_before_any_is_named),
         SCRATCH_TEST(a_failure_of_the_second_file_spares_both_earlier_ones),
         SCRATCH_TEST(a_failed_rename_takes_back_the_new_names),
+        SCRATCH_TEST(the_file_that_keeps_other_runs_off_is_named_last),
         SCRATCH_TEST(without_locks_the_earlier_of_two_runs_fails),
         SCRATCH_TEST(an_interrupt_before_the_commit_leaves_nothing),
         SCRATCH_TEST(reserved_files_are_open_one_at_a_time),
