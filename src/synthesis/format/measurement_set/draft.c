@@ -155,6 +155,23 @@ asz_status asz_set_draft_check_alone(const asz_set_draft *draft) {
     return ASZ_OK;
 }
 
+/* By taking the room for a moment, so that a quota counts too. */
+asz_status asz_set_draft_check_room(const asz_set_draft *draft) {
+    static const char probe[] = "table.room";
+    enum { HEADERS_BYTES = 64 << 10 };
+    struct stat description;
+    if (fstatat(draft->set, DESCRIPTION, &description, 0) != 0)
+        return failed(draft);
+    const int file = openat(draft->folder, probe, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (file < 0)
+        return failed(draft);
+    const int error = posix_fallocate(file, 0, 2 * description.st_size + HEADERS_BYTES);
+    (void)close(file);
+    (void)unlinkat(draft->folder, probe, 0);
+    errno = error;
+    return error == 0 ? ASZ_OK : failed(draft);
+}
+
 asz_status asz_set_draft_keep_description(const asz_set_draft *draft) {
     return renameat(draft->folder, DESCRIPTION, draft->folder, KEPT) == 0 ? ASZ_OK : failed(draft);
 }

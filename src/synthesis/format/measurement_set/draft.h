@@ -19,6 +19,8 @@ asz_status asz_set_draft_open(const char *name, const char *folder, asz_set_draf
 asz_status asz_set_draft_fill(const asz_set_draft *draft, const char *header);
 /* Fails if another program has the set open, and so would go on writing to files that were replaced. */
 asz_status asz_set_draft_check_alone(const asz_set_draft *draft);
+/* Before casacore flushes, since it ends the process if it cannot write the description. */
+asz_status asz_set_draft_check_room(const asz_set_draft *draft);
 /* Before a column is added. The set's own description may count too few rows and rely on the lock file's
  * summary, so this one, just written, stands in while that is away. */
 asz_status asz_set_draft_keep_description(const asz_set_draft *draft);

@@ -5,6 +5,7 @@ extern "C" {
 #include <casacore/casa/Arrays/Slicer.h>
 #include <casacore/casa/Containers/Record.h>
 #include <casacore/casa/OS/HostInfo.h>
+#include <casacore/tables/DataMan/TSMCube.h>
 #include <casacore/tables/DataMan/TiledShapeStMan.h>
 #include <casacore/tables/Tables/ArrColDesc.h>
 #include <casacore/tables/Tables/ArrayColumn.h>
@@ -228,6 +229,12 @@ void put_cells(asz_table *table, const asz_cells *cells, const void *data) {
         column.putColumnCells(rows, slice_of(*cells), array);
 }
 
+void flush_tiles(asz_table *table, const char *column) {
+    auto *manager = dynamic_cast<TiledStMan *>(table->table.findDataManager(column, true));
+    for (uInt i = 0; manager != nullptr && i < manager->nhypercubes(); i++)
+        manager->getTSMCube(i)->flushCache();
+}
+
 void flush_table(asz_table *table) {
     table->table.rwKeywordSet();
     table->table.flush();
@@ -244,4 +251,5 @@ extern "C" __attribute__((visibility("default"))) const asz_casacore_shim ASZ_CA
     guarded<get_text>,         guarded<get_frame>,
     guarded<get_cells>,        guarded<add_column>,
     guarded<put_cells>,        guarded<flush_table>,
+    guarded<flush_tiles>,
 };

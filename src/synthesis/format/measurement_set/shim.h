@@ -64,9 +64,10 @@ typedef struct {
     const char *(*put)(asz_table *table, const asz_cells *cells, const void *data);
     /* It writes the description too. */
     const char *(*flush)(asz_table *table);
+    const char *(*flush_tiles)(asz_table *table, const char *column); /* if it has any */
 } asz_casacore_shim;
 
 /* The plug-in's one symbol. Its number changes with anything above. */
-#define ASZ_CASACORE_SHIM asz_casacore_shim_2
+#define ASZ_CASACORE_SHIM asz_casacore_shim_3
 
 #endif

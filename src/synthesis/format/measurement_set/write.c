@@ -43,9 +43,15 @@ static asz_status write_rows(asz_vis_writer *writer, const asz_vis_rows *rows, c
     return ASZ_OK;
 }
 
+static asz_status flush(const set_writer *w) {
+    ASZ_TRY(asz_set_draft_check_room(&w->draft));
+    return check(w, w->set->shim->flush(w->table));
+}
+
 static asz_status commit(asz_vis_writer *writer) {
     const set_writer *w = (set_writer *)writer;
-    ASZ_TRY(check(w, w->set->shim->flush(w->table)));
+    ASZ_TRY(check(w, w->set->shim->flush_tiles(w->table, MODEL)));
+    ASZ_TRY(flush(w));
     /* They would go on giving the old values. */
     asz_set_close_tables(w->set);
     return asz_set_draft_commit(&w->draft, w->added);
@@ -109,7 +115,7 @@ static asz_status start(set_writer *w) {
     ASZ_TRY(check(w, message));
     if (!w->added)
         return ASZ_OK;
-    ASZ_TRY(check(w, set->shim->flush(w->table)));
+    ASZ_TRY(flush(w));
     ASZ_TRY(asz_set_draft_keep_description(&w->draft));
     return check(w, set->shim->add_column(w->table, MODEL, "FLAG"));
 }
