@@ -2,7 +2,10 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
+
+#include "base/decimal.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -51,20 +54,28 @@ asz_status asz_fits_check_length(const fitsfile *file, int64_t bytes) {
     return ASZ_OK;
 }
 
-static bool read_key(fitsfile *file, const char *stem, int index, int type, void *value) {
+static bool read_key(fitsfile *file, const char *stem, int index, char value[FLEN_CARD]) {
     char key[FLEN_KEYWORD];
     (void)snprintf(key, sizeof key, "%s%.0d", stem, index);
-    return fits_read_key(file, type, key, value, NULL, &(int){0}) == 0;
+    return fits_read_key(file, TSTRING, key, value, NULL, &(int){0}) == 0;
 }
 
+/* CFITSIO keeps the decimal point of the first locale that it meets, and reads no fraction in another. */
 double asz_fits_number(fitsfile *file, const char *stem, int index, double otherwise) {
-    double number = 0;
-    return read_key(file, stem, index, TDOUBLE, &number) ? number : otherwise;
+    char text[ASZ_FITS_TEXT_BYTES], *end = NULL;
+    asz_fits_text(file, stem, index, text);
+    if (strcmp(text, "T") == 0 || strcmp(text, "F") == 0)
+        return text[0] == 'T';
+    char *fortran_exponent = strpbrk(text, "Dd");
+    if (fortran_exponent != NULL)
+        *fortran_exponent = 'E';
+    const double number = asz_decimal_strtod(text, &end);
+    return end != text && end[strspn(end, " ")] == '\0' && isfinite(number) ? number : otherwise;
 }
 
 void asz_fits_text(fitsfile *file, const char *stem, int index, char text[ASZ_FITS_TEXT_BYTES]) {
     char value[FLEN_CARD] = "";
-    const bool found = read_key(file, stem, index, TSTRING, value);
+    const bool found = read_key(file, stem, index, value);
     (void)snprintf(text, ASZ_FITS_TEXT_BYTES, "%.70s", found ? value + strspn(value, " ") : "");
 }
 

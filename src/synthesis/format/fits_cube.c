@@ -108,6 +108,9 @@ asz_status asz_fits_cube_read(const asz_fits_cube *cube, int64_t first_plane, in
     int status = 0, any_blank = 0;
     asz_fits_enter();
     const bool has_blanks = cube->integers || fits_is_compressed_image(cube->handle, &status);
+    /* CFITSIO's own reading of these depends on the locale. */
+    fits_set_bscale(cube->handle, asz_fits_number(cube->handle, "BSCALE", 0, 1),
+                    asz_fits_number(cube->handle, "BZERO", 0, 0), &status);
     fits_read_img_flt(cube->handle, 0, first_plane * plane + 1, count * plane, has_blanks ? NAN : 0, pixels,
                       &any_blank, &status);
     asz_fits_leave();

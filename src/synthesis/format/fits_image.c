@@ -81,9 +81,10 @@ static void put_date(header *self, double mjd) {
     const time_t seconds = (time_t)floor(milliseconds / 1000);
     struct tm date;
     (void)gmtime_r(&seconds, &date);
-    char text[FLEN_VALUE] = "";
-    fits_time2str(date.tm_year + 1900, date.tm_mon + 1, date.tm_mday, date.tm_hour, date.tm_min,
-                  date.tm_sec + (milliseconds / 1000 - (double)seconds), 3, text, &self->status);
+    char text[FLEN_VALUE];
+    const size_t length = strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%S", &date);
+    (void)snprintf(text + length, sizeof text - length, ".%03d",
+                   (int)(milliseconds - 1000 * (double)seconds));
     put_text(self, "DATE-OBS", text, NULL);
     put_number(self, "MJD-OBS", mjd, NULL);
     put_text(self, "TIMESYS", "UTC", NULL);

@@ -2,6 +2,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/decimal.h"
 #include "base/sizes.h"
 #include "synthesis/format/fits.h"
 
@@ -108,6 +109,8 @@ static double read_mjd(fitsfile *file) {
     double second = 0, mjd = 0;
     if (fits_str2time(text, &date.tm_year, &date.tm_mon, &date.tm_mday, &date.tm_hour, &date.tm_min, &second,
                       &(int){0}) == 0) {
+        const char *point = strchr(text, '.'); /* CFITSIO reads the fraction in the caller's locale */
+        second = point != NULL ? floor(second) + asz_decimal_strtod(point, NULL) : second;
         date.tm_year -= 1900;
         date.tm_mon--;
         mjd = ASZ_MJD_OF_1970 + ((double)timegm(&date) + second) / ASZ_DAY_SECONDS;
@@ -164,7 +167,7 @@ static void read_beam(fitsfile *file, asz_beam *beam) {
         for (int k = 0; k < ASZ_COUNT_OF(keys) && strncmp(card, "HISTORY AIPS", 12) == 0; k++) {
             const char *key = strstr(card, keys[k]);
             if (key != NULL && key[strlen(keys[k])] == '=')
-                *angles[k] = strtod(key + strlen(keys[k]) + 1, NULL);
+                *angles[k] = asz_decimal_strtod(key + strlen(keys[k]) + 1, NULL);
         }
     for (int k = 0; k < ASZ_COUNT_OF(keys); k++)
         *angles[k] =

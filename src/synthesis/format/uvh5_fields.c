@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "base/decimal.h"
 #include "synthesis/format/uvh5.h"
 
 enum { WORD_BYTES = 32, JSON_BYTES = 1 << 16, MOST_FIELDS = 1 << 20 };
@@ -54,7 +55,7 @@ static void json_word(const char *json, const char *key, char word[WORD_BYTES]) 
 static double json_number(const char *json, const char *key) {
     char word[WORD_BYTES], *end = NULL;
     json_word(json, key, word);
-    const double number = strtod(word, &end);
+    const double number = asz_decimal_strtod(word, &end);
     return end != word ? number : NAN;
 }
 
