@@ -26,6 +26,9 @@ int asz_cli_rawspec(int argc, char **argv);
 /* Stores an option's value and returns null, or returns what it needs instead of `text`. */
 typedef const char *asz_cli_reader(const char *text, void *target);
 
+/* What a reader returns if the value is not to blame. */
+extern const char asz_cli_needs_memory[];
+
 typedef struct {
     char letter;          /* or 0 */
     const char *name;     /* null ends a table */

@@ -11,8 +11,9 @@ static const char *read_fields(const char *text, void *target) {
     asz_cli_image_options *options = target;
     const bool all = options->job.selection.all_fields = strcasecmp(text, "all") == 0;
     options->fields.count = 0;
-    return all || asz_cli_read_integers(text, &options->fields) == NULL
-               ? NULL
+    const char *needed = all ? NULL : asz_cli_read_integers(text, &options->fields);
+    return needed == NULL || needed == asz_cli_needs_memory
+               ? needed
                : "all, or whole numbers with commas between them";
 }
 

@@ -20,7 +20,7 @@ static const char *read_override(const char *text, void *target) {
     if (sign == NULL || sign == text || sign[1] == '\0' || strpbrk(text, "\r\n") != NULL)
         return "NAME=VALUE on one line";
     if (asprintf(&longer, "%s%s\n", *lines != NULL ? *lines : "", text) < 0)
-        return "memory";
+        return asz_cli_needs_memory;
     free(*lines);
     *lines = longer;
     return NULL;

@@ -39,6 +39,8 @@ static int read_values(const asz_cli_option *option, const char *first, char *co
     if (count > 1 && length >= sizeof joined)
         return ASZ_CLI_MISUSE("the values of -%s are too long", option->name);
     const char *needed = option->read(count == 1 ? first : joined, option->target);
+    if (needed == asz_cli_needs_memory)
+        return ASZ_CLI_FAIL("no memory for the value of -%s", option->name);
     return needed == NULL ? ASZ_EXIT_OK
                           : ASZ_CLI_MISUSE("-%s needs %s, not '%s'", option->name, needed, joined);
 }
@@ -68,15 +70,16 @@ static int take_option(const asz_cli_vocabulary *vocabulary, char ***next) {
 
 int asz_cli_parse_words(const asz_cli_vocabulary *vocabulary, char **argv, int *operands) {
     bool ended = false;
-    for (char **next = argv + 1; *next != NULL;) {
+    int status = ASZ_EXIT_OK;
+    for (char **next = argv + 1; *next != NULL && status == ASZ_EXIT_OK;) {
         if (ended || **next != '-') {
             argv[++*operands] = *next++;
         } else if (strcmp(*next, "--") == 0) {
             ended = true;
             next++;
-        } else if (take_option(vocabulary, &next) != ASZ_EXIT_OK) {
-            return ASZ_EXIT_MISUSE;
+        } else {
+            status = take_option(vocabulary, &next);
         }
     }
-    return ASZ_EXIT_OK;
+    return status;
 }

@@ -119,6 +119,8 @@ static int take_option(const asz_cli_option *option, int code) {
     const char *needed = option->read(optarg, option->target);
     if (needed == NULL)
         return ASZ_EXIT_OK;
+    if (needed == asz_cli_needs_memory)
+        return ASZ_CLI_FAIL("no memory for the value of --%s", option->name);
     if (code < FIRST_LONG_CODE)
         return ASZ_CLI_MISUSE("-%c needs %s, not '%s'", code, needed, optarg);
     return ASZ_CLI_MISUSE("--%s needs %s, not '%s'", option->name, needed, optarg);
@@ -128,12 +130,14 @@ static int parse_with_getopt(const parser *self, const asz_cli_syntax *syntax, i
                              int *operands) {
     for (int code; (code = getopt_long(argc, argv, self->letters, self->names, NULL)) != -1;) {
         const asz_cli_option *option = option_with_code(self, code);
+        int status = ASZ_EXIT_OK;
         if (code == OPERAND)
             argv[++*operands] = optarg;
-        else if (option == NULL)
-            return refuse_option(self, syntax, argv[optind - 1]);
-        else if (take_option(option, code) != ASZ_EXIT_OK)
-            return ASZ_EXIT_MISUSE;
+        else
+            status =
+                option != NULL ? take_option(option, code) : refuse_option(self, syntax, argv[optind - 1]);
+        if (status != ASZ_EXIT_OK)
+            return status;
     }
     while (optind < argc)
         argv[++*operands] = argv[optind++];

@@ -11,8 +11,9 @@
 void asz_cli_spec_note_file(void *run, const char *path) {
     asz_cli_spec_run *self = run;
     asz_cli_ledger_add(&self->ledger, path);
-    if (self->news != NULL)
-        (void)fprintf(self->news, "f%zu %s", strlen(path), path);
+    /* A stream in memory tells of a failure only so. */
+    if (self->news != NULL && fprintf(self->news, "f%zu %s", strlen(path), path) < 0)
+        self->ledger.incomplete = true;
 }
 
 static const char *own_name(const char *name, size_t *length) {
@@ -105,9 +106,10 @@ static asz_status reduce_and_tell(asz_cli_spec_run *run, const char *name) {
     const int exit_status = asz_cli_spec_reduce_stem(run, name);
     run->news = NULL;
     for (int i = 0; news != NULL && i < run->options.request.product_count; i++)
-        (void)fprintf(news, "%s %" PRId64, i > 0 ? "" : (exit_status != ASZ_EXIT_OK ? "xr" : "r"),
-                      run->rows[i]);
-    const bool whole = news != NULL && fclose(news) == 0;
+        run->ledger.incomplete |=
+            fprintf(news, "%s %" PRId64, i > 0 ? "" : (exit_status != ASZ_EXIT_OK ? "xr" : "r"),
+                    run->rows[i]) < 0;
+    const bool whole = news != NULL && fclose(news) == 0 && own != NULL && !run->ledger.incomplete;
     run->ledger.incomplete |= !whole;
     asz_status status = asz_ranks_join_texts(asz_cli_ranks(), speaks && whole ? own : "", &all);
     if (status == ASZ_OK) {

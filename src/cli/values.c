@@ -129,33 +129,37 @@ const char *asz_cli_read_device(const char *text, void *target) {
     return NULL;
 }
 
-/* Returns the values, or null if `text` is not such a list. One that a script's loop built may end with a
- * comma. */
-static void *scan_list(const char *text, number_scanner *scan, size_t value_bytes, int *count) {
-    char *values = calloc(strlen(text) + 1, value_bytes);
-    for (*count = 0; values != NULL;) {
+const char asz_cli_needs_memory[] = "memory";
+
+/* A list that a script's loop built may end with a comma. */
+static bool scan_list(const char *text, number_scanner *scan, char *values, size_t value_bytes, int *count) {
+    for (*count = 0;;) {
         text = scan(text, values + (size_t)(*count)++ * value_bytes);
         if (text != NULL && (*text == '\0' || strcmp(text, ",") == 0))
-            return values;
+            return true;
         if (text == NULL || *text++ != ',')
-            break;
+            return false;
     }
-    free(values);
-    return NULL;
 }
 
 const char *asz_cli_read_integers(const char *text, void *target) {
     asz_cli_integers *list = target;
     free(list->values);
-    list->values = scan_list(text, scan_integer, sizeof *list->values, &list->count);
-    return list->values != NULL ? NULL : "whole numbers with commas between them";
+    if ((list->values = calloc(strlen(text) + 1, sizeof *list->values)) == NULL)
+        return asz_cli_needs_memory;
+    return scan_list(text, scan_integer, (char *)list->values, sizeof *list->values, &list->count)
+               ? NULL
+               : "whole numbers with commas between them";
 }
 
 const char *asz_cli_read_reals(const char *text, void *target) {
     asz_cli_reals *list = target;
     free(list->values);
-    list->values = scan_list(text, scan_real, sizeof *list->values, &list->count);
-    return list->values != NULL ? NULL : "numbers with commas between them";
+    if ((list->values = calloc(strlen(text) + 1, sizeof *list->values)) == NULL)
+        return asz_cli_needs_memory;
+    return scan_list(text, scan_real, (char *)list->values, sizeof *list->values, &list->count)
+               ? NULL
+               : "numbers with commas between them";
 }
 
 bool asz_cli_same_stem(const char *a, const char *b) {

@@ -87,10 +87,11 @@ static asz_status choose_state(asz_life_shelf *shelf, const asz_paths *found, co
     asz_failure misfit = {0};
     for (int64_t i = 0; i < found->count; i++) {
         asz_life_state saved;
-        const bool fits =
-            asz_failure_keep(&misfit, read_fitting(found->paths[i], search, &saved)) == ASZ_OK &&
-            !has_other_range(&saved, search);
+        const asz_status status = asz_failure_keep(&misfit, read_fitting(found->paths[i], search, &saved));
+        const bool fits = status == ASZ_OK && !has_other_range(&saved, search);
         asz_life_state_free(&saved);
+        if (status == ASZ_NO_MEMORY) /* it may be the one that was meant */
+            return status;
         if (!fits)
             continue;
         if (chosen != NULL)

@@ -26,6 +26,8 @@ static H5FD_t *open_handle(const char *name, unsigned flags, hid_t file_access, 
     handle *self = spool != NULL ? calloc(1, sizeof *self) : NULL;
     if (self != NULL)
         self->spool = *spool;
+    else if (spool != NULL)
+        asz_failure_keep(&(*spool)->failure, ASZ_FAIL(ASZ_NO_MEMORY, "no memory to open an .h5 file"));
     return (H5FD_t *)self;
 }
 

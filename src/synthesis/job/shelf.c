@@ -16,7 +16,7 @@ asz_status asz_shelf_open(asz_setting *setting, int64_t planes, asz_shelf *shelf
     void *memory =
         mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory == MAP_FAILED)
-        return ASZ_FAIL(ASZ_NO_MEMORY, "no room for %s of models", asz_amount_of(bytes).text);
+        return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for %s of models", asz_amount_of(bytes).text);
     (void)madvise(memory, (size_t)bytes, MADV_NOHUGEPAGE);
     shelf->pixels = memory;
     shelf->used = (uint8_t *)(shelf->pixels + pages * PAGE_PIXELS);
