@@ -138,9 +138,9 @@ static asz_status read_header(asz_mx_restart *self, header *head) {
     if (present < (int64_t)sizeof *head)
         return ASZ_FAIL(ASZ_BAD_INPUT, "%s is cut short, within its header", self->path);
     if (head->version != VERSION)
-        return ASZ_FAIL(ASZ_BAD_INPUT,
-                        "%s is of format version %" PRId64 ", and this program reads version %d", self->path,
-                        head->version, VERSION);
+        return ASZ_FAIL(
+            ASZ_BAD_INPUT, "%s is of format version %" PRId64 ", from %s anysize; this one reads version %d",
+            self->path, head->version, head->version > VERSION ? "a later" : "an earlier", VERSION);
     if (head->checksum != checksum_of(head) || head->step < 0)
         return fail_as_damaged(self);
     if (self->bytes != head->bytes)
