@@ -30,6 +30,8 @@ if(CMAKE_C_FLAGS MATCHES "-fsanitize")
   # The code of the other tests of ranks again.
   list(APPEND left_out ranks_hosts ranks_slabs_alone ranks_spec_conformance ranks_image_conformance
                        ranks_maxwell_conformance ranks_soup_conformance)
+  # No sanitizer starts under its cap on memory.
+  list(APPEND left_out faults_limits)
   # NAME_baseline and NAME_wide have the narrowest and the widest vectors. All other tests use the machine's own.
   foreach(isa avx2 avx512)
     list(APPEND left_out fft_cpu_engine_${isa} fft_cpu_executor_${isa} spec_cpu_driver_${isa})
@@ -40,6 +42,9 @@ if(CMAKE_C_FLAGS MATCHES "-fsanitize=thread")
   # It cannot see Open MPI's own synchronisation.
   list(APPEND left_out ranks_command ranks_image ranks_library ranks_maxwell ranks_slabs ranks_slabs_sim ranks_soup
                        ranks_spec ranks_tools_sim)
+  # Other tests start the same threads.
+  list(APPEND left_out faults_calls_sim faults_disks faults_locale_change faults_other_runs faults_surroundings_sim
+                       released)
   # What they test runs on one thread.
   list(APPEND left_out cli_plot_tables maxwell_formulas maxwell_language maxwell_plan maxwell_printed_sim)
   list(APPEND left_out compile_errors nvrtc fft_math fft_reference fft_sweep_cpu fft_far_places_cpu

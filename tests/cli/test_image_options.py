@@ -1,10 +1,8 @@
 """The command line of anysize image: each option's spelling, its unit, and that it reaches the job."""
 
-import os
 import re
 import shutil
 import subprocess
-from pathlib import Path
 
 import numpy as np
 from imaging import CELL, GRID, PROJECT, SAMPLES, SIDE, ImageTest, X, Y, image, simulate, skip_without_cfitsio
@@ -97,20 +95,6 @@ class Values(ImageTest):
         for typed in ["0.5", "0.5Jy", "500mJy", "5e5uJy"]:
             residual = self.made(f"-niter 1000 -abs-threshold {typed}", "residual")[1]
             self.assertTrue(0.44 < abs(residual).max() <= 0.5, typed)
-
-    def test_a_decimal_comma_changes_nothing(self):
-        Path("comma").write_text(
-            'LC_NUMERIC\ndecimal_point ","\nthousands_sep ""\ngrouping -1\nEND LC_NUMERIC\n'
-        )
-        subprocess.run("localedef -c -i ./comma ./xx_XX", shell=True, capture_output=True, check=False)
-        if not Path("xx_XX/LC_NUMERIC").exists():
-            self.skipTest("localedef cannot make a locale")
-        arguments = "-size 48 48 -scale 7.5asec -niter 5 -gain 0.25"
-        usual = self.run_job(arguments), simulate.read_image("wsclean-image.fits")[0]["CDELT2"]
-        said = self.run_job(
-            arguments, env=os.environ | {"LOCPATH": str(Path.cwd()), "LC_ALL": "", "LC_NUMERIC": "xx_XX"}
-        )
-        self.assertEqual((said, simulate.read_image("wsclean-image.fits")[0]["CDELT2"]), usual)
 
     def test_stokes_parameters(self):
         for typed, letters in [("iquv", "IQUV"), ("V,Q", "QV")]:

@@ -11,7 +11,8 @@
 pthread_mutex_t simgpu_lock = PTHREAD_MUTEX_INITIALIZER;
 asz_cu_result simgpu_fault;
 _Thread_local int simgpu_contexts_pushed;
-int simgpu_failures_injected;
+int simgpu_calls_counted, simgpu_failures_injected;
+bool simgpu_leaks_are_excused;
 
 static _Atomic pid_t process;
 static atomic_bool torn_down;
@@ -54,16 +55,25 @@ void simgpu_start_process(void) {
         simgpu_die("out of host memory");
 }
 
+static bool is_needed_to_tidy_up(const char *function) {
+    static const char *const verbs[] = {"PushCurrent", "Synchronize", "Free",   "Destroy",
+                                        "Unload",      "Unregister",  "Release"};
+    for (size_t i = 0; i < sizeof verbs / sizeof verbs[0]; i++)
+        if (strstr(function, verbs[i]) != NULL)
+            return true;
+    return false;
+}
+
 /* SIMGPU_FAIL=FUNCTION:N:ERROR. The count starts again whenever the variable changes. */
 static asz_cu_result injected_failure(const char *function) {
     static char counted_for[128];
-    static int64_t calls;
     const char *wish = getenv("SIMGPU_FAIL");
     if (wish == NULL)
         wish = "";
     if (strcmp(wish, counted_for) != 0) {
         (void)snprintf(counted_for, sizeof counted_for, "%s", wish);
-        calls = simgpu_failures_injected = 0;
+        simgpu_calls_counted = simgpu_failures_injected = 0;
+        simgpu_leaks_are_excused = false;
     }
     const size_t name_length = strcspn(wish, ":");
     if (wish[name_length] == '\0')
@@ -71,9 +81,10 @@ static asz_cu_result injected_failure(const char *function) {
     if (wish[0] != '*' && (strncmp(wish, function, name_length) != 0 || function[name_length] != '\0'))
         return 0;
     char *rest = NULL;
-    if (++calls != strtoll(wish + name_length + 1, &rest, 10) || *rest != ':')
+    if (++simgpu_calls_counted != strtoll(wish + name_length + 1, &rest, 10) || *rest != ':')
         return 0;
     simgpu_failures_injected++;
+    simgpu_leaks_are_excused = is_needed_to_tidy_up(function);
     return (asz_cu_result)strtoul(rest + 1, NULL, 10);
 }
 

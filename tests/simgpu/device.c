@@ -14,7 +14,7 @@ struct CUctx_st {
 enum { MOST_DEVICES = 16, MOST_PUSHED = 16 };
 
 static struct CUctx_st primaries[MOST_DEVICES];
-static int all_references;
+int simgpu_contexts_retained;
 static _Thread_local asz_cu_context pushed[MOST_PUSHED];
 
 int simgpu_current_device(void) {
@@ -160,7 +160,7 @@ asz_cu_result cuDevicePrimaryCtxRetain(asz_cu_context *context, int device) {
         simgpu_die("only %d devices are simulated", MOST_DEVICES);
     *context = &primaries[device];
     (*context)->references++;
-    all_references++;
+    simgpu_contexts_retained++;
     return 0;
 }
 
@@ -170,12 +170,12 @@ asz_cu_result cuDevicePrimaryCtxRelease_v2(int device) {
         simgpu_begin_call(__func__, SIMGPU_ANYWHERE);
     if (primaries[device].references-- == 0 || simgpu_contexts_pushed != 0)
         simgpu_die("the primary context was released without a reference, or while current");
-    if (--all_references > 0)
+    if (--simgpu_contexts_retained > 0)
         return 0;
     const int streams = simgpu_drop_streams();
     const int modules = simgpu_drop_modules();
     const int buffers = simgpu_drop_memory();
-    if (streams + modules + buffers > 0 && simgpu_fault == 0 && simgpu_failures_injected == 0)
+    if (streams + modules + buffers > 0 && simgpu_fault == 0 && !simgpu_leaks_are_excused)
         simgpu_die("leaked %d streams or events, %d modules and %d buffers", streams, modules, buffers);
     simgpu_fault = 0;
     return 0;

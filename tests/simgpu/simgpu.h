@@ -35,7 +35,8 @@ int64_t simgpu_knob(const char *variable, int64_t otherwise);
 extern pthread_mutex_t simgpu_lock;
 extern asz_cu_result simgpu_fault;
 extern _Thread_local int simgpu_contexts_pushed;
-extern int simgpu_failures_injected;
+extern int simgpu_calls_counted, simgpu_failures_injected; /* under the present SIMGPU_FAIL */
+extern bool simgpu_leaks_are_excused; /* by the failure of a call without which nothing can be freed */
 
 typedef enum { SIMGPU_ANYWHERE, SIMGPU_IN_CONTEXT, SIMGPU_LAUNCHING } simgpu_need;
 
@@ -54,6 +55,8 @@ void simgpu_start_process(void);
 asz_cu_result simgpu_take_launch_fault(void);
 
 /* device.c */
+
+extern int simgpu_contexts_retained;
 
 int simgpu_attribute(unsigned attribute);
 int simgpu_current_device(void);

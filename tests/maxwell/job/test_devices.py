@@ -1,4 +1,4 @@
-"""The GPU against the CPU, the choice between them, and a driver that fails."""
+"""The GPU against the CPU, and the choice between them."""
 
 import numpy as np
 from running import MaxwellTest
@@ -47,22 +47,3 @@ class Choice(MaxwellTest):
         self.assertEqual(self.refuses(antenna(2), "GPU", environment=none).results(), {})
         run = self.solve(antenna(10**5), "--dry-run --set Lsize=40", device="auto", environment=none)
         self.assertRegex(run.stdout, "device +CPU")
-
-
-class Faults(MaxwellTest):
-    def test_a_fault_leaves_only_true_results(self):
-        text = antenna(2, interval=1).replace("Lsize = 4", "Lsize = 2.5").replace("1 | -0.5", "0.5 | 0")
-        sound = self.solve(text).results()
-        failures, call = 0, 1
-        while (run := self.fresh().attempt(text, environment={"SIMGPU_FAIL": f"*:{call}:700"})).status != 0:
-            with self.subTest(call):
-                self.assertEqual(run.status, 1, run.stderr)
-                self.assertEqual(len(run.stderr.splitlines()), 1, run.stderr)
-                self.assertEqual(list(run.folder.glob("restart/*")), [])
-                for name, data in run.results().items():
-                    self.assertTrue(
-                        sound[name].startswith(data) if "td.general" in name else sound[name] == data
-                    )
-            failures, call = failures + 1, call + 7 + call // 4
-        self.assertGreater(failures, 5)
-        self.assertEqual(run.results(), sound)

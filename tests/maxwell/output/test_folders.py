@@ -1,11 +1,9 @@
 """Restarts, earlier results, and runs that cannot go on."""
 
-import os
 import resource
 import shutil
 import signal
 import subprocess
-import unittest
 
 from known import Grid
 from running import MaxwellTest, block
@@ -72,12 +70,6 @@ class Folders(MaxwellTest):
 
     def test_a_file_in_the_place_of_a_folder(self):
         self.refuses(Grid().input(), "Maxwell", "cannot make this folder", files={"Maxwell": ""})
-
-    @unittest.skipIf(os.geteuid() == 0, "root may write anywhere")
-    def test_a_read_only_folder(self):
-        run = self.fresh()
-        (run.folder / "Maxwell").mkdir(0o555)
-        self.refuses(Grid().input(), "Maxwell", "cannot write", within=run)
 
     def test_files_that_cannot_grow(self):
         def limit():
