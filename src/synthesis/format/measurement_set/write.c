@@ -16,6 +16,8 @@ typedef struct {
 } set_writer;
 
 static asz_status check(const set_writer *w, const char *message) {
+    if (message != NULL) /* casacore explains a short write with a stale errno */
+        ASZ_TRY(asz_set_draft_check_room(&w->draft));
     const asz_status status = asz_set_check(w->set, "write MODEL_DATA", message);
     return status == ASZ_BAD_INPUT ? ASZ_IO_ERROR : status;
 }
