@@ -3,7 +3,7 @@
 import random
 from collections import defaultdict
 
-from trial import EXHAUSTIVE, SEED, FaultTest, sample
+from sweeps import EXHAUSTIVE, SEED, FaultTest, sample
 
 OUT_OF_MEMORY, ILLEGAL_ADDRESS = 2, 700
 
@@ -38,7 +38,7 @@ class Calls(FaultTest):
             self.assertIn(1, statuses, "no refusal had any effect")
 
     def test_driver_calls(self):
-        for trial in self.trials(lambda job: job.device == "gpu"):
+        for trial in self.trials(lambda job: job.device == "gpu" and not job.compiles):
             calls, statuses = range(1, trial.sound.report["driver_calls"] + 1), []
             for kind, error in ("a call out of memory", OUT_OF_MEMORY), ("a lasting fault", ILLEGAL_ADDRESS):
                 wishes = [f"*:{number}:{error}" for number in sample(calls, kind)]

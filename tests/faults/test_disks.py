@@ -6,7 +6,7 @@ import resource
 import subprocess
 
 from results import read_folder
-from trial import FaultTest, sample
+from sweeps import FaultTest, sample
 
 PAGE = resource.getpagesize()
 # Without its capabilities, root obeys a folder's permissions.
@@ -62,6 +62,13 @@ class Disks(FaultTest):
                 cases = [("size", 0), ("nr_inodes", 0), *sample(cases, trial.job.name)]
                 statuses = self.sweep(trial, "a full disk", cases, self.run_with_room)
                 self.assertIn(1, statuses, "the disk was never too small")
+
+    def test_a_disk_that_fills_as_casacore_flushes(self):
+        """It would abort the process."""
+        for trial in self.trials(lambda job: "casacore" in job.options):
+            with own_disk(trial):
+                cases = [("size", pages) for pages in range(16, 64, 4)]
+                self.assertIn(1, self.sweep(trial, "a nearly full disk", cases, self.run_with_room))
 
     def assert_refused(self, trial, outcome, cause):
         self.assert_no_leak(outcome)

@@ -1,4 +1,4 @@
-"""Input past each limit in the README and the manuals is refused for that reason, in little memory and time."""
+"""Input past each limit of the README and the manuals is refused as such, in little memory and time."""
 
 import os
 import resource

@@ -20,6 +20,12 @@ static void write_one_pixel(const char *path) {
         "NAXIS2  =                    1",
         "BSCALE  =                 0.25",
         "BZERO   =                  0.5",
+        "CTYPE1  = 'RA---SIN'",
+        "CTYPE2  = 'DEC--SIN'",
+        "CRPIX1  =                    1",
+        "CRPIX2  =                    1",
+        "CRVAL1  =                 10.5",
+        "CRVAL2  =                 20.5",
         "CDELT1  =              -1.5D-3",
         "CDELT2  =               1.5E-3",
         "DATE-OBS= '2023-02-25T00:00:01.5'",
@@ -41,7 +47,8 @@ static void assert_read_right(const char *path) {
     const double expected[] = {1.25, 1.5e-3, 1.5e-3, 2.5e-3, 1.5};
     free(image.pixels);
     for (int i = 0; i < ASZ_COUNT_OF(found); i++)
-        assert_true(fabs(found[i] / expected[i] - 1) < 1e-5);
+        if (!(fabs(found[i] / expected[i] - 1) < 1e-5))
+            fail_msg("%g is read in place of %g", found[i], expected[i]);
 }
 
 static void an_image_reads_alike_after_the_locale_changes(void **state) {

@@ -4,7 +4,7 @@ import os
 import signal
 
 from results import differences, read_folder
-from trial import FaultTest, sample
+from sweeps import FaultTest, sample
 
 
 def moments(trial, salt):

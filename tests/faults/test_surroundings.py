@@ -5,7 +5,8 @@ import tempfile
 from pathlib import Path
 
 from results import differences
-from trial import FaultTest, Trial
+from sweeps import FaultTest
+from trial import Trial
 
 ODD_FOLDER = "données brutes/Ωμέγα 观测 [1] 100%s"
 COMMA = {"LOCPATH": os.environ["ANYSIZE_TEST_LOCALES"], "LC_ALL": "", "LC_NUMERIC": "comma"}
