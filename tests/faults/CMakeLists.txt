@@ -6,8 +6,8 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS rig/wrappers.c)
 file(STRINGS rig/wrappers.c wrapped REGEX "^WRAP")
 list(TRANSFORM wrapped REPLACE "^[^,]*, ([a-z0-9_]+),.*" "LINKER:--wrap=\\1")
 target_link_options(fault_rig PRIVATE LINKER:--wrap=main ${wrapped})
-# It is called before a sanitizer is ready.
-set_source_files_properties(rig/heap.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
+# It is called before a sanitizer is ready, and relies on tail calls.
+set_source_files_properties(rig/heap.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")
 
 set(built_with "")
 foreach(library hdf5 fits casacore)

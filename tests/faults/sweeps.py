@@ -73,7 +73,9 @@ class FaultTest(unittest.TestCase):
         outcome = trial.run(trial.job.resume)
         self.assertEqual(outcome.status, 0, outcome.said)
         wrong = differences(read_folder(trial.folder), trial.expected)
-        self.assertEqual([name for name in wrong if "previous" not in name], [], "after going on")
+        # A haul's name has its second, so a later run does not replace its partial file.
+        wrong = [name for name in wrong if not re.search(r"previous|^log\..*\.partial", name)]
+        self.assertEqual(wrong, [], "after going on")
         trial.recovered.append(found)
 
     def assert_right_or_clear_error(self, trial, outcome, cause):

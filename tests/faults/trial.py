@@ -112,12 +112,15 @@ class Trial:
         return name.endswith(".state")  # which shows its truth when the job goes on from it
 
     def lost(self, found):
-        """Earlier files that are neither kept, under any name, nor added to or replaced by a true one."""
+        """Earlier files that are neither kept, under any name, nor added to or replaced by a true one.
+
+        A saved search may go once its hauls are there.
+        """
         return [
             name
             for name, data in self.before.items()
             if data not in found.values()
             and not found.get(name, b"").startswith(data)
-            and not (name.endswith(".state") and name in found)
+            and not (name.endswith(".state") and (name in found or self.expected.keys() <= found.keys()))
             and not (name in found and agree(name, found[name], self.expected[name]))
         ]

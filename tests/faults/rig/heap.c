@@ -27,7 +27,7 @@ static _Atomic int64_t allocations;
 static const void *callers[MOST_LISTED];
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static int held_count;
+static atomic_int held_count;
 static struct {
     uintptr_t hidden; /* inverted, or LeakSanitizer would take it for a use */
     const void *caller;
@@ -69,7 +69,7 @@ void *rig_hold(void *block) {
 /* Gives the code that allocated the block, or null if that was not ours. */
 static const void *let_go(const void *block) {
     const void *caller = NULL;
-    if (block == NULL)
+    if (held_count == 0) /* as while a sanitizer starts, and cannot lock yet */
         return NULL;
     pthread_mutex_lock(&lock);
     for (int i = held_count - 1; i >= 0 && caller == NULL; i--)
@@ -83,10 +83,14 @@ static const void *let_go(const void *block) {
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 void *malloc(size_t bytes) {
+    if (rig_caller == NULL) /* a tail call, since LeakSanitizer knows the loader's blocks by their caller */
+        return BELOW(malloc)(bytes);
     return rig_refuses(rig_caller) ? NULL : rig_hold(BELOW(malloc)(bytes));
 }
 
 void *calloc(size_t count, size_t bytes) {
+    if (rig_caller == NULL)
+        return BELOW(calloc)(count, bytes);
     return rig_refuses(rig_caller) ? NULL : rig_hold(BELOW(calloc)(count, bytes));
 }
 
@@ -94,6 +98,8 @@ void *realloc(void *block, size_t bytes) {
     if (rig_refuses(rig_caller))
         return NULL;
     const void *caller = let_go(block);
+    if (caller == NULL && rig_caller == NULL)
+        return BELOW(realloc)(block, bytes);
     return hold_for(caller != NULL ? caller : rig_caller, BELOW(realloc)(block, bytes));
 }
 
