@@ -17,9 +17,9 @@ foreach(library hdf5 fits casacore)
   endif()
 endforeach()
 set(tests ${PROJECT_SOURCE_DIR}/tests)
-set(environment ANYSIZE_FAULT_RIG=$<TARGET_FILE:fault_rig> "ANYSIZE_TEST_BUILT_WITH=${built_with}"
-                PYTHONPATH=${tests}/cli:${tests}/maxwell:${tests}/maxwell/job:${tests}/synthesis:${tests}/synthesis/mapper
-                ${ASZ_SIMGPU_ENVIRONMENT} ${ASZ_OTHERS_LEAKS})
+set(for_jobs "ANYSIZE_TEST_BUILT_WITH=${built_with}"
+             PYTHONPATH=${tests}/cli:${tests}/maxwell:${tests}/maxwell/job:${tests}/synthesis:${tests}/synthesis/mapper)
+set(environment ANYSIZE_FAULT_RIG=$<TARGET_FILE:fault_rig> ${for_jobs} ${ASZ_SIMGPU_ENVIRONMENT} ${ASZ_OTHERS_LEAKS})
 set(unittest ${ASZ_H5PY_PYTHON} -m unittest)
 
 # A sanitizer makes each run and each kernel several times dearer, so it gets only each tool's usual job.
@@ -29,6 +29,7 @@ endif()
 
 get_directory_property(locales DIRECTORY ../spec/raw DEFINITION locales)
 asz_add_script_test(faults_calls_sim COMMAND ${unittest} test_calls ENVIRONMENT ${environment})
+asz_add_gpu_script_test(faults_card COMMAND ${unittest} -v test_card ENVIRONMENT ${for_jobs})
 asz_add_script_test(faults_disks COMMAND ./with-own-mounts ${unittest} test_disks ENVIRONMENT ${environment})
 asz_add_script_test(faults_limits COMMAND ${unittest} test_limits ENVIRONMENT ${environment})
 asz_add_script_test(faults_other_runs COMMAND ${unittest} test_other_runs ENVIRONMENT ${environment})
