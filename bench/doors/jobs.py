@@ -4,8 +4,9 @@ import argparse
 import subprocess
 from typing import NamedTuple
 
-import maxwell as scenes
 import numpy as np
+
+import maxwell as scenes
 import synthesis
 from synthesis import simulate
 
@@ -52,7 +53,9 @@ def gridder(place, random, size):
 def maxwell(place, random, size):
     side, steps = max(10, 2 * round(size ** (1 / 3) * random.uniform(38, 50))), random.integers(80, 120)
     path = place.folder / "inp"
-    path.write_text(f"{scenes.HEAD}{scenes.cube(side)}{scenes.VACUUM}TDPropagationTime = {steps}*TDTimeStep\n")
+    path.write_text(
+        f"{scenes.HEAD}{scenes.cube(side)}{scenes.VACUUM}TDPropagationTime = {steps}*TDTimeStep\n"
+    )
     return Job(f"{steps} steps of {side}³", [path], [path])
 
 

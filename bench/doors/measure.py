@@ -1,4 +1,4 @@
-"""Times each feature through the command, C and Python, on each device and at three sizes, into a JSON file."""
+"""Times each feature through the command, C and Python, on each device and at three sizes, as JSON."""
 
 import argparse
 import json
@@ -9,13 +9,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-sys.path.append(str(HERE.parent))
+sys.path.append(str(Path(__file__).resolve().parents[1]))
 
 import jobs
 import numpy as np
+
 from synthesis import MEASURE
 
+HERE = Path(__file__).resolve().parent
 SIZES = {"tiny": 0.003, "usual": 1, "ten times": 10}
 
 
@@ -23,7 +24,9 @@ def run(command, folder):
     """The seconds, which a door reports and the command does not, and the peak memory."""
     with tempfile.TemporaryDirectory(dir=folder) as work:
         words = [sys.executable, "-S", "-c", MEASURE, *map(str, command)]
-        done = subprocess.run(words, cwd=work, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+        done = subprocess.run(
+            words, cwd=work, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
+        )
     if done.returncode != 0:
         sys.exit(f"{command} failed:\n{done.stderr}")
     seconds, mebibytes = map(float, done.stdout.split())
@@ -31,7 +34,11 @@ def run(command, folder):
 
 
 def commands(options, feature, job, device):
-    doors = {"command": [options.anysize, feature, "--quiet", "--device", device, *job.command]} if job.command else {}
+    doors = (
+        {"command": [options.anysize, feature, "--quiet", "--device", device, *job.command]}
+        if job.command
+        else {}
+    )
     return doors | {
         "C": [options.bin / "bench_door", feature, device, *job.words],
         "Python": [options.python, "-P", HERE / "door.py", feature, device, *job.words],
@@ -70,7 +77,10 @@ def main():
     found = subprocess.run([options.anysize, "devices"], capture_output=True, text=True, check=False).stdout
     gpu = re.search(r"^gpu:0 +([^,\n]*).*\n *nvrtc ", found, re.M)
     options.devices = ["cpu", "gpu", "auto"] if gpu else ["cpu", "auto"]
-    timings = {"machine": f"{options.threads} cores, {gpu[1] if gpu else 'no GPU'}, seed {options.seed}.", "rows": []}
+    timings = {
+        "machine": f"{options.threads} cores, {gpu[1] if gpu else 'no GPU'}, seed {options.seed}.",
+        "rows": [],
+    }
     for feature in options.only:
         for size, multiple in SIZES.items():
             with tempfile.TemporaryDirectory(dir=options.scratch.resolve()) as folder:

@@ -9,7 +9,8 @@ import matplotlib.pyplot as plt
 
 HEAD = """# Speed through each interface
 
-`bench/run doors` wrote this page and its chart. [The method](speed.md#through-each-interface) is with the other figures.
+`bench/run doors` wrote this page and its chart. [The method](speed.md#through-each-interface)
+is with the other figures.
 
 {machine}
 
@@ -39,7 +40,9 @@ def draw(rows, path):
             for device in line[0]["seconds"] if line else ():
                 points = [row["size"] for row in line], [row["seconds"][device] for row in line]
                 style = {"color": COLOURS[device], "marker": marker, "lw": 1, "ms": 4}
-                panel.semilogy(*points, label=f"{door}, {device}", ls="--" if device == "auto" else "-", **style)
+                panel.semilogy(
+                    *points, label=f"{door}, {device}", ls="--" if device == "auto" else "-", **style
+                )
         panel.set(title=feature, ylabel="seconds")
     panels.flat[0].legend(fontsize=7, ncols=3, columnspacing=0.8)
     figure.savefig(path, dpi=90)

@@ -57,7 +57,13 @@ def reduce_recording(
     context: Context, recording: Recording, request: _Fields, listener: Listener, /
 ) -> None: ...
 def reduce_blocks(
-    context: Context, input: _Fields, blocks: Iterator[object], request: _Fields, expected: int, listener: Listener, /
+    context: Context,
+    input: _Fields,
+    blocks: Iterator[object],
+    request: _Fields,
+    expected: int,
+    listener: Listener,
+    /,
 ) -> None: ...
 def write_files(
     context: Context, recording: Recording, request: _Fields, options: _Fields, listener: Listener, /

@@ -17,8 +17,12 @@ import simulate
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["ANYSIZE_PROGRAM"]).parents[1]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "examples/README.md"]
-PROGRAMS = r"anysize|rawspec|build/\S+|mpirun|cc|cat|zcat|make|cmake|cpack|pip|python|apt|sudo|ldconfig|\./\S+"
-COMMAND = re.compile(rf"^(?:    (?:\$ )?|(?<=```sh\n))((?:\w+=\S+ )*(?:{PROGRAMS})(?: (?:.*\\\n)*.*)?)$", re.MULTILINE)
+PROGRAMS = (
+    r"anysize|rawspec|build/\S+|mpirun|cc|cat|zcat|make|cmake|cpack|pip|python|apt|sudo|ldconfig|\./\S+"
+)
+COMMAND = re.compile(
+    rf"^(?:    (?:\$ )?|(?<=```sh\n))((?:\w+=\S+ )*(?:{PROGRAMS})(?: (?:.*\\\n)*.*)?)$", re.MULTILINE
+)
 
 # What builds or installs the project is too slow for this test.
 ELSEWHERE = {
@@ -45,7 +49,8 @@ SMALLER = {
 RESULTS = [
     "anysize spec -f 1024 -t 16 -d out scan",
     "anysize image -size 64 64 -name m87 mojave.uvfits",
-    "anysize maxwell examples/maxwell/double_slit.inp --set TDPropagationTime=50*TDTimeStep --set MaxwellOutputInterval=50",
+    "anysize maxwell examples/maxwell/double_slit.inp --set TDPropagationTime=50*TDTimeStep"
+    " --set MaxwellOutputInterval=50",
     "anysize soup -n 100 -o haul.txt",
 ]
 ENDLESS = "-i 0", "--resume"
@@ -55,7 +60,13 @@ def run(command, folder, **options):
     environment = os.environ | {"PATH": f"{BUILD}/bin:{os.environ['PATH']}", "ANYSIZE": str(ROOT)}
     words = ["bash", "-o", "pipefail", "-c", command]
     return subprocess.Popen(
-        words, cwd=folder, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, **options
+        words,
+        cwd=folder,
+        env=environment,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+        **options,
     )
 
 
@@ -115,7 +126,9 @@ class Commands(unittest.TestCase):
         if source := re.match(r"cc (\w+\.c) ", command):
             programs = re.findall(r"^```c\n(.*?)^```$", text[: found.start()], re.MULTILINE | re.DOTALL)
             (folder / source[1]).write_text(programs[-1])
-        for pattern, replacement in (SMALLER | {"receiver:4000": f"127.0.0.1:{port}", r"STEM\.\.\.": "STEM"}).items():
+        for pattern, replacement in (
+            SMALLER | {"receiver:4000": f"127.0.0.1:{port}", r"STEM\.\.\.": "STEM"}
+        ).items():
             command = re.sub(pattern, replacement, command)
         (self.interrupt if command.endswith(ENDLESS) else self.succeed)(command, folder)
 

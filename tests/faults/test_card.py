@@ -1,4 +1,4 @@
-"""What only a real GPU can show: NVIDIA's checks of the kernels, and a card that another process has filled."""
+"""What only a real GPU can show: NVIDIA's checks of the kernels, and a card that is nearly full."""
 
 import contextlib
 import ctypes
@@ -35,9 +35,18 @@ def large_box():
 # With the kernels that the sweeps' jobs are too small for.
 CHECKED = [
     *(job for job in jobs.JOBS if job.device == "gpu" and not (job.piped or job.compiles or job.needs)),
-    Job("spec_lengths", f"{SPEC} -f 1024,5240,5242,65536,32771 -t 2,2,2,1,1 {{inputs}}/scan", recording(1, 1)),
-    Job("image_scales", f"{jobs.CLEAN} -multiscale -auto-mask 3 {{inputs}}/sky.uvfits", jobs.observation, **jobs.FITS),
-    Job("image_fine", f"{IMAGE} -wgridder-accuracy 1e-6 {{inputs}}/sky.uvfits", jobs.observation, **jobs.FITS),
+    Job(
+        "spec_lengths", f"{SPEC} -f 1024,5240,5242,65536,32771 -t 2,2,2,1,1 {{inputs}}/scan", recording(1, 1)
+    ),
+    Job(
+        "image_scales",
+        f"{jobs.CLEAN} -multiscale -auto-mask 3 {{inputs}}/sky.uvfits",
+        jobs.observation,
+        **jobs.FITS,
+    ),
+    Job(
+        "image_fine", f"{IMAGE} -wgridder-accuracy 1e-6 {{inputs}}/sky.uvfits", jobs.observation, **jobs.FITS
+    ),
     Job("soup_many", "soup -s test -n 40 -o {results}/haul"),
 ]
 # Each would take more than is left.
@@ -60,7 +69,11 @@ def filled_card():
     cuda, context = ctypes.CDLL("libcuda.so.1"), ctypes.c_void_p()
     free, total, memory = ctypes.c_size_t(), ctypes.c_size_t(), ctypes.c_void_p()
     assert cuda.cuInit(0) == cuda.cuDevicePrimaryCtxRetain(ctypes.byref(context), 0) == 0
-    assert cuda.cuCtxPushCurrent_v2(context) == cuda.cuMemGetInfo_v2(ctypes.byref(free), ctypes.byref(total)) == 0
+    assert (
+        cuda.cuCtxPushCurrent_v2(context)
+        == cuda.cuMemGetInfo_v2(ctypes.byref(free), ctypes.byref(total))
+        == 0
+    )
     assert cuda.cuMemAlloc_v2(ctypes.byref(memory), ctypes.c_size_t(free.value - LEFT_BYTES)) == 0
     try:
         yield
@@ -92,7 +105,10 @@ class Card(unittest.TestCase):
         for job in CHECKED:
             with self.subTest(job.name):
                 inputs = self.prepare(job)
-                launchers = (["compute-sanitizer", "--error-exitcode", "9", "--tool", tool] for tool in ("memcheck", "racecheck"))
+                launchers = (
+                    ["compute-sanitizer", "--error-exitcode", "9", "--tool", tool]
+                    for tool in ("memcheck", "racecheck")
+                )
                 self.assertEqual(differences(*(self.results(job, inputs, each) for each in launchers)), [])
 
     def test_a_nearly_full_card_changes_no_result(self):

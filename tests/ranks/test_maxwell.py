@@ -65,7 +65,14 @@ class Cuts(MaxwellTest):
     def test_halos_are_sent_where_memory_cannot_be_shared(self):
         limits = {
             "few addresses": ["prlimit", f"--as={2**50}"],
-            "small segments": ["unshare", "--ipc", "sh", "-c", 'echo 4096 >/proc/sys/kernel/shmmax && exec "$@"', "sh"],
+            "small segments": [
+                "unshare",
+                "--ipc",
+                "sh",
+                "-c",
+                'echo 4096 >/proc/sys/kernel/shmmax && exec "$@"',
+                "sh",
+            ],
         }
         for name, limit in limits.items():
             with self.subTest(name):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from .. import _contexts, _native
 from .._listener import Listener
-from .._options import chosen, positive
+from .._options import chosen
 from ._keywords import Imaging, Mapped, Name, Request, Selection, text
 from ._results import (
     Beam,

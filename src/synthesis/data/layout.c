@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/sizes.h"
 #include "gpu/context.h"
 #include "synthesis/data/scan.h"
@@ -52,11 +53,6 @@ typedef struct {
     asz_track *track;
 } row_survey;
 
-static uint64_t mix(uint64_t hash, uint64_t word) {
-    hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
-    return hash ^ hash >> 29;
-}
-
 static asz_status add_to_fingerprint(void *user, const asz_vis_rows *rows, pthread_mutex_t *lock) {
     row_survey *survey = user;
     uint8_t chosen[ASZ_SCAN_ROWS];
@@ -65,8 +61,9 @@ static asz_status add_to_fingerprint(void *user, const asz_vis_rows *rows, pthre
     for (int64_t row = 0; row < rows->rows; row++) {
         uint64_t words[3];
         memcpy(words, rows->uvw + 3 * row, sizeof words);
-        hash = mix(hash, 2 * chosen[row] + (rows->stations[2 * row] == rows->stations[2 * row + 1]));
-        hash = mix(mix(mix(hash, words[0]), words[1]), words[2]);
+        hash =
+            asz_hash_word(hash, 2 * chosen[row] + (rows->stations[2 * row] == rows->stations[2 * row + 1]));
+        hash = asz_hash_word(asz_hash_word(asz_hash_word(hash, words[0]), words[1]), words[2]);
     }
     pthread_mutex_lock(lock);
     survey->fingerprint += hash;
