@@ -95,6 +95,8 @@ def host_context(now: Settings, workers: int) -> "Context":
 
 
 class CacheInfo(NamedTuple):
+    """What the plan caches hold, and how they have fared."""
+
     plans: int
     bytes: int
     hits: int

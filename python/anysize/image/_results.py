@@ -14,12 +14,16 @@ End = Literal["not cleaned", "threshold", "niter", "nmiter", "negative", "diverg
 
 
 class Beam(NamedTuple):
+    """The Gaussian restoring beam."""
+
     major: float  # full widths at half maximum
     minor: float
     angle: float  # from north through east
 
 
 class Samples(NamedTuple):
+    """How many samples were selected, and what became of them."""
+
     selected: int  # the sum of the others
     used: int
     flagged: int
@@ -28,6 +32,8 @@ class Samples(NamedTuple):
 
 
 class JobProgress(NamedTuple):
+    """How far an imaging job has come."""
+
     stage: Stage
     done: float  # of the stage, from 0 to 1
     cycle: int
@@ -38,6 +44,8 @@ class JobProgress(NamedTuple):
 
 @dataclass(frozen=True)
 class JobSummary:
+    """What an imaging job did, and how it ended."""
+
     samples: Samples
     beam: Beam | None
     end: End
@@ -55,6 +63,8 @@ class JobSummary:
 
 @dataclass(frozen=True, eq=False)
 class SkyImage:
+    """One plane of an image, with its place on the sky and in frequency."""
+
     pixels: NDArray[np.float32] = field(repr=False)  # [y, x], with east at low x and north at high y
     stokes: str
     beam: Beam | None
@@ -105,6 +115,8 @@ class SkyImage:
 
 @dataclass(frozen=True, eq=False)
 class Synthesis:
+    """The images that a job kept, and the files that it wrote."""
+
     images: dict[tuple[Kind, int | None, str], SkyImage] = field(repr=False)  # None is all channels combined
     summary: JobSummary
     files: list[Path]
@@ -127,18 +139,22 @@ class Synthesis:
 
     @property
     def dirty(self) -> SkyImage:
+        """The image before cleaning, as `get` gives it by default."""
         return self.get("dirty")
 
     @property
     def psf(self) -> SkyImage:
+        """The point spread function, as `get` gives it by default."""
         return self.get("psf")
 
     @property
     def model(self) -> SkyImage:
+        """The cleaner's components, as `get` gives them by default."""
         return self.get("model")
 
     @property
     def residual(self) -> SkyImage:
+        """What cleaning has left, as `get` gives it by default."""
         return self.get("residual")
 
     @property
@@ -149,6 +165,8 @@ class Synthesis:
 
 @dataclass(frozen=True)
 class Description:
+    """What a file of visibilities holds."""
+
     format: str
     telescope: str
     source: str

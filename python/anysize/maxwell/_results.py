@@ -58,6 +58,8 @@ class Facts:
 
 
 class Progress(NamedTuple):
+    """The step that a run has reached."""
+
     step: int
     last_step: int
     time: float
@@ -67,6 +69,8 @@ class Progress(NamedTuple):
 
 @dataclass(frozen=True)
 class Summary:
+    """What a run did, and how it ended."""
+
     facts: Facts
     folder: Path  # of the Maxwell system's results
     first_step: int  # above 0 if the run went on from a restart file
@@ -90,11 +94,14 @@ class Series:
 
     @property
     def energy(self) -> Reals:
+        """Electric and magnetic together."""
         return self.electric_energy + self.magnetic_energy
 
 
 @dataclass(frozen=True, eq=False)
 class Monitor:
+    """Where a monitor gathers spectra, and at which frequencies."""
+
     index: int
     of_flux: bool  # and otherwise of fields
     box: Box
@@ -102,6 +109,8 @@ class Monitor:
 
 
 class Flux(NamedTuple):
+    """A flux monitor's spectrum."""
+
     frequencies: Reals
     flux: Reals  # energy for each unit of angular frequency
     incident: Reals  # the same of the incident waves, for each unit of area

@@ -100,11 +100,13 @@ class Solver:
 
     @property
     def step(self) -> int:
+        """The number of the step that the field has reached."""
         with self._turn() as handle:
             return _native.maxwell_step(handle)
 
     @property
     def time(self) -> float:
+        """The time of the present step, in atomic units."""
         return self.step * self.facts.time_step
 
     def mesh(self) -> tuple[Reals, ...]:
@@ -170,6 +172,7 @@ class Solver:
         return fields[:3], fields[3:]
 
     def save(self, path: Name) -> None:
+        """Writes a restart file, as a run does."""
         with self._turn() as handle:
             _native.save_maxwell(handle, os.fsencode(path))
 

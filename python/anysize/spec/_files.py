@@ -72,6 +72,8 @@ def read(path: Name, *, rows: Selection = None, channels: Selection = None) -> S
 
 
 class Tone(NamedTuple):
+    """A narrow signal for `simulate` to add to the noise."""
+
     frequency: float  # MHz, at the first sample
     drift: float = 0  # Hz a second
     strength: float = 1  # its amplitude over the rms of a coarse channel's noise
