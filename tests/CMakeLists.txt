@@ -101,6 +101,7 @@ endif()
 add_subdirectory(faults)
 add_subdirectory(released)
 add_subdirectory(docs)
+add_subdirectory(layout)
 add_subdirectory(rawspec)
 add_subdirectory(examples)
 

@@ -69,3 +69,8 @@ asz_status asz_text_take(asz_text *text, char **written) {
 asz_status asz_text_close(asz_text *text, const char **written) {
     return asz_text_take(text, (char **)written);
 }
+
+const char *asz_text_skip_mark(const char *text) {
+    static const char mark[] = "\xef\xbb\xbf";
+    return strncmp(text, mark, strlen(mark)) == 0 ? text + strlen(mark) : text;
+}

@@ -21,4 +21,7 @@ void asz_text_define(asz_text *text, const char *name, int64_t value);
 asz_status asz_text_take(asz_text *text, char **written);
 asz_status asz_text_close(asz_text *text, const char **written);
 
+/* Some editors begin a file with UTF-8's byte order mark, which NVRTC refuses. */
+const char *asz_text_skip_mark(const char *text);
+
 #endif

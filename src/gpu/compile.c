@@ -40,11 +40,6 @@ static bool has_header(const recipe *plan, const char *name) {
     return false;
 }
 
-const char *asz_compile_skip_mark(const char *text) {
-    static const char mark[] = "\xef\xbb\xbf";
-    return strncmp(text, mark, strlen(mark)) == 0 ? text + strlen(mark) : text;
-}
-
 static asz_status add_headers(recipe *plan, const asz_header *list) {
     for (; list != NULL && list->name != NULL; list++) {
         if (has_header(plan, list->name))
@@ -52,7 +47,7 @@ static asz_status add_headers(recipe *plan, const asz_header *list) {
         if (plan->header_count == MOST_HEADERS)
             return ASZ_FAIL(ASZ_BAD_ARGUMENT, "a kernel may have %d headers at most", MOST_HEADERS);
         plan->header_names[plan->header_count] = list->name;
-        plan->header_texts[plan->header_count++] = asz_compile_skip_mark(list->text);
+        plan->header_texts[plan->header_count++] = asz_text_skip_mark(list->text);
     }
     return ASZ_OK;
 }

@@ -32,9 +32,6 @@ asz_status asz_compile(const asz_compiler *compiler, const asz_kernel_source *so
 /* Of a kernel or a constant, which is what `kind` says. */
 asz_status asz_compile_check_name(const char *kind, const char *name);
 
-/* Some editors begin a file with UTF-8's byte order mark, which NVRTC refuses. */
-const char *asz_compile_skip_mark(const char *text);
-
 /* Sets the thread's message to the log's first error: its file and line, its cause and the source line. */
 void asz_compile_explain(const char *log);
 

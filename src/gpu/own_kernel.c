@@ -35,9 +35,9 @@ static void write_text(asz_text *text, const asz_kernel_options *options) {
     for (const asz_kernel_constant *each = options->constants; each != NULL && each->name != NULL; each++)
         write_constant(text, *each);
     if (options->declarations != NULL)
-        asz_text_add(text, "#line 1 \"declarations\"\n%s\n", asz_compile_skip_mark(options->declarations));
+        asz_text_add(text, "#line 1 \"declarations\"\n%s\n", asz_text_skip_mark(options->declarations));
     asz_text_add(text, "#line 1 \"text\"\n%s\n#line 1 \"after the text\"\n",
-                 asz_compile_skip_mark(options->text));
+                 asz_text_skip_mark(options->text));
     asz_text_add(text,
                  "/* the text must define the kernel %s, and close its braces */ "
                  "__device__ char asz_args_size[sizeof(asz_args_of_%s)];\n",

@@ -6,7 +6,6 @@
 #include "base/sizes.h"
 #include "base/text.h"
 #include "fft/gpu/lines.h"
-#include "gpu/compile.h"
 
 enum { LINE_BYTES = 128 };
 
@@ -75,13 +74,13 @@ static void forget_macros(asz_text *text, const char *lines) {
 static void write_callers_step(asz_text *text, const char *end, const asz_fft_step *step) {
     const bool has_members = step != NULL && step->members != NULL;
     asz_text_add(text, "typedef struct\n#line 1 \"%s step's members\"\n%s\nasz_%s_args;\n", end,
-                 has_members ? asz_compile_skip_mark(step->members) : "{ char nothing; }", end);
+                 has_members ? asz_text_skip_mark(step->members) : "{ char nothing; }", end);
     asz_text_add(text,
                  "#line 1 \"%s step's args_bytes\"\n"
                  "ASZ_STATIC_ASSERT(sizeof(asz_%s_args) == %zu && __alignof__(asz_%s_args) <= 8,"
                  " \"the members must have the stated size, and an alignment of at most 8\");\n",
                  end, end, has_members ? step->args_bytes : 1, end);
-    const char *lines = step != NULL ? asz_compile_skip_mark(step->text) : "";
+    const char *lines = step != NULL ? asz_text_skip_mark(step->text) : "";
     asz_text_add(text,
                  "ASZ_INLINE asz_complex asz_callers_%s(asz_scalar re, asz_scalar im, const int64_t index,\n"
                  "    const int64_t batch, const asz_%s_args args) {{\n"
@@ -101,7 +100,7 @@ static void explain_end(const char *end, const asz_fft_step *step) {
         return;
     const char *last = "";
     int last_number = 1, number = 1;
-    for (const char *line = asz_compile_skip_mark(step->text); *line != '\0'; number++) {
+    for (const char *line = asz_text_skip_mark(step->text); *line != '\0'; number++) {
         line += strspn(line, " \t\r");
         if (*line != '\n' && *line != '\0')
             last = line, last_number = number;
