@@ -102,6 +102,7 @@ add_subdirectory(faults)
 add_subdirectory(released)
 add_subdirectory(docs)
 add_subdirectory(layout)
+add_subdirectory(contributing)
 add_subdirectory(rawspec)
 add_subdirectory(examples)
 
