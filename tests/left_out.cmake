@@ -6,7 +6,7 @@ if(CMAKE_C_FLAGS MATCHES "-fsanitize")
   # It adds only stores that no sanitizer sees.
   list(APPEND left_out image_cpu_planes_large)
   # Their work is NVRTC's.
-  list(APPEND left_out fft_cufft_compile fft_steps_text_nvrtc image_gpu_compile kept_kernels spec_gpu_compile)
+  list(APPEND left_out cards_sample fft_cufft_compile fft_steps_text_nvrtc image_gpu_compile kept_kernels spec_gpu_compile)
   # The kernel of fft_gpu_engine_sim, fft_properties_sim and fft_steps_sim again, at other lengths.
   list(APPEND left_out fft_reports_sim fft_reports_large_sim fft_sweep_sim)
   # The kernels and the driver of image_properties_sim again.

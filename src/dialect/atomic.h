@@ -34,15 +34,15 @@ ASZ_INLINE void asz_atomic_set_bits(uint32_t *word, uint32_t bits) {
 
 // NOLINTNEXTLINE(readability-non-const-parameter): the exchange writes it
 ASZ_INLINE void asz_atomic_add_real(asz_real *sum, asz_real value) {
-#if !defined(__CUDACC_RTC__)
-    for (asz_real seen = 0, next = value;
-         !__atomic_compare_exchange(sum, &seen, &next, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);)
-        next = seen + value;
-#elif defined(ASZ_DOUBLE) && __CUDA_ARCH__ < 600
+#if defined(ASZ_DOUBLE) && defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600
     for (uint64_t seen = 0, expected = 1; seen != expected;) {
         expected = seen;
         seen = atomicCAS((uint64_t *)sum, seen, __double_as_longlong(__longlong_as_double(seen) + value));
     }
+#elif !defined(__CUDACC_RTC__)
+    for (asz_real seen = 0, next = value;
+         !__atomic_compare_exchange(sum, &seen, &next, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);)
+        next = seen + value;
 #else
     atomicAdd(sum, value);
 #endif

@@ -42,10 +42,6 @@ add_test(NAME own_kernels_checked_sim COMMAND ${check} -- $<TARGET_FILE:test_own
 set_tests_properties(own_kernels_checked_sim PROPERTIES ENVIRONMENT "${ASZ_SIMGPU_ENVIRONMENT};ANYSIZE_CHECK=1")
 asz_keep_kernels(own_kernels_checked_sim)
 
-asz_add_test_program(kept_kernels test_kept_kernels.c)
-add_test(NAME kept_kernels COMMAND test_kept_kernels ${ASZ_KEPT_KERNELS})
-set_tests_properties(kept_kernels PROPERTIES SKIP_RETURN_CODE 77 FIXTURES_REQUIRED kept_kernels)
-
 # The header alone, and its macros, in the oldest C and C++ that it serves.
 set(alone -fsyntax-only -pedantic-errors -Wall -Wextra -Werror -I${PROJECT_SOURCE_DIR}/include
           ${CMAKE_CURRENT_SOURCE_DIR}/header_alone.c)

@@ -264,7 +264,9 @@ static void a_graph_captures_a_run(void **state) {
     asz_fft_close(one.plan);
 }
 
-int main(void) {
+int main(int count, char **arguments) {
+    if (count > 1)
+        cmocka_set_test_filter(arguments[1]);
     context = asz_test_open_gpu(NULL);
     if (asz_cufft_load() != ASZ_OK) {
         printf("skipped: %s\n", asz_error_message());

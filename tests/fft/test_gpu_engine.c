@@ -157,7 +157,9 @@ static void chirps_within_a_tile(void **state) {
 static void convolves_by_raders_method(void **state) {
     check_with(*state, (batch){257, ASZ_IFFT, .lines = 20}, uses_rader);
     check_with(*state, (batch){5240, .bias.levels = 1}, uses_rader);
-    check_with(*state, (batch){5999, .columns = true, .bias.levels = 1}, pads_rader);
+    /* An old card's block cannot hold it. */
+    if (asz_gpu_limits_of(asz_context_gpu(*state))->shared_bytes_per_block > 48 << 10)
+        check_with(*state, (batch){5999, .columns = true, .bias.levels = 1}, pads_rader);
     check_with(*state, (batch){INT64_C(6) * 257, .double_precision = true, .bias.levels = 2},
                twists_after_rader);
     check_with(*state, (batch){INT64_C(6) * 257, ASZ_RFFT, .bias.levels = 2}, mirrors_after_rader);

@@ -28,3 +28,9 @@ add_test(NAME devices_missing_sim COMMAND anysize devices)
 set_tests_properties(devices_missing_sim PROPERTIES ENVIRONMENT "${ASZ_SIMGPU_ENVIRONMENT};SIMGPU_DRIVER=10020"
                      PASS_REGULAR_EXPRESSION "gpu:0 .*not usable: no NVRTC.*install")
 target_link_libraries(test_warp_words PRIVATE anysize_soup)
+
+asz_add_test_program(kept_kernels test_kept_kernels.c kept.c)
+add_test(NAME kept_kernels COMMAND test_kept_kernels ${ASZ_KEPT_KERNELS})
+set_tests_properties(kept_kernels PROPERTIES SKIP_RETURN_CODE 77 FIXTURES_REQUIRED kept_kernels)
+
+add_subdirectory(cards)

@@ -25,6 +25,22 @@
 #define atomicCAS __sync_val_compare_and_swap
 #define atomicExch(address, value) __atomic_exchange_n(address, value, __ATOMIC_SEQ_CST)
 
+// NOLINTBEGIN(bugprone-reserved-identifier): CUDA's names
+typedef union {
+    double real;
+    long long bits;
+} simgpu_double;
+#define __double_as_longlong(value) ((simgpu_double){.real = (value)}.bits)
+#define __longlong_as_double(value) ((simgpu_double){.bits = (long long)(value)}.real)
+// NOLINTEND(bugprone-reserved-identifier)
+
+/* The plain twin would otherwise hide that a card lacks the instruction. */
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
+__attribute__((error("this architecture has no such tensor cores"))) void
+simgpu_lacking_product(simgpu_tensor_lane *own);
+#define simgpu_tensor_product simgpu_lacking_product
+#endif
+
 /* This comes after the text. */
 #define SIMGPU_EXPORT(name) SIMGPU_EXPORT_EXPANDED(name)
 #define SIMGPU_EXPORT_EXPANDED(name)                                                                         \

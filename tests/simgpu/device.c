@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cards.h"
 #include "simgpu.h"
 
 struct CUctx_st {
@@ -21,21 +22,6 @@ int simgpu_current_device(void) {
     return (int)(pushed[simgpu_contexts_pushed - 1] - primaries);
 }
 
-typedef struct {
-    int architecture, shared_kib_per_block, shared_kib_per_multiprocessor, threads, blocks;
-} generation;
-
-static const generation *present_generation(void) {
-    static const generation newest_first[] = {
-        {90, 227, 228, 2048, 32}, {86, 99, 100, 1536, 16}, {80, 163, 164, 2048, 32},
-        {75, 64, 64, 1024, 16},   {70, 96, 96, 2048, 32},  {0, 48, 96, 2048, 32},
-    };
-    const generation *found = newest_first;
-    while (found->architecture > simgpu_architecture())
-        found++;
-    return found;
-}
-
 int simgpu_architecture(void) {
     return (int)simgpu_knob("SIMGPU_ARCH", 90);
 }
@@ -45,6 +31,7 @@ int64_t simgpu_memory_bytes(void) {
 }
 
 int simgpu_attribute(unsigned attribute) {
+    const simgpu_card *card = simgpu_card_of(simgpu_architecture());
     switch (attribute) {
     case ASZ_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
         return simgpu_architecture() / 10;
@@ -65,13 +52,13 @@ int simgpu_attribute(unsigned attribute) {
     case ASZ_CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED:
         return 1;
     case ASZ_CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR:
-        return present_generation()->threads;
+        return card->threads;
     case ASZ_CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR:
-        return present_generation()->blocks;
+        return card->blocks;
     case ASZ_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN:
-        return present_generation()->shared_kib_per_block << 10;
+        return card->shared_kib_per_block << 10;
     case ASZ_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR:
-        return present_generation()->shared_kib_per_multiprocessor << 10;
+        return card->shared_kib_per_multiprocessor << 10;
     default:
         simgpu_die("device attribute %u is not simulated", attribute);
     }

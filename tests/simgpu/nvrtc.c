@@ -147,8 +147,10 @@ static bool take_options(asz_nvrtc_program program, int count, const char *const
         else
             (void)take_target(options[i], "--gpu-architecture=sm_", &program->head);
     }
+    char target[32];
+    (void)snprintf(target, sizeof target, "-D__CUDA_ARCH__=%d0", program->head.architecture);
     return program->head.architecture <= known_architectures[ASZ_COUNT_OF(known_architectures) - 1] &&
-           write_file(program, "defines", defines, "");
+           write_file(program, "defines", defines, "") && write_file(program, "target", target, "");
 }
 
 static const char *fma_option(void) {
@@ -160,7 +162,7 @@ static const char *fma_option(void) {
 }
 
 asz_cu_result nvrtcCompileProgram(asz_nvrtc_program program, int option_count, const char *const *options) {
-    const char *arguments[] = {SIMGPU_COMMAND, "-I.",       "@defines",   "kernel.c",
+    const char *arguments[] = {SIMGPU_COMMAND, "-I.",       "@defines",   "@target", "kernel.c",
                                "-o",           "kernel.so", fma_option(), NULL};
     if (!take_options(program, option_count, options))
         return INVALID_OPTION;

@@ -12,6 +12,7 @@
 
 #include <cmocka.h>
 
+#include "base/sizes.h"
 #include "gpu/compile.h"
 
 void asz_test_expect(asz_status got, asz_status wanted, const char *words, const char *file, int line) {
@@ -112,16 +113,29 @@ bool asz_test_call_has_failed(void) {
     return failures != NULL && *failures > 0;
 }
 
+static bool is_knob(const char *entry) {
+    static const char prefix[] = "SIMGPU_";
+    return strncmp(entry, prefix, strlen(prefix)) == 0;
+}
+
+static char *first_knobs[32];
+
+__attribute__((constructor)) static void remember_first_knobs(void) {
+    int count = 0;
+    for (char **entry = environ; *entry != NULL && count < ASZ_COUNT_OF(first_knobs) - 1; entry++)
+        if (is_knob(*entry))
+            first_knobs[count++] = *entry;
+}
+
 int asz_test_reset_knobs(void **state) {
     (void)state;
-    static const char prefix[] = "SIMGPU_";
     for (char **entry = environ; *entry != NULL;) {
         char name[64];
         (void)snprintf(name, sizeof name, "%.*s", (int)strcspn(*entry, "="), *entry);
-        const bool removed = strncmp(name, prefix, strlen(prefix)) == 0 && strcmp(name, "SIMGPU_KEEP") != 0 &&
-                             unsetenv(name) == 0;
-        entry = removed ? environ : entry + 1;
+        entry = is_knob(name) && unsetenv(name) == 0 ? environ : entry + 1;
     }
+    for (char **knob = first_knobs; *knob != NULL; knob++)
+        putenv(*knob);
     return 0;
 }
 

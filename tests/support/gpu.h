@@ -56,7 +56,7 @@ void asz_test_set_knob(const char *knob, int64_t value);
 void asz_test_fail_call(const char *function, int64_t nth, int error);
 bool asz_test_call_has_failed(void);
 
-/* Puts every knob but SIMGPU_KEEP back, and can serve as a cmocka teardown. */
+/* Puts every knob back as the program found it, and can serve as a cmocka teardown. */
 int asz_test_reset_knobs(void **state);
 
 typedef struct {
