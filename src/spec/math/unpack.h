@@ -8,7 +8,7 @@
 
 /* Floats are multiplied by this as they are filtered, so that the coefficients' size cannot overflow a sum.
  */
-#define ASZ_SPEC_FLOAT_GAIN 0x1P-15F
+#define ASZ_SPEC_FLOAT_GAIN (1.0F / (1 << 15))
 
 /* Codes 0 to 3 mean +outer, +1, -1, -outer: a line through the inner two, and a step for the outer two. */
 ASZ_INLINE asz_real asz_two_bit_level(asz_bits word, int low) {

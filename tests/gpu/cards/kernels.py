@@ -40,12 +40,15 @@ class Kernel:
         return {self.name, *self.files, *((part, self.checked) for part in parts)}
 
     def variants(self):
-        """The planner's constants choose most code by being zero or not."""
+        """The planner's constants choose most code by being zero or not, and some by their values."""
         text = (self.folder / "kernel.c").read_text()
         found = {(self.name, "checked", self.checked), (self.name, "double", "ASZ_DOUBLE" in text)}
         for macro, value in re.findall(r"(?m)^#define (\w+)(?:\(i\))? (.*)", text):
             values = re.sub(r"\(i\) == \d+", "", value)
             found.add((self.name, macro, not re.search(r"[1-9a-z]", values)))
+        for file in self.files:
+            for macro in re.findall(r"(?m)^#(?:el)?if (\w+) ==", (self.folder / file).read_text()):
+                found.add((file, macro, *re.findall(rf"(?m)^#define {macro} (.*)", text)))
         return found
 
 
