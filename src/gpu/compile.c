@@ -61,6 +61,10 @@ asz_status asz_compile_check_name(const char *kind, const char *name) {
                     ASZ_NAME_BYTES, (int)strcspn(name, "\n"), name);
 }
 
+static bool has_old_optimiser(const asz_compiler *compiler) {
+    return compiler->target == 90 && compiler->version >= 12000 && compiler->version < 12050;
+}
+
 static asz_status write_recipe(const asz_compiler *compiler, const asz_kernel_source *source, bool checked,
                                recipe *plan) {
     ASZ_TRY(asz_compile_check_name("kernel", source->name));
@@ -71,6 +75,8 @@ static asz_status write_recipe(const asz_compiler *compiler, const asz_kernel_so
     if (compiler->version >= FIRST_VERSION_WITH_CACHE)
         add_option(plan,
                    "--no-cache"); /* it would keep a second copy, and leave the figures out of the log */
+    if (source->crashes_old_optimiser && has_old_optimiser(compiler))
+        add_option(plan, "--ptxas-options=-O0");
     add_option(plan, "-DASZ_KERNEL_NAME=%s", source->name);
     add_option(plan, "-DASZ_THREADS=%d", source->threads);
     add_option(plan, "-DASZ_RESIDENT_BLOCKS=%d", (int)asz_max(source->resident_blocks, 1));

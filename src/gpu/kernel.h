@@ -17,6 +17,8 @@ typedef struct {
     int carved_bytes; /* of a multiprocessor's L1 cache that should be shared memory; 0 leaves it to the
                          driver */
     bool from_caller; /* some of the text is, so a compile error is ASZ_BAD_ARGUMENT */
+    /* For sm_90, NVRTC 12.0 to 12.4 then leave the code unoptimised, rather than end the process. */
+    bool crashes_old_optimiser;
 } asz_kernel_source;
 
 /* Takes the kernel from the disk cache, or compiles it. Several threads may compile at once. */

@@ -28,6 +28,7 @@ asz_status asz_life_search_source(asz_life_rule rule, int resident_warps, asz_ke
     asz_text_add(&text, "#include \"soup/gpu/kernel/search.h\"\n");
     *source = (asz_kernel_source){"asz_life_search", .headers = {asz_life_headers}, .threads = WARP,
                                   .resident_blocks = resident_warps, .shared_bytes = ASZ_GPU_SHARED_BYTES};
+    source->crashes_old_optimiser = true; /* by leaving loops of warp operations early */
     return asz_text_close(&text, &source->text);
 }
 
