@@ -1,4 +1,4 @@
-# Sets ASZ_FITS if FITS images and UVFITS can be written and read, and then asz_fits brings the library for that.
+# Sets ASZ_FITS if FITS images and UVFITS can be written and read, and then asz_fits brings the headers for that.
 set(ASZ_FITS OFF)
 if(ANYSIZE_FITS)
   find_path(CFITSIO_INCLUDE_DIR fitsio.h PATH_SUFFIXES cfitsio)
@@ -7,7 +7,6 @@ if(ANYSIZE_FITS)
     set(ASZ_FITS ON)
     add_library(asz_fits INTERFACE)
     target_include_directories(asz_fits SYSTEM INTERFACE ${CFITSIO_INCLUDE_DIR})
-    target_link_libraries(asz_fits INTERFACE ${CFITSIO_LIBRARY})
     message(STATUS "Building with CFITSIO")
   else()
     message(STATUS "Building without FITS images and UVFITS, which need CFITSIO (libcfitsio-dev)")

@@ -1,4 +1,5 @@
 add_executable(anysize console.c devices.c ledger.c main.c options.c option_words.c ranks.c session.c values.c)
+target_sources(anysize PRIVATE completion.c manual.c subcommands.c)
 target_sources(anysize PRIVATE spec.c spec_options.c spec_report.c spec_rounds.c spec_simulate.c)
 target_sources(anysize PRIVATE image.c image_options.c image_others.c image_report.c image_values.c)
 target_sources(anysize PRIVATE maxwell.c)
@@ -8,7 +9,7 @@ target_link_libraries(anysize PRIVATE anysize_maxwell anysize_soup anysize_spec 
 target_sources(anysize PRIVATE info.c info_haul.c info_image.c info_json.c info_spec.c rarest.c sky.c text.c)
 find_path(ASZ_JANSSON_FOLDER jansson.h)
 find_library(ASZ_JANSSON jansson)
-if(ASZ_JANSSON_FOLDER AND ASZ_JANSSON)
+if(ANYSIZE_JANSSON AND ASZ_JANSSON_FOLDER AND ASZ_JANSSON)
   set_property(SOURCE info_json.c PROPERTY COMPILE_DEFINITIONS ASZ_HAVE_JANSSON)
   target_include_directories(anysize SYSTEM PRIVATE ${ASZ_JANSSON_FOLDER})
   target_link_libraries(anysize PRIVATE ${ASZ_JANSSON})
@@ -18,7 +19,7 @@ endif()
 
 find_path(ASZ_CAIRO_FOLDER cairo-svg.h PATH_SUFFIXES cairo)
 find_library(ASZ_CAIRO cairo)
-if(ASZ_CAIRO_FOLDER AND ASZ_CAIRO)
+if(ANYSIZE_CAIRO AND ASZ_CAIRO_FOLDER AND ASZ_CAIRO)
   target_sources(anysize PRIVATE plot.c plot_spectra.c plot/axes.c plot/canvas.c plot/colours.c plot/spectrum.c
                  plot/ticks.c plot/waterfall.c)
   target_sources(anysize PRIVATE plot_image.c plot/heading.c plot/sky_axes.c plot/sky_figure.c plot/sky_shades.c)
@@ -31,7 +32,11 @@ else()
   message(STATUS "Without cairo (libcairo2-dev), there is no anysize plot")
 endif()
 
-install(TARGETS anysize RUNTIME DESTINATION bin)
+add_executable(anysize::command ALIAS anysize)
+set_target_properties(anysize PROPERTIES EXPORT_NAME command)
+# For the plug-ins, where the libraries' folder is not ../lib.
+file(RELATIVE_PATH libraries_from_command ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+asz_set_run_path(anysize $ORIGIN/${libraries_from_command})
 
 target_compile_definitions(anysize PRIVATE ASZ_RAWSPEC_VERSION="${ASZ_RAWSPEC_VERSION}")
 set(link ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/rawspec)

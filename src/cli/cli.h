@@ -101,6 +101,23 @@ bool asz_cli_parse(const asz_cli_syntax *syntax, int argc, char **argv, int *ope
 
 void asz_cli_print_version(void);
 
+/* `options` has the syntax's own, and the common ones that it takes. */
+typedef void asz_cli_describer(FILE *to, const asz_cli_syntax *syntax, const asz_cli_option *options,
+                               int count);
+
+/* From now on --help calls this, or with null prints the help again. */
+void asz_cli_divert_help(asz_cli_describer *describe, FILE *to);
+
+bool asz_cli_is_described(const asz_cli_option *option);
+
+/* The options that are only named, under a heading. A null one ends the list. */
+typedef struct {
+    asz_cli_reader *read;
+    const char *heading;
+} asz_cli_option_kind;
+
+extern const asz_cli_option_kind asz_cli_listed_kinds[];
+
 /* Messages: one line each, on stderr */
 
 __attribute__((format(printf, 1, 2))) void asz_cli_say(const char *format, ...);

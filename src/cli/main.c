@@ -4,30 +4,19 @@
 #include <string.h>
 #include <sys/resource.h>
 
-#include "cli.h"
-
-static const struct {
-    const char *name;
-    int (*run)(int argc, char **argv);
-    const char *about;
-    bool shares; /* its work among ranks */
-} subcommands[] = {
-    {"spec", asz_cli_spec, "reduce GUPPI RAW voltages to filterbank spectra", true},
-    {"image", asz_cli_image, "make cleaned images of the sky from visibilities, or predict them", true},
-    {"maxwell", asz_cli_maxwell, "advance electromagnetic fields in time, from an input of Octopus", true},
-    {"soup", asz_cli_soup, "count the objects that random soups leave in Conway's Life", true},
-    {"info", asz_cli_info, "describe a RAW recording, spectra, visibilities, a FITS image or a haul"},
-    {"plot", asz_cli_plot, "draw a .fil or .h5 file, a FITS image, a Maxwell table or a haul"},
-    {"devices", asz_cli_devices, "show the CPU and GPUs that were found, and what is missing", true},
-};
-
-enum { SUBCOMMANDS = sizeof subcommands / sizeof subcommands[0] };
+#include "subcommands.h"
 
 static void print_help(void) {
     printf("Usage: anysize COMMAND [OPTION]...\n\nCommands:\n");
-    for (int i = 0; i < SUBCOMMANDS; i++)
-        printf("  %-9s %s\n", subcommands[i].name, subcommands[i].about);
+    for (const asz_cli_subcommand *each = asz_cli_subcommands; each->name != NULL; each++)
+        printf("  %-9s %s\n", each->name, each->about);
     printf("\n`anysize COMMAND --help` lists a command's options, and `anysize --version` the version.\n");
+}
+
+static int write_manual(int argc, char **argv) {
+    if (argc != 3)
+        return ASZ_CLI_MISUSE("--manual needs one folder");
+    return asz_cli_leads() ? asz_cli_write_manual(argv[2]) : ASZ_EXIT_OK;
 }
 
 static int dispatch(int argc, char **argv) {
@@ -35,14 +24,17 @@ static int dispatch(int argc, char **argv) {
         return asz_cli_rawspec(argc, argv);
     if (argc < 2)
         return ASZ_CLI_MISUSE("a command is needed; `anysize --help` lists them");
-    for (int i = 0; i < SUBCOMMANDS; i++)
-        if (strcmp(argv[1], subcommands[i].name) == 0)
-            return subcommands[i].shares || asz_cli_leads() ? subcommands[i].run(argc - 1, argv + 1)
-                                                            : ASZ_EXIT_OK;
+    for (const asz_cli_subcommand *each = asz_cli_subcommands; each->name != NULL; each++)
+        if (strcmp(argv[1], each->name) == 0)
+            return each->shares || asz_cli_leads() ? each->run(argc - 1, argv + 1) : ASZ_EXIT_OK;
+    if (strcmp(argv[1], "--manual") == 0)
+        return write_manual(argc, argv);
     if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)
         print_help();
     else if (strcmp(argv[1], "--version") == 0)
         asz_cli_print_version();
+    else if (strcmp(argv[1], "--completion") == 0)
+        asz_cli_print_completion();
     else
         return ASZ_CLI_MISUSE("there is no command '%s'; `anysize --help` lists them", argv[1]);
     return ASZ_EXIT_OK;

@@ -21,6 +21,24 @@ typedef struct {
     bool help, version;
 } parser;
 
+const asz_cli_option_kind asz_cli_listed_kinds[] = {{asz_cli_read_nothing, "Accepted, with no effect:"},
+                                                    {NULL, "Refused, since they would change the results:"},
+                                                    {0}};
+
+static struct {
+    asz_cli_describer *describe;
+    FILE *to;
+} diverted;
+
+void asz_cli_divert_help(asz_cli_describer *describe, FILE *to) {
+    diverted.describe = describe;
+    diverted.to = to;
+}
+
+bool asz_cli_is_described(const asz_cli_option *option) {
+    return option->help != NULL && option->read != NULL;
+}
+
 static void add_options(parser *self, const asz_cli_option *table) {
     for (; table != NULL && table->name != NULL && self->count < MOST_OPTIONS; table++) {
         const int argument = table->value != NULL ? required_argument : no_argument;
@@ -89,10 +107,10 @@ static void print_help(const parser *self, const asz_cli_syntax *syntax) {
     (void)fprintf(to, "Usage: %s%s [OPTION]... %s\n%s\n\nOptions, with their defaults in brackets:\n",
                   before_name(syntax), syntax->name, syntax->operands, syntax->about);
     for (const asz_cli_option *option = self->options; option < self->options + self->count; option++)
-        if (option->help != NULL && option->read != NULL)
+        if (asz_cli_is_described(option))
             print_option(to, option, syntax->by_words);
-    print_names(to, self, asz_cli_read_nothing, "Accepted, with no effect:");
-    print_names(to, self, NULL, "Refused, since they would change the results:");
+    for (const asz_cli_option_kind *kind = asz_cli_listed_kinds; kind->heading != NULL; kind++)
+        print_names(to, self, kind->read, kind->heading);
 }
 
 void asz_cli_print_version(void) {
@@ -128,6 +146,7 @@ static int take_option(const asz_cli_option *option, int code) {
 
 static int parse_with_getopt(const parser *self, const asz_cli_syntax *syntax, int argc, char **argv,
                              int *operands) {
+    optind = 0; /* which makes getopt start afresh */
     for (int code; (code = getopt_long(argc, argv, self->letters, self->names, NULL)) != -1;) {
         const asz_cli_option *option = option_with_code(self, code);
         int status = ASZ_EXIT_OK;
@@ -158,7 +177,9 @@ bool asz_cli_parse(const asz_cli_syntax *syntax, int argc, char **argv, int *ope
                                     : parse_with_getopt(&self, syntax, argc, argv, operands);
     if (*exit_status != ASZ_EXIT_OK)
         return false;
-    if (self.help)
+    if (self.help && diverted.describe != NULL)
+        diverted.describe(diverted.to, syntax, self.options, self.count);
+    else if (self.help)
         print_help(&self, syntax);
     else if (self.version && !syntax->stands_in)
         asz_cli_print_version();

@@ -15,8 +15,8 @@ typedef struct {
 
 enum { ASZ_ANY_DRIVER = 0 };
 
-/* Looks on the loader's path, then in $CUDA_HOME, $CUDA_PATH and /usr/local/cuda, for an NVRTC whose output
- * the driver and the architecture can run. ASZ_NO_DEVICE if there is none. Nothing needs closing. */
+/* Looks where asz_toolkit_search does for an NVRTC whose output the driver and the architecture can run.
+ * ASZ_NO_DEVICE if there is none. Nothing needs closing. */
 asz_status asz_compiler_find(int driver_version, int architecture, asz_compiler *compiler);
 
 typedef struct {

@@ -70,11 +70,12 @@ asz_status asz_compiler_find(int driver_version, int architecture, asz_compiler 
         return ASZ_FAIL(
             ASZ_NO_DEVICE,
             "NVRTC %d no longer compiles for sm_%d; install an older CUDA toolkit and set CUDA_HOME "
-            "to it",
+            "to it, or with pip take anysize[cuda12]",
             wanted.too_new_major, architecture);
     return ASZ_FAIL(
         ASZ_NO_DEVICE,
         "no NVRTC (libnvrtc) of CUDA %d or older, as the driver needs; install that CUDA toolkit or "
-        "its nvrtc package, and set CUDA_HOME if it is not in /usr/local/cuda",
+        "its nvrtc package, and set CUDA_HOME if it is not in /usr/local/cuda; or with pip take "
+        "anysize[cuda12]",
         wanted.newest_major);
 }

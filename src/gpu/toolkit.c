@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "anysize/anysize.h"
 #include "base/sizes.h"
@@ -20,9 +21,24 @@ static bool visit_root(asz_folder_visit *visit, void *user, const char *root) {
     return false;
 }
 
+static bool visit_list(asz_folder_visit *visit, void *user, const char *list) {
+    while (list != NULL && *list != '\0') {
+        const int length = (int)strcspn(list, ":");
+        char folder[ASZ_PATH_BYTES];
+        if (length > 0 && snprintf(folder, sizeof folder, "%.*s/", length, list) < (int)sizeof folder &&
+            visit(user, folder))
+            return true;
+        list += length + (list[length] == ':');
+    }
+    return false;
+}
+
+/* The list comes first, since a framework in the same process needs the wheels' versions, and would get
+ * whichever is already loaded. */
 bool asz_toolkit_search(asz_folder_visit *visit, void *user) {
-    return visit(user, "") || visit_root(visit, user, getenv("CUDA_HOME")) ||
-           visit_root(visit, user, getenv("CUDA_PATH")) || visit_root(visit, user, "/usr/local/cuda");
+    return visit_list(visit, user, getenv("ANYSIZE_CUDA_LIBRARIES")) || visit(user, "") ||
+           visit_root(visit, user, getenv("CUDA_HOME")) || visit_root(visit, user, getenv("CUDA_PATH")) ||
+           visit_root(visit, user, "/usr/local/cuda");
 }
 
 void *asz_toolkit_open(const char *folder, const char *name, int major, int minor) {

@@ -6,6 +6,7 @@ target_link_libraries(rawspec PRIVATE anysize_spec)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(rawspec PRIVATE LINKER:--version-script=${exports},--as-needed,--no-undefined,-z,nodelete)
 set_target_properties(rawspec PROPERTIES LINK_DEPENDS ${exports})
+asz_set_run_path(rawspec)
 
 # The recorders' configure scripts look in exactly these two folders.
 install(TARGETS rawspec LIBRARY DESTINATION lib COMPONENT rawspec EXCLUDE_FROM_ALL)

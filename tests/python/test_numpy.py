@@ -1,15 +1,15 @@
 """anysize.fft on host arrays, against scipy.fft."""
 
+import importlib.metadata
 import inspect
 import pickle
 import re
-import tomllib
 
 import numpy as np
 import pytest
 import scipy.fft
 import scipy.signal
-from support import FAMILIES, NORMS, ROOT, assert_close, assert_like_scipy, input_for, noise
+from support import FAMILIES, NORMS, assert_close, assert_like_scipy, input_for, noise
 
 import anysize
 from anysize import fft
@@ -18,7 +18,7 @@ NAMES = [family + ending for family in FAMILIES for ending in ("", "2", "n")]
 
 
 def test_the_version_is_the_librarys():
-    assert tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"] == anysize.__version__
+    assert importlib.metadata.version("anysize") == anysize.__version__
 
 
 @pytest.mark.parametrize("name", NAMES)

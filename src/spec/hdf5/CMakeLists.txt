@@ -5,6 +5,5 @@ endif()
 
 target_sources(spec_objects PRIVATE attributes.c bitshuffle.c chunks.c keys.c library.c reader.c spool.c writer.c)
 asz_add_cpu_kernels(spec bit_planes.c bytes)
-foreach(target spec_objects anysize_spec anysize_spec_shared)
-  target_link_libraries(${target} PRIVATE asz_hdf5)
-endforeach()
+target_link_libraries(spec_objects PRIVATE asz_hdf5)
+asz_link_system_libraries(spec ${ASZ_HDF5_LIBRARIES})
