@@ -7,6 +7,8 @@ BUILD_PACKAGES += libcfitsio-dev liblzf-dev libmd-dev
 BUILD_PACKAGES += g++ casacore-dev libopenmpi-dev openmpi-bin
 TEST_PACKAGES = $(BUILD_PACKAGES) g++ libcmocka-dev libfftw3-dev python3 python3-numpy python3-h5py bitshuffle
 TEST_PACKAGES += python3-astropy python3-casacore wsclean locales golly iproute2
+TEST_PACKAGES += $(DEB_PACKAGES) pkg-config groff-base
+DEB_PACKAGES = dpkg-dev file
 PYTHON_PACKAGES = python3-venv python3-dev
 LINT_PACKAGES = $(TEST_PACKAGES) $(PYTHON_PACKAGES) clang-format clang-tidy
 
@@ -18,7 +20,7 @@ VENV = build/venv
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 CTEST = ctest --output-on-failure --no-tests=error --timeout 900 --parallel $(JOBS)
 
-.PHONY: all demo packages test python downstream sanitize asan tsan fuzz lint lint-c lint-rest bench clean
+.PHONY: all demo packages test python deb portability downstream sanitize asan tsan fuzz lint lint-c lint-rest bench clean
 
 all:
 	cmake --preset release $(CMAKE_FLAGS)
@@ -39,19 +41,33 @@ test:
 	$(CTEST) --test-dir build
 	@$(MAKE) python
 	tests/python/run $(VENV)/bin/python build
+	tests/install/run $(VENV)/bin/python build wheel
 
-# Installs the package into build/venv, without compiling the libraries again.
+# Makes a wheel in build/wheel, without compiling the libraries again, and installs it into build/venv.
 python: $(VENV)/requirements.txt
 	@scripts/need $(BUILD_PACKAGES)
 	@$(MAKE) all
-	$(VENV)/bin/pip install --quiet --no-deps --no-build-isolation --force-reinstall \
+	rm -rf build/wheel
+	$(VENV)/bin/pip wheel --quiet --no-deps --no-build-isolation --wheel-dir build/wheel \
 		--config-settings=cmake.define.ANYSIZE_BUILD=$(CURDIR)/build .
+	$(VENV)/bin/pip install --quiet --no-deps --force-reinstall build/wheel/*.whl
 
 $(VENV)/requirements.txt: tests/python/requirements.txt
 	@scripts/need $(PYTHON_PACKAGES)
 	$(PYTHON) -m venv --clear $(@D)
 	$(@D)/bin/pip install --quiet --no-compile --requirement $<
 	cp $< $@
+
+deb:
+	@scripts/need $(BUILD_PACKAGES) $(DEB_PACKAGES)
+	@$(MAKE) all
+	rm -rf build/packages
+	cpack --config build/CPackConfig.cmake
+
+# Other compilers, processors and systems. It takes an hour, and CHECKS=clang picks one.
+portability:
+	@scripts/need $(TEST_PACKAGES) $(PYTHON_PACKAGES)
+	JOBS=$(JOBS) PYTHON=$(PYTHON) tests/install/portability/run $(CHECKS)
 
 downstream: build/downstream/requirements.txt
 	@scripts/need $(BUILD_PACKAGES)

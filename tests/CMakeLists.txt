@@ -22,7 +22,7 @@ endif()
 # Values for a test's ENVIRONMENT property: on whatever the machine has, and on the simulated GPU.
 set(ASZ_SIMGPU_FOLDER ${PROJECT_BINARY_DIR}/simgpu)
 set(ASZ_TEST_ENVIRONMENT ANYSIZE_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
-set(ASZ_SIMGPU_ENVIRONMENT ${ASZ_TEST_ENVIRONMENT} LD_LIBRARY_PATH=${ASZ_SIMGPU_FOLDER})
+set(ASZ_SIMGPU_ENVIRONMENT ${ASZ_TEST_ENVIRONMENT} LD_LIBRARY_PATH=${ASZ_SIMGPU_FOLDER} ANYSIZE_CUDA_LIBRARIES=)
 
 # For the tests that reach a leak within another library.
 set(ASZ_OTHERS_LEAKS LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0)
@@ -105,6 +105,7 @@ add_subdirectory(layout)
 add_subdirectory(contributing)
 add_subdirectory(rawspec)
 add_subdirectory(examples)
+add_subdirectory(install)
 
 # The linker takes the first of two functions with one name, and says nothing.
 add_test(NAME names_are_unique
