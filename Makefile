@@ -5,10 +5,10 @@ MAKEFLAGS += --no-print-directory
 BUILD_PACKAGES = gcc libc6-dev cmake libhdf5-dev liblz4-dev zlib1g-dev libcairo2-dev fonts-dejavu-core libjansson-dev
 BUILD_PACKAGES += libcfitsio-dev liblzf-dev libmd-dev
 BUILD_PACKAGES += g++ casacore-dev libopenmpi-dev openmpi-bin
+DEB_PACKAGES = dpkg-dev file
 TEST_PACKAGES = $(BUILD_PACKAGES) g++ libcmocka-dev libfftw3-dev python3 python3-numpy python3-h5py bitshuffle
 TEST_PACKAGES += python3-astropy python3-casacore wsclean locales golly iproute2
 TEST_PACKAGES += $(DEB_PACKAGES) pkg-config groff-base
-DEB_PACKAGES = dpkg-dev file
 PYTHON_PACKAGES = python3-venv python3-dev
 LINT_PACKAGES = $(TEST_PACKAGES) $(PYTHON_PACKAGES) clang-format clang-tidy
 

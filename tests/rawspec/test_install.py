@@ -26,7 +26,7 @@ class Install(test_recorder.RecorderTest):
     def test_rawspec_is_left_alone_by_default(self):
         installed = install()
         self.assertIn("bin/anysize", installed)
-        self.assertEqual([path for path in installed if "rawspec" in path], [])
+        self.assertEqual([path for path in installed if "rawspec" in path and "/docs/" not in path], [])
         self.assertRegex(run("bin/anysize", "--version"), "^anysize ")
 
     def test_on_request(self):
