@@ -68,10 +68,10 @@ static void lanes_exchange_and_sum(void **state) {
                "own[9] = (asz_real)asz_sum_over_lanes(own + 8, 2, 32);");
         for (int thread = 0; thread < THREADS; thread++) {
             const double *own = values[thread];
-            double largest = -INFINITY;
+            int64_t largest = INT64_MIN; /* with fmax, GCC 12 for aarch64 crashes */
             for (int lane = 0; lane < LANES; lane++)
-                largest = fmax(largest, whole(thread / LANES * LANES + lane, 11));
-            assert_true(own[10] == whole(thread ^ 5, 10) && own[11] == largest);
+                largest = asz_max(largest, (int64_t)whole(thread / LANES * LANES + lane, 11));
+            assert_true(own[10] == whole(thread ^ 5, 10) && own[11] == (double)largest);
             assert_true(own[7] == thread % 2 * 4 + (thread & 2) && own[9] == thread % 2);
             assert_true(own[0] == sum_of_group(thread, 4, (int)own[7]));
             assert_true(own[1] == sum_of_group(thread, 4, (int)own[7] + 1));
