@@ -26,7 +26,12 @@ COMMAND = re.compile(
 
 # What builds or installs the project is too slow for this test.
 ELSEWHERE = {
-    r"make demo": "tests/install/bare",
+    r"make demo": "tests/install/portability/bare-debian",
+    r"make CMAKE_FLAGS=.*": "tests/install/portability/without-options",
+    r"cmake --install .* rawspec|ldconfig": "tests/rawspec/test_install.py",
+    r"cc .*pkg-config.*": "tests/install/test_tree.py",
+    r"pip install \.|python -c .*anysize.*": "tests/install/portability/git-url",
+    r"pip install .*cuda.*": "tests/install/portability/extras",
     r"make( test)?": ".ci/run",
 }
 # A line of usage, and a recorder's own build.
