@@ -46,6 +46,10 @@ set(command ${CMAKE_C_COMPILER} -std=c17 -O1 -pipe -fPIC -shared -nostdlib -fno-
             -fno-semantic-interposition -Wl,-Bsymbolic -Werror=implicit-function-declaration
             -Werror=incompatible-pointer-types -Werror=vla ${sanitizers}
             -include ${CMAKE_CURRENT_SOURCE_DIR}/builtins.h)
+# Its atomics would otherwise call libgcc, which kernels do not link.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  list(APPEND command -mno-outline-atomics)
+endif()
 # Like NVRTC and Clang, blame the line that uses a macro.
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
   list(APPEND command -ftrack-macro-expansion=0)

@@ -41,7 +41,9 @@ bool simgpu_fence(size_t bytes, size_t alignment, simgpu_fenced *memory) {
 }
 
 void simgpu_allow(const simgpu_fenced *memory, bool allowed) {
-    if (mprotect(memory->pages, memory->page_bytes, allowed ? PROT_READ | PROT_WRITE : PROT_NONE) != 0)
+    /* qemu refuses a length of 0. */
+    if (memory->page_bytes > 0 &&
+        mprotect(memory->pages, memory->page_bytes, allowed ? PROT_READ | PROT_WRITE : PROT_NONE) != 0)
         simgpu_die("the host cannot map %zu bytes", memory->page_bytes);
 }
 

@@ -3,7 +3,7 @@ set(CMAKE_SYSTEM_NAME Linux)
 set(CMAKE_SYSTEM_PROCESSOR aarch64)
 set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
 
-set(packages $ENV{AARCH64_PACKAGES})
+cmake_path(SET packages NORMALIZE ${CMAKE_CURRENT_LIST_DIR}/../../../build/portability/aarch64/packages)
 set(CMAKE_FIND_ROOT_PATH ${packages})
 set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
 set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)
