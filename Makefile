@@ -10,7 +10,7 @@ TEST_PACKAGES = $(BUILD_PACKAGES) g++ libcmocka-dev libfftw3-dev python3 python3
 TEST_PACKAGES += python3-astropy python3-casacore wsclean locales golly iproute2
 TEST_PACKAGES += $(DEB_PACKAGES) pkg-config groff-base
 PYTHON_PACKAGES = python3-venv python3-dev
-LINT_PACKAGES = $(TEST_PACKAGES) $(PYTHON_PACKAGES) clang-format clang-tidy
+LINT_PACKAGES = $(TEST_PACKAGES) $(PYTHON_PACKAGES) clang-format clang-tidy doxygen
 
 C_FILES = $(shell find include src tests bench examples python -name '*.[ch]' -o -name '*.cpp')
 # The Python package needs 3.11 or later.
@@ -20,7 +20,7 @@ VENV = build/venv
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 CTEST = ctest --output-on-failure --no-tests=error --timeout 900 --parallel $(JOBS)
 
-.PHONY: all demo packages test python deb portability downstream sanitize asan tsan fuzz lint lint-c lint-rest bench clean
+.PHONY: all demo packages test python deb portability reference downstream sanitize asan tsan fuzz lint lint-c lint-rest bench clean
 
 all:
 	cmake --preset release $(CMAKE_FLAGS)
@@ -96,6 +96,10 @@ fuzz:
 	cmake --build build/fuzz --parallel $(JOBS) --target fuzzers
 	$(FIXED_ADDRESSES) tests/fuzz/run build/fuzz $(FUZZ_FLAGS)
 
+reference: python
+	@scripts/need doxygen
+	scripts/reference/run $(VENV)/bin/python build/reference
+
 lint: lint-rest lint-c
 
 # It shares no folder with the other targets, so it can run beside them. Each file has a process to itself, since
@@ -115,7 +119,7 @@ lint-rest: $(VENV)/requirements.txt
 	scripts/lint-kernels
 
 bench:
-	@scripts/need $(TEST_PACKAGES)
+	@scripts/need $(TEST_PACKAGES) python3-matplotlib
 	@$(MAKE) all CMAKE_FLAGS="-DANYSIZE_BENCH=ON $(CMAKE_FLAGS)"
 	@$(MAKE) python
 	bench/run
