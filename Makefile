@@ -64,7 +64,7 @@ deb:
 	rm -rf build/packages
 	cpack --config build/CPackConfig.cmake
 
-# Other compilers, processors and systems. It takes an hour, and CHECKS=clang picks one.
+# Other compilers, processors and systems. It is too slow for CI, and CHECKS=clang picks one.
 portability:
 	@scripts/need $(TEST_PACKAGES) $(PYTHON_PACKAGES)
 	JOBS=$(JOBS) PYTHON=$(PYTHON) tests/install/portability/run $(CHECKS)
