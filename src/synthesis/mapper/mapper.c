@@ -20,7 +20,6 @@ struct asz_mapper {
     asz_sample_store *store;
     asz_differences differences;
     asz_memory true_sky, served_model, served_images;
-    asz_joint_array hatch;
     int band_count;
     band_state bands[];
 };
@@ -63,7 +62,6 @@ asz_status asz_mapper_open(asz_setting *setting, const asz_observation *observat
 asz_status asz_mapper_begin(asz_mapper *mapper) {
     const asz_setting *setting = mapper->optics.setting;
     ASZ_TRY(asz_optics_join_team(&mapper->optics));
-    ASZ_TRY(asz_hatch_open(&mapper->optics, &mapper->hatch));
     for (int band = setting->first_band; band < setting->end_band; band++) {
         int64_t count = asz_store_blocks(mapper->store, band);
         ASZ_TRY(asz_optics_match(&mapper->optics, &count));
@@ -94,7 +92,6 @@ void asz_mapper_close(asz_mapper *mapper) {
         end_band(mapper, band);
         free(mapper->bands[band].batches);
     }
-    asz_joint_array_close(&mapper->hatch);
     asz_host_free(&mapper->true_sky);
     asz_host_free(&mapper->served_model);
     asz_host_free(&mapper->served_images);
@@ -156,7 +153,7 @@ static asz_status map(asz_mapper *self, int band, asz_mapping *mapping) {
     if (!mapping->begun)
         ASZ_TRY(asz_floats_copy(self->optics.pool, NULL, planes * asz_setting_pixels(setting),
                                 mapping->images[0]));
-    return asz_collect_images(&self->optics, &self->hatch, planes, mapping->images[0]);
+    return asz_collect_images(&self->optics, planes, mapping->images[0]);
 }
 
 asz_status asz_mapper_psf(asz_mapper *mapper, int band, float *psf) {
