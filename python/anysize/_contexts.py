@@ -51,8 +51,9 @@ def named(device: str, threads: int | None, memory: int | None, communicator: ob
     return _native.open_context(*key, mpi._addressof(communicator), bool(index))
 
 
-def opened() -> "list[Context]":
-    return list(_contexts.values())
+def opened(automatic: bool = True) -> "list[Context]":
+    """No transform runs on an automatic one, and asking it about its cache would start its GPU."""
+    return [context for key, context in _contexts.copy().items() if automatic or key[0] != AUTO]
 
 
 def wait(context: "Context", stream: int) -> None:

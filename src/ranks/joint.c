@@ -58,7 +58,7 @@ static void attach(segment wanted, asz_joint_array *array) {
         return;
     void *mapping = shmat((int)wanted.number, NULL, 0);
     if ((intptr_t)mapping != -1)
-        *array = (asz_joint_array){.mapping = mapping, .mapped_bytes = wanted.bytes};
+        *array = (asz_joint_array){.mapping = mapping};
 }
 
 /* Linux lets others attach a segment that is already marked to go. */

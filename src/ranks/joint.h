@@ -10,7 +10,6 @@ typedef struct {
     char *own;       /* null if this rank's part adjoins none */
     bool adjoins[2]; /* that of the rank before, and after */
     void *mapping;
-    int64_t mapped_bytes;
 } asz_joint_array;
 
 /* Every rank calls it, and those with no bytes stay out. A part has so many spare bytes at each end where it

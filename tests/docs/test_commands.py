@@ -28,16 +28,20 @@ COMMAND = re.compile(
 ELSEWHERE = {
     r"make demo": "tests/install/portability/bare-debian",
     r"make CMAKE_FLAGS=.*": "tests/install/portability/without-options",
-    r"cmake --install .* rawspec|ldconfig": "tests/rawspec/test_install.py",
+    r"cmake --install .* rawspec": "tests/rawspec/test_install.py",
+    r"cmake --install build": "tests/install/test_tree.py",
+    r"make deb": "tests/install/portability/deb",
     r"cc .*pkg-config.*": "tests/install/test_tree.py",
     r"pip install \.|python -c .*anysize.*": "tests/install/portability/git-url",
     r"pip install .*cuda.*": "tests/install/portability/extras",
     r"make( test)?": ".ci/run",
 }
-# A line of usage, and a recorder's own build.
-NO_COMMANDS = r".*\[OPTION\].*|\./configure .*"
+INSTALLERS = r"(make|cmake|cpack|pip|apt|sudo|ldconfig)\b"
+# A line of usage, one of output, and a recorder's own build.
+NO_COMMANDS = r".*\[OPTION\].*|rawspec \d.*|\./configure .*"
 
 SMALLER = {
+    r"spec /data/": "spec -f 64 -t 4 ",
     r"/data/": "",
     r"-f 1048576,": "-f 4096,",
     r"-f 131072 ": "-f 4096 ",
@@ -128,6 +132,7 @@ class Commands(unittest.TestCase):
             if re.fullmatch(pattern, command):
                 self.assertTrue((ROOT / script).exists())
                 return
+        self.assertNotRegex(command, f"^{INSTALLERS}", "it would change this machine, so add it to ELSEWHERE")
         if source := re.match(r"cc (\w+\.c) ", command):
             programs = re.findall(r"^```c\n(.*?)^```$", text[: found.start()], re.MULTILINE | re.DOTALL)
             (folder / source[1]).write_text(programs[-1])

@@ -109,7 +109,7 @@ _limits: dict[str, int] = {}
 
 def cache_info() -> CacheInfo:
     """The sums over all caches. There is one for each device, number of workers and budget in use."""
-    stats = [_native.cache_stats(context) for context in _contexts.opened()]
+    stats = [_native.cache_stats(context) for context in _contexts.opened(automatic=False)]
     return CacheInfo(*(sum(each[field] for each in stats) for field in range(len(CacheInfo._fields))))
 
 
