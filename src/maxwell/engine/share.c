@@ -5,12 +5,24 @@ asz_ranks *asz_mx_engine_ranks(const asz_mx_engine *engine) {
     return engine->ranks;
 }
 
+/* Ranks get equal work, unless that could leave one thinner than asz_mx_share_planes allows. */
+static int first_plane(const asz_mx_engine *engine, int rank) {
+    const double layer_cost = 1.3; /* of a plane in the CPML, against one outside it */
+    const asz_mx_scene *scene = engine->plan->scene;
+    const int points = scene->whole.end[2], low = scene->inner.first[2], high = scene->inner.end[2];
+    const double below = layer_cost * low, between = high - low,
+                 all = below + between + layer_cost * (points - high);
+    const double work = all * rank / engine->holders;
+    if (scene->axes[2].absorber != ASZ_MX_CPML ||
+        all / engine->holders < layer_cost * (scene->half_width + 2))
+        return (int)asz_part_start(points, engine->holders, rank);
+    const double within = fmin(fmax(work - below, 0), between);
+    return (int)lround(within + (work - within) / layer_cost);
+}
+
 asz_mx_planes asz_mx_planes_of_rank(const asz_mx_engine *engine, int rank) {
-    const int points = engine->plan->scene->whole.end[2];
-    if (rank >= engine->holders)
-        return (asz_mx_planes){0, 0};
-    return (asz_mx_planes){(int)asz_part_start(points, engine->holders, rank),
-                           (int)asz_part_start(points, engine->holders, rank + 1)};
+    return rank < engine->holders ? (asz_mx_planes){first_plane(engine, rank), first_plane(engine, rank + 1)}
+                                  : (asz_mx_planes){0, 0};
 }
 
 asz_mx_window asz_mx_window_of_rank(const asz_mx_engine *engine, int rank, int margin) {
