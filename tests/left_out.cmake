@@ -32,6 +32,8 @@ if(CMAKE_C_FLAGS MATCHES "-fsanitize")
   # The code of the other tests of ranks again.
   list(APPEND left_out ranks_hosts ranks_slabs_alone ranks_spec_conformance ranks_image_conformance
                        ranks_maxwell_conformance ranks_soup_conformance)
+  # The code of the command's other tests again.
+  list(APPEND left_out docs_commands)
   # No sanitizer starts under its cap on memory.
   list(APPEND left_out faults_limits)
   # NAME_baseline and NAME_wide have the narrowest and the widest vectors. All other tests use the machine's own.

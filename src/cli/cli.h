@@ -136,7 +136,7 @@ int asz_cli_check_output(const char *const *inputs, int count, const char *outpu
 /* Prints warnings, and draws a progress bar if stderr is a terminal or the user asks. Take a new one for each
  * job. */
 asz_observer asz_cli_observer(const asz_cli_session *session);
-void asz_cli_draw_bytes(void *unused, int64_t done, int64_t total);
+void asz_cli_draw_bytes(void *user, int64_t done, int64_t total);
 void asz_cli_erase_progress(void);
 
 /* For a job with progress of its own: whether it is to be drawn, and a line that replaces the last. */
