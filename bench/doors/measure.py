@@ -49,8 +49,9 @@ def time_job(options, feature, size, job):
     rows = {}
     for device in options.devices:
         doors = commands(options, feature, job, device)
-        if device == "gpu":
-            run(doors["C"], options.folder)  # it compiles the kernels
+        if device == "gpu":  # these compile the kernels, and Python may have another NVRTC
+            run(doors["C"], options.folder)
+            run(doors["Python"], options.folder)
         for door, command in doors.items():
             names = {"feature": feature, "size": size, "title": job.title, "door": door}
             row = rows.setdefault(door, names | {"seconds": {}, "mebibytes": {}})

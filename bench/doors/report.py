@@ -44,7 +44,8 @@ def draw(rows, path):
                     *points, label=f"{door}, {device}", ls="--" if device == "auto" else "-", **style
                 )
         panel.set(title=feature, ylabel="seconds")
-    panels.flat[0].legend(fontsize=7, ncols=3, columnspacing=0.8)
+    figure.get_layout_engine().set(rect=(0, 0.05, 1, 0.95))
+    figure.legend(*panels.flat[0].get_legend_handles_labels(), loc="lower center", ncols=9, fontsize=8)
     figure.savefig(path, dpi=90)
 
 

@@ -160,6 +160,9 @@ bool asz_cli_leads(void);
 /* asz_ranks_end for an exit status, whose message has been said. Another rank's is said here. */
 int asz_cli_agree(asz_ranks *ranks, int exit_status);
 
+/* For a rank that another's failure has stopped. It fails in silence, and asz_cli_agree then tells why. */
+int asz_cli_await_cause(void);
+
 /* The other ranks' stdout and messages are held. In the second, which all call, rank 0 prints what those that
  * say so have held since the last of these. */
 void asz_cli_drop_held_output(void);

@@ -48,6 +48,8 @@ const char *asz_cli_last_message(void) {
 }
 
 int asz_cli_report(asz_status status) {
+    if (status == ASZ_INTERRUPTED && asz_cli_ranks() != NULL && !asz_cli_was_signalled())
+        return asz_cli_await_cause();
     return status == ASZ_OK ? ASZ_EXIT_OK : ASZ_CLI_FAIL("%s", asz_error_message());
 }
 

@@ -15,6 +15,7 @@ typedef struct {
 } held_output;
 
 static asz_ranks *world;
+static bool awaits_cause;
 static held_output held[] = {{&stdout}, {&asz_cli_messages}};
 enum { OUTPUTS = sizeof held / sizeof *held };
 
@@ -117,11 +118,19 @@ int asz_cli_join_ranks(int argc, char **argv) {
     return check_same_command(argc, argv);
 }
 
+int asz_cli_await_cause(void) {
+    awaits_cause = true;
+    return ASZ_EXIT_FAILURE;
+}
+
 int asz_cli_agree(asz_ranks *ranks, int exit_status) {
+    const bool was_stopped = awaits_cause && exit_status != ASZ_EXIT_OK;
     const asz_status own = exit_status == ASZ_EXIT_MISUSE ? ASZ_BAD_ARGUMENT : ASZ_IO_ERROR;
+    awaits_cause = false;
     const asz_status agreed =
-        asz_ranks_end(ranks, exit_status != ASZ_EXIT_OK ? own : ASZ_OK, asz_cli_last_message());
-    if (agreed == ASZ_OK || exit_status != ASZ_EXIT_OK)
+        was_stopped ? asz_ranks_end(ranks, ASZ_INTERRUPTED, "interrupted")
+                    : asz_ranks_end(ranks, exit_status != ASZ_EXIT_OK ? own : ASZ_OK, asz_cli_last_message());
+    if (agreed == ASZ_OK || (exit_status != ASZ_EXIT_OK && !was_stopped))
         return exit_status;
     asz_cli_say("%s", asz_error_message());
     return agreed == ASZ_BAD_ARGUMENT ? ASZ_EXIT_MISUSE : ASZ_EXIT_FAILURE;

@@ -89,6 +89,12 @@ class Failures(RanksTest):
         self.assert_one_line(result.stderr, ["rank 1", "scan is not what rank 0 finds"])
         self.assertEqual(self.outputs(), [])
 
+    def test_rank_0_tells_what_stopped_it(self):
+        self.launch(1, "spec --simulate --channels 1 --block-samples 64 --blocks 10000 slow")
+        save("bad", b"not a recording")
+        result = self.launch_with_own_disk("spec -f 16 -t 4 slow", "slow.0000.raw", "bad.0000.raw")
+        self.assert_one_line(result.stderr, ["rank 1", "slow.0000.raw"])
+
     def test_one_rank_without_memory_ends_all(self):
         save_long("long")
         result = self.launch(2, ["spec long", "spec long --memory 1K"], status=1)
