@@ -147,6 +147,16 @@ static void turns_large_arrays_in_rounds(void **state) {
         false);
 }
 
+/* Each of four ranks has more than the 256 MiB of a device's strip. The host's strips are far smaller. */
+static void passes_columns_through_a_device_in_strips(void **state) {
+    (void)state;
+    if (!on_device || asz_test_gpu_is_simulated())
+        skip();
+    const int64_t shape[] = {521, 530, 541};
+    check((asz_slab_options){.rank = 3, .shape = shape, .kind = ASZ_RFFT, .double_precision = true}, false);
+    check((asz_slab_options){.rank = 3, .shape = shape, .kind = ASZ_IRFFT, .double_precision = true}, false);
+}
+
 static void one_rank_s_mistake_reaches_all(void **state) {
     (void)state;
     asz_slab_plan *plan = NULL;
@@ -172,6 +182,7 @@ int main(int count, char **arguments) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(matches_whole_transforms_of_random_shapes),
         cmocka_unit_test(turns_large_arrays_in_rounds),
+        cmocka_unit_test(passes_columns_through_a_device_in_strips),
         cmocka_unit_test(one_rank_s_mistake_reaches_all),
     };
     const int failed = cmocka_run_group_tests(tests, NULL, NULL);
