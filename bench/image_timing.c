@@ -123,7 +123,8 @@ static asz_status run_trial(trial *at, const asz_image_method *wish) {
     asz_status status = asz_context_open(&options, &context);
     if (status == ASZ_OK)
         status = open_imager(at, context, wish);
-    for (unsigned stop = TO_GRID; stop <= TO_IMAGE; stop++) {
+    /* The image first, since a grid stays once it exists, and takes from the budget. */
+    for (unsigned stop = TO_IMAGE; stop >= TO_GRID; stop--) {
         line *found = &at->lines[stop];
         for (int direction = TOWARD_SKY; direction <= FROM_SKY; direction++)
             if ((at->run->what->stops & stop) != 0)

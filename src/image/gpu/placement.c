@@ -6,7 +6,7 @@
 #define AMPLE_CHUNK (32 * ASZ_MIB)
 
 /* The second passes that cost as much as taking the half-transformed plane to the host and back. */
-enum { PASSES_ON_DEVICE = 32, PASSES_OVER_THE_BUS = 4 };
+enum { PASSES_ON_DEVICE = 64, PASSES_OVER_THE_BUS = 4 };
 
 static const asz_image_use EVERYTHING = {
     .samples = true, .image = true, .host_samples = true, .host_image = true};
@@ -75,16 +75,25 @@ static void grow_whole(int64_t *window, int64_t whole, int share, int64_t *spare
     grow(window, whole, whole - *window <= *spare - *spare / 4 ? *spare : *spare / share, spare);
 }
 
-static bool half_goes_to_host(const asz_image_sizes *sizes, asz_image_use use, const asz_placement *place) {
+/* Of the half-transformed plane, in a layer. Each takes a second pass, or a copy. */
+static int64_t windows_of(const asz_image_sizes *sizes, const asz_placement *place, bool shared) {
+    const int64_t bands = place->half / sizes->half_band / (shared ? sizes->planes : 1);
+    if (bands == 0)
+        return ASZ_TOO_LARGE;
     const int64_t groups = place->ring.whole ? 1 : 2 + sizes->layer / asz_max(place->ring.slot, 1);
-    const int64_t passes = asz_ceil_div(sizes->bands, place->half / sizes->half_band) + groups - 1;
+    return asz_ceil_div(sizes->bands, bands) + (shared ? place->ring.head > 0 : groups - 1);
+}
+
+static bool half_goes_to_host(const asz_image_sizes *sizes, asz_image_use use, const asz_placement *place) {
+    const int64_t passes = windows_of(sizes, place, place->groups_share_half);
     const bool image_streams = use.host_image && place->pixels < sizes->pixels.ample;
     const int most_passes = image_streams ? PASSES_OVER_THE_BUS : PASSES_ON_DEVICE;
     return passes > (sizes->coarse_pixels ? 1 : most_passes);
 }
 
 /* Each window gets its least, and then they grow in the order of what they save. */
-static void share_out(const asz_image_sizes *sizes, asz_image_use use, int64_t room, asz_placement *place) {
+static void grow_windows(const asz_image_sizes *sizes, asz_image_use use, int64_t room, bool favours_layers,
+                         asz_placement *place) {
     const asz_need chunk = chunk_need(sizes, use, place), tiles = tile_need(sizes, use, place);
     const asz_need half = need_if(use.image, sizes->half), scratch = need_if(use.image, sizes->scratch);
     const asz_need pixels = need_if(use.image && use.host_image, sizes->pixels);
@@ -96,7 +105,10 @@ static void share_out(const asz_image_sizes *sizes, asz_image_use use, int64_t r
     grow(&chunks, 2 * chunk.ample, spare / (use.image ? 4 : 2), &spare);
     grow(&place->scratch, scratch.ample, spare / 8, &spare);
     grow_whole(&place->pixels, pixels.ample, 8, &spare);
-    grow_whole(&tile_room, asz_min(sizes->layer, tiles.ample), 3, &spare);
+    if (favours_layers)
+        grow_whole(&tile_room, asz_min(sizes->layer, tiles.ample), 3, &spare);
+    else
+        grow(&tile_room, tiles.ample, spare / 6, &spare);
     grow(&place->half, half.ample, spare, &spare);
     grow(&tile_room, tiles.ample, spare, &spare);
     place->ring = tiles.ample > 0 ? ring_within(sizes, use, tile_room) : whole_layers(sizes, 2);
@@ -106,8 +118,21 @@ static void share_out(const asz_image_sizes *sizes, asz_image_use use, int64_t r
     grow(&place->scratch, scratch.ample, spare, &spare);
     grow(&place->pixels, pixels.ample, spare, &spare);
     place->chunk = aligned_down(chunks / 2);
+    place->groups_share_half = use.image && windows_of(sizes, place, true) < windows_of(sizes, place, false);
     place->half_on_host = use.image && half_goes_to_host(sizes, use, place);
     place->work = 2 * place->chunk + ring_bytes(place->ring) + place->half + place->pixels + place->scratch;
+}
+
+/* Whole layers make the fewest launches, but may leave so little that the second pass is repeated more often.
+ */
+static void share_out(const asz_image_sizes *sizes, asz_image_use use, int64_t room, asz_placement *place) {
+    asz_placement other = *place;
+    grow_windows(sizes, use, room, true, place);
+    grow_windows(sizes, use, room, false, &other);
+    if (use.image && !other.half_on_host &&
+        windows_of(sizes, &other, other.groups_share_half) <
+            windows_of(sizes, place, place->groups_share_half))
+        *place = other;
 }
 
 static int64_t work_within(const asz_image_sizes *sizes, asz_placement place, int64_t room) {

@@ -21,6 +21,7 @@ typedef struct {
     int64_t head; /* the first `reach` - 1 places, on which subgrids from the far edge wrap round */
     asz_need half, pixels, scratch;
     int64_t half_band, bands; /* one band of the half-transformed plane, and how many it has */
+    int planes;
 
     /* Pixels are less precise than the arithmetic. The parts that windows of bands give cancel each other, so
      * they cannot then be added up there. */
@@ -50,8 +51,9 @@ typedef struct {
     asz_tile_ring ring; /* with no bytes if the call works in a kept grid */
     int64_t chunk;      /* each of two windows for subgrids' samples, lists and A-terms; 0 if none travel */
     int64_t half, pixels, scratch;
-    bool half_on_host; /* otherwise the second pass is repeated for each window of bands */
-    int64_t work;      /* all of the windows */
+    bool half_on_host;      /* otherwise the second pass is repeated for each window of bands */
+    bool groups_share_half; /* a window has bands of several groups, and therefore of all planes */
+    int64_t work;           /* all of the windows */
 
     int64_t total; /* more than the budget only if that is below the least that works */
 } asz_placement;

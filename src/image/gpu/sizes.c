@@ -85,6 +85,7 @@ asz_image_sizes asz_image_sizes_of(const asz_image_plan *plan) {
         .aterms = asz_part_bytes(asz_aterms_of(plan), asz_one_aterm_bytes(plan)),
         .grid = plan->tiling.tile_count * asz_image_tile_bytes(plan),
         .layers = lists->layer_count,
+        .planes = plan->problem.planes,
         .coarse_pixels = asz_image_precision(plan) == ASZ_DOUBLE_PRECISION && !plan->problem.double_arrays,
         .reach = 1 + (int)asz_ceil_div(asz_cells_reached(plan).count - 1, ASZ_TILE_SIDE)};
     for (int64_t i = 0; i < lists->layer_count; i++) {

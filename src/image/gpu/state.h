@@ -72,6 +72,7 @@ typedef struct {
 
     asz_chunk_window windows[ASZ_LAUNCH_LANES];
     char *tiles, *half, *pixels;
+    asz_slice half_bands; /* those in `half`, if it waits for another group */
     asz_memory scratch;
     asz_memory aterm_numbers; /* for A-terms that travel */
     bool written[4];          /* the image's planes, by the grid's */

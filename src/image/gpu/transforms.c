@@ -1,6 +1,6 @@
-/* Between a group's tiles and the image, a plane at a time. If the half-transformed plane does not fit,
- * either each window of its bands has a second pass of its own, since the transform is linear, or it gathers
- * on the host. These kernels take a small part of the time of their copies, so each window is single. */
+/* Between a group's tiles and the image. If the half-transformed plane does not fit, either each window of
+ * its bands has a second pass of its own, since the transform is linear, or it gathers on the host. These
+ * kernels take a small part of the time of their copies, so each window is single. */
 #include <string.h>
 
 #include "base/error.h"
@@ -45,19 +45,27 @@ static asz_status carry_rows(asz_gpu_call *call, asz_stream *stream, asz_slice r
     return asz_gpu_call_order(call, asz_staging_stream(call->staging), stream);
 }
 
-/* Between the window and some bands and rows of a plane on the host, which is [row][band]. */
-static asz_status copy_half(const asz_gpu_call *call, asz_stream *stream, bool up, const asz_layer *layer,
-                            int plane, asz_slice bands, asz_slice rows) {
+/* Some bands of one plane, and where the device has them as [row][band]. */
+typedef struct {
+    const asz_layer *layer;
+    int plane;
+    asz_slice bands;
+    char *memory;
+} half_part;
+
+/* Between the device and some rows of the plane on the host. */
+static asz_status copy_half(const asz_gpu_call *call, asz_stream *stream, bool up, half_part part,
+                            asz_slice rows) {
     const asz_gpu_imager *imager = call->imager;
-    const int64_t strip = asz_half_strip_bytes(imager->plan), width = bands.count * strip,
-                  pitch = layer->bands * strip;
-    char *on_host = (char *)imager->host_half.memory.data + plane * imager->sizes.half.ample +
-                    rows.first * pitch + bands.first * strip;
+    const int64_t strip = asz_half_strip_bytes(imager->plan), width = part.bands.count * strip,
+                  pitch = part.layer->bands * strip;
+    char *on_host = (char *)imager->host_half.memory.data + part.plane * imager->sizes.half.ample +
+                    rows.first * pitch + part.bands.first * strip;
     if (up)
         return asz_stream_copy(stream, ASZ_UPLOAD,
-                               (asz_copy){call->half, on_host, width, rows.count, width, pitch});
+                               (asz_copy){part.memory, on_host, width, rows.count, width, pitch});
     return asz_stream_copy(stream, ASZ_DOWNLOAD,
-                           (asz_copy){on_host, call->half, width, rows.count, pitch, width});
+                           (asz_copy){on_host, part.memory, width, rows.count, pitch, width});
 }
 
 static asz_status pass_over_rows(asz_gpu_call *call, asz_stream *stream, int plane, asz_row_window window) {
@@ -78,9 +86,10 @@ static asz_status pass_over_rows(asz_gpu_call *call, asz_stream *stream, int pla
 }
 
 /* The pass along x for some of a layer's bands, in as many windows of rows as it takes. */
-static asz_status transform_rows(asz_gpu_call *call, asz_stream *stream, const asz_layer *layer, int plane,
-                                 asz_slice bands) {
+static asz_status transform_rows(asz_gpu_call *call, asz_stream *stream, half_part part) {
     const asz_image_plan *plan = call->imager->plan;
+    const asz_layer *layer = part.layer;
+    const asz_slice bands = part.bands;
     const asz_placement *place = &call->imager->placement;
     const int64_t height = plan->problem.size[ASZ_Y], width = bands.count * asz_half_strip_bytes(plan);
     const bool travels = place->half_on_host && bands.count > 0;
@@ -95,20 +104,21 @@ static asz_status transform_rows(asz_gpu_call *call, asz_stream *stream, const a
                                            layer != NULL ? layer->bands - bands.first - bands.count : 0,
                                        .first = rows.first,
                                        .count = rows.count,
-                                       .half = call->half + (travels ? 0 : first * width),
+                                       .half = part.memory + (travels ? 0 : first * width),
                                        .pitch = bands.count * ASZ_TILE_SIDE};
         if (travels && call->toward_sky)
-            ASZ_TRY(copy_half(call, stream, true, layer, plane, bands, rows));
-        ASZ_TRY(pass_over_rows(call, stream, plane, window));
+            ASZ_TRY(copy_half(call, stream, true, part, rows));
+        ASZ_TRY(pass_over_rows(call, stream, part.plane, window));
         if (travels && !call->toward_sky)
-            ASZ_TRY(copy_half(call, stream, false, layer, plane, bands, rows));
+            ASZ_TRY(copy_half(call, stream, false, part, rows));
     }
-    call->written[plane] = true;
+    call->written[part.plane] = true;
     return ASZ_OK;
 }
 
+/* The pass along y, for the bands that the group and the part have in common. */
 static asz_status transform_bands(asz_gpu_call *call, asz_stream *stream, const asz_band_group *group,
-                                  int plane, asz_slice bands) {
+                                  half_part part, asz_slice bands) {
     const asz_gpu_imager *imager = call->imager;
     const asz_image_plan *plan = imager->plan;
     const int64_t number = group->layer->first_band + bands.first;
@@ -119,41 +129,70 @@ static asz_status transform_bands(asz_gpu_call *call, asz_stream *stream, const 
         .tile_at = (int32_t *)imager->kept.tile_at + number * asz_tile_places(plan, ASZ_Y),
         .tiles = group->memory + (first_tile - group->tiles.first) * asz_image_tile_bytes(plan),
         .tile_count = asz_tiles_before(plan, group->layer, bands.first + bands.count) - first_tile,
-        .plane = plane,
-        .half = call->half,
-        .pitch = bands.count * ASZ_TILE_SIDE};
+        .plane = part.plane,
+        .half = part.memory + (bands.first - part.bands.first) * asz_half_strip_bytes(plan),
+        .pitch = part.bands.count * ASZ_TILE_SIDE};
     return asz_gpu_planes_bands(imager->planes, stream, call->toward_sky, &window, &call->scratch);
 }
 
-static asz_status transform_window(asz_gpu_call *call, asz_stream *stream, const asz_band_group *group,
-                                   int plane, asz_slice bands) {
+/* Fills or empties a part, on the image's side. */
+static asz_status exchange(asz_gpu_call *call, asz_stream *stream, half_part part) {
     const asz_slice rows = {0, call->imager->plan->problem.size[ASZ_Y]};
-    if (call->toward_sky)
-        ASZ_TRY(transform_bands(call, stream, group, plane, bands));
-    if (call->imager->placement.half_on_host)
-        ASZ_TRY(copy_half(call, stream, !call->toward_sky, group->layer, plane, bands, rows));
-    else
-        ASZ_TRY(transform_rows(call, stream, group->layer, plane, bands));
-    return call->toward_sky ? ASZ_OK : transform_bands(call, stream, group, plane, bands);
+    return call->imager->placement.half_on_host ? copy_half(call, stream, !call->toward_sky, part, rows)
+                                                : transform_rows(call, stream, part);
+}
+
+/* `bands` are the next of those in the window. */
+static asz_status transform_share(asz_gpu_call *call, asz_stream *stream, const asz_band_group *group,
+                                  half_part part, asz_slice bands) {
+    if (!call->toward_sky && bands.first == part.bands.first)
+        ASZ_TRY(exchange(call, stream, part));
+    ASZ_TRY(transform_bands(call, stream, group, part, bands));
+    const bool fills = bands.first + bands.count == part.bands.first + part.bands.count;
+    return call->toward_sky && fills ? exchange(call, stream, part) : ASZ_OK;
+}
+
+/* A window that outlives its group must have all planes. Groups come in the order of their bands, but for one
+ * that closes its layer. */
+static asz_status transform_planes(asz_gpu_call *call, asz_stream *stream, const asz_band_group *group,
+                                   asz_slice planes) {
+    const asz_gpu_imager *imager = call->imager;
+    const int64_t band_bytes = imager->sizes.half_band,
+                  most = imager->placement.half / band_bytes / planes.count;
+    const int64_t end = group->bands.first + group->bands.count;
+    const int64_t last = imager->placement.groups_share_half && !group->closes ? group->layer->bands : end;
+    asz_slice *window = &call->half_bands;
+    for (int64_t first = group->bands.first; first < end;) {
+        if (window->count == 0)
+            *window = (asz_slice){first, asz_min(most, last - first)};
+        const int64_t window_end = window->first + window->count;
+        const asz_slice bands = {first, asz_min(end, window_end) - first};
+        for (int64_t i = 0; i < planes.count; i++) {
+            const half_part part = {group->layer, (int)(planes.first + i), *window,
+                                    call->half + i * window->count * band_bytes};
+            ASZ_TRY(transform_share(call, stream, group, part, bands));
+        }
+        first += bands.count;
+        if (first == window_end)
+            window->count = 0;
+    }
+    return ASZ_OK;
 }
 
 static asz_status transform_host_half(asz_gpu_call *call, asz_stream *stream, const asz_layer *layer) {
     for (int plane = 0; plane < call->imager->plan->problem.planes && call->imager->placement.half_on_host;
          plane++)
-        ASZ_TRY(transform_rows(call, stream, layer, plane, (asz_slice){0, layer->bands}));
+        ASZ_TRY(transform_rows(call, stream, (half_part){layer, plane, {0, layer->bands}, call->half}));
     return ASZ_OK;
 }
 
 asz_status asz_transform_group(asz_gpu_call *call, asz_stream *stream, const asz_band_group *group) {
-    const asz_gpu_imager *imager = call->imager;
-    const int64_t most = imager->placement.half / imager->sizes.half_band,
-                  end = group->bands.first + group->bands.count;
+    const int planes = call->imager->plan->problem.planes;
+    const int at_once = call->imager->placement.groups_share_half ? planes : 1;
     if (group->opens && !call->toward_sky)
         ASZ_TRY(transform_host_half(call, stream, group->layer));
-    for (int plane = 0; plane < imager->plan->problem.planes; plane++)
-        for (int64_t first = group->bands.first; first < end; first += most)
-            ASZ_TRY(
-                transform_window(call, stream, group, plane, (asz_slice){first, asz_min(most, end - first)}));
+    for (int plane = 0; plane < planes; plane += at_once)
+        ASZ_TRY(transform_planes(call, stream, group, (asz_slice){plane, at_once}));
     return group->closes && call->toward_sky ? transform_host_half(call, stream, group->layer) : ASZ_OK;
 }
 
@@ -173,6 +212,7 @@ asz_status asz_transforms_finish(asz_gpu_call *call) {
         return ASZ_OK;
     for (int plane = 0; plane < call->imager->plan->problem.planes; plane++)
         if (!call->written[plane])
-            ASZ_TRY(transform_rows(call, call->imager->tile_stream, NULL, plane, (asz_slice){0}));
+            ASZ_TRY(transform_rows(call, call->imager->tile_stream,
+                                   (half_part){.plane = plane, .memory = call->half}));
     return carry_whole_image(call);
 }

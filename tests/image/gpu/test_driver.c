@@ -29,7 +29,9 @@ enum {
     HOST_HALF = 1 << 12,
     WHOLE_IMAGE = 1 << 13,
     IMAGE_IN_ROWS = 1 << 14,
-    EVERY_PLACEMENT = (1 << 15) - 1,
+    SHARED_HALF = 1 << 15,
+    SHARED_HOST_HALF = 1 << 16,
+    EVERY_PLACEMENT = (1 << 17) - 1,
     HOST_IMAGE = WHOLE_IMAGE | IMAGE_IN_ROWS
 };
 
@@ -118,6 +120,8 @@ static unsigned kind_of(const asz_image_sizes *sizes, asz_image_use use, int64_t
         kind |= place.half_on_host               ? HOST_HALF
                 : place.half < sizes->half.ample ? HALF_IN_WINDOWS
                                                  : WHOLE_HALF;
+    if (place.groups_share_half)
+        kind |= place.half_on_host ? SHARED_HOST_HALF : SHARED_HALF;
     if (place.pixels > 0)
         kind |= place.pixels < sizes->pixels.ample ? IMAGE_IN_ROWS : WHOLE_IMAGE;
     return kind;
@@ -166,7 +170,7 @@ static void device_arrays_are_right_at_every_placement(void **state) {
     if (asz_test_gpu_is_simulated())
         asz_test_set_knob("SIMGPU_GRID", 3);
     self->what.samples_on_device = self->what.image_on_device = self->what.add = true;
-    assert_int_equal(try_all_calls(self) | HOST_HALF, EVERY_PLACEMENT & ~HOST_IMAGE);
+    assert_int_equal(try_all_calls(self) | HOST_HALF | SHARED_HOST_HALF, EVERY_PLACEMENT & ~HOST_IMAGE);
 }
 
 static void chunks_cross_in_many_small_buffers(void **state) {

@@ -24,6 +24,7 @@ static asz_image_sizes draw_sizes(uint64_t *dice) {
     asz_image_sizes sizes = {.index = ASZ_PART_ALIGNMENT * draw_count(dice, 8)};
     sizes.layers = draw_count(dice, 5);
     sizes.bands = draw_count(dice, 9);
+    sizes.planes = (int)random_between(dice, 1, 4);
     sizes.band = TILE * draw_count(dice, 9);
     sizes.layer = sizes.band * random_between(dice, 1, sizes.bands);
     sizes.grid = sizes.layer * random_between(dice, 1, sizes.layers);
@@ -69,7 +70,9 @@ static void check_windows(const asz_image_sizes *sizes, asz_image_use use, const
     assert_true(place->pixels >= (use.image && use.host_image) * sizes->pixels.least);
     assert_true(place->keeps_aterms || !place->keeps_lists);
     if (use.image && sizes->coarse_pixels && !place->half_on_host)
-        assert_true(place->ring.whole && place->half == sizes->half.ample);
+        assert_true(place->half == sizes->half.ample &&
+                    (place->ring.whole || (place->groups_share_half && place->ring.head == 0)));
+    assert_true(!place->groups_share_half || place->half >= sizes->planes * sizes->half_band);
     assert_int_equal((place->chunk | place->half | place->pixels | place->scratch) % ASZ_PART_ALIGNMENT, 0);
     if (!use.grid || !place->keeps_grid)
         check_ring(sizes, use, place->ring);
@@ -125,7 +128,8 @@ static void a_grid_of_four_times_the_budget_moves_beside_the_kernels(void **stat
                                    .half = {ASZ_MIB, 128 * ASZ_MIB},
                                    .pixels = {16 * ASZ_KIB, 192 * ASZ_MIB},
                                    .half_band = ASZ_MIB,
-                                   .bands = 128};
+                                   .bands = 128,
+                                   .planes = 1};
     const asz_placement place =
         asz_place_imager(&sizes, (asz_image_use){.samples = true, .grid = true}, sizes.grid / 4);
     assert_true(place.keeps_lists && !place.keeps_grid);
@@ -135,10 +139,28 @@ static void a_grid_of_four_times_the_budget_moves_beside_the_kernels(void **stat
     assert_true(asz_least_device_bytes(&sizes) < 10 * ASZ_MIB);
 }
 
+static void groups_share_the_second_passes(void **state) {
+    (void)state;
+    const asz_image_sizes sizes = {.lists = 100 * ASZ_MIB,
+                                   .grid = 200 * ASZ_MIB,
+                                   .layers = 1,
+                                   .layer = 200 * ASZ_MIB,
+                                   .band = ASZ_MIB,
+                                   .reach = 3,
+                                   .half = {3 * ASZ_MIB, 900 * ASZ_MIB},
+                                   .half_band = 3 * ASZ_MIB,
+                                   .bands = 300,
+                                   .planes = 1};
+    const asz_placement place =
+        asz_place_imager(&sizes, (asz_image_use){.samples = true, .image = true}, 400 * ASZ_MIB);
+    assert_true(place.groups_share_half && !place.half_on_host);
+    assert_true(place.half >= sizes.half.ample / 4);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_call_fits_from_the_least_up),
-        cmocka_unit_test(nothing_travels_with_ample_memory),
+        cmocka_unit_test(nothing_travels_with_ample_memory), cmocka_unit_test(groups_share_the_second_passes),
         cmocka_unit_test(a_grid_of_four_times_the_budget_moves_beside_the_kernels)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
