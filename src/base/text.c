@@ -70,7 +70,7 @@ asz_status asz_text_close(asz_text *text, const char **written) {
     return asz_text_take(text, (char **)written);
 }
 
-const char *asz_text_skip_mark(const char *text) {
-    static const char mark[] = "\xef\xbb\xbf";
-    return strncmp(text, mark, strlen(mark)) == 0 ? text + strlen(mark) : text;
+char *asz_text_skip_mark(const char *text) {
+    const bool marked = strncmp(text, "\xef\xbb\xbf", ASZ_TEXT_MARK_BYTES) == 0;
+    return (char *)text + (marked ? ASZ_TEXT_MARK_BYTES : 0);
 }

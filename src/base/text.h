@@ -21,7 +21,9 @@ void asz_text_define(asz_text *text, const char *name, int64_t value);
 asz_status asz_text_take(asz_text *text, char **written);
 asz_status asz_text_close(asz_text *text, const char **written);
 
-/* Some editors begin a file with UTF-8's byte order mark, which NVRTC refuses. */
-const char *asz_text_skip_mark(const char *text);
+/* Some editors begin a file with UTF-8's byte order mark, which is no part of its text. As with strchr,
+ * the result may be written to if the text may. */
+enum { ASZ_TEXT_MARK_BYTES = 3 };
+char *asz_text_skip_mark(const char *text);
 
 #endif

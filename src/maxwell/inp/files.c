@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/paths.h"
+#include "base/text.h"
 #include "maxwell/inp/state.h"
 
 static asz_status from_utf16(asz_inp *inp, const char *name, const char **text, int64_t *bytes) {
@@ -39,7 +40,7 @@ asz_status asz_inp_take_text(asz_inp *inp, const char *name, const char *text, i
     char *lines = asz_inp_allocate(inp, bytes + 2, 1), *end = lines;
     if (lines == NULL)
         return ASZ_INP_NO_MEMORY;
-    for (int64_t i = bytes >= 3 && memcmp(text, "\uFEFF", 3) == 0 ? 3 : 0; i < bytes; i++) {
+    for (int64_t i = bytes >= ASZ_TEXT_MARK_BYTES ? asz_text_skip_mark(text) - text : 0; i < bytes; i++) {
         if (text[i] == '\r')
             *end++ = '\n';
         else if (text[i] != '\n' || i == 0 || text[i - 1] != '\r')

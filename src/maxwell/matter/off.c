@@ -5,11 +5,10 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/text.h"
 #include "maxwell/matter/mesh.h"
 
 enum { WORD_BYTES = 128 };
-
-static const char byte_order_mark[] = "\xef\xbb\xbf";
 
 /* Products of three coordinates must stay finite. */
 static const double largest_coordinate = 1e30;
@@ -59,7 +58,7 @@ static asz_status read_word(reader *self) {
         if (length == WORD_BYTES - 1)
             return FAIL(self, "a word is longer than %d characters", length);
         self->word[length++] = (char)(self->next < ' ' ? '?' : self->next);
-        if (length == 3 && memcmp(self->word, byte_order_mark, 3) == 0)
+        if (length == ASZ_TEXT_MARK_BYTES && asz_text_skip_mark(self->word) != self->word)
             length = 0;
     }
     self->word[length] = '\0';

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "base/sizes.h"
+#include "base/text.h"
 #include "maxwell/scene/subjects.h"
 
 enum { LINE_BYTES = 4096, MOST_MIB = 256 };
@@ -43,8 +44,7 @@ static asz_status read_line(table_file *file, char line[LINE_BYTES], bool *last)
 }
 
 static asz_status read_numbers(table_file *file, char *line, double numbers[3], int *count) {
-    char *rest = NULL,
-         *start = file->place.line == 1 && strncmp(line, "\xEF\xBB\xBF", 3) == 0 ? line + 3 : line;
+    char *rest = NULL, *start = file->place.line == 1 ? asz_text_skip_mark(line) : line;
     for (char *word = strtok_r(start, blanks, &rest); word != NULL; word = strtok_r(NULL, blanks, &rest)) {
         file->place.column = (int)(word - start) + 1;
         char *fortran = strpbrk(word, "Dd"), *end = NULL;

@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/pool.h"
+#include "base/text.h"
 
 enum { WORD_BYTES = 80, VALUES_BETWEEN_CHECKS = 1 << 16 };
 
@@ -161,13 +162,13 @@ static asz_status read_values(field_file *self, int axis, double *values) {
 }
 
 static asz_status read_file(field_file *self, int axis, double *values) {
-    static const char mark[] = "\xEF\xBB\xBF", vtk[] = "# vtk";
-    char start[sizeof mark + sizeof vtk] = "";
+    static const char vtk[] = "# vtk";
+    char start[ASZ_TEXT_MARK_BYTES + sizeof vtk] = "";
     (void)!fread(start, 1, sizeof start - 1, self->stream);
-    const size_t skipped = strncmp(start, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
-    if (ferror(self->stream) || fseek(self->stream, (long)skipped, SEEK_SET) != 0)
+    const char *content = asz_text_skip_mark(start);
+    if (ferror(self->stream) || fseek(self->stream, content - start, SEEK_SET) != 0)
         return REFUSE(self, "%s", strerror(errno));
-    if (strncmp(start + skipped, vtk, strlen(vtk)) == 0) {
+    if (strncmp(content, vtk, strlen(vtk)) == 0) {
         ASZ_TRY(read_vtk_header(self));
         return read_values(self, axis, values);
     }

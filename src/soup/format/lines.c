@@ -10,6 +10,7 @@
 #include "base/formats.h"
 #include "base/paths.h"
 #include "base/sizes.h"
+#include "base/text.h"
 
 enum { WAIT_MILLISECONDS = 50 };
 
@@ -95,7 +96,7 @@ asz_status asz_line_reader_next(asz_line_reader *lines, char **line) {
     while (length > 0 && (lines->line[length - 1] == ' ' || lines->line[length - 1] == '\t'))
         length--;
     ASZ_TRY(put(lines, length, '\0'));
-    *line = lines->line + (strncmp(lines->line, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0);
+    *line = asz_text_skip_mark(lines->line);
     if (lines->sum != NULL) {
         MD5Update(lines->sum, (const uint8_t *)*line, strlen(*line));
         MD5Update(lines->sum, (const uint8_t *)"\n", 1);

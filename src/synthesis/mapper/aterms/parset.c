@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "base/error.h"
+#include "base/text.h"
 
 #define REFUSE(...) ASZ_FAIL(ASZ_BAD_INPUT, __VA_ARGS__)
 
@@ -170,7 +171,7 @@ asz_status asz_parset_read(const char *path, asz_parset *parset) {
     asz_status status =
         text != NULL ? read_text(path, text) : ASZ_FAIL(ASZ_NO_MEMORY, "no memory to read it");
     if (status == ASZ_OK)
-        status = parse(strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? text + 3 : text, &all);
+        status = parse(asz_text_skip_mark(text), &all);
     if (status == ASZ_OK)
         status = take_entries(path, &all, parset);
     for (int64_t i = 0; i < all.keys.count; i++)
