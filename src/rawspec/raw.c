@@ -1,12 +1,12 @@
 #include "rawspec_rawutils.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <unistd.h>
 
+#include "base/c_locale.h"
 #include "base/error.h"
 #include "base/observer.h"
 #include "base/sizes.h"
@@ -18,18 +18,11 @@ enum { LONGEST_HEADER = ASZ_MOST_CARDS * ASZ_CARD_BYTES, DAY_IF_ABSENT = 51545 }
 #define SUBJECT "a RAW header"
 
 static const asz_observer to_stderr = {.warning = asz_rawspec_say};
-static locale_t c_locale;
-
-static void make_locale(void) {
-    c_locale = newlocale(LC_ALL_MASK, "C", NULL);
-}
 
 /* A text that is no header has no cards. Its length is not known, so it is offered a card at a time, and
  * nothing after END is touched. */
 static asz_cards cards_of(const char *text) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, make_locale);
-    asz_cards cards = {text, 0, c_locale};
+    asz_cards cards = {text, 0};
     asz_status status = ASZ_OK;
     for (int64_t bytes = ASZ_CARD_BYTES; status == ASZ_OK && cards.count == 0; bytes += ASZ_CARD_BYTES)
         status = asz_cards_count(text, bytes, &cards.count);
@@ -126,7 +119,7 @@ void rawspec_raw_parse_header(const char *cards, rawspec_raw_hdr_t *header) {
                                   .npol = polarisations == 4 ? 2 : polarisations,
                                   .obsnchan = unsigned_of(&found, "OBSNCHAN", 0),
                                   .nbits = unsigned_of(&found, "NBITS", 8),
-                                  .float_data = strcasecmp_l(type, "FLOAT", found.locale) == 0,
+                                  .float_data = strcasecmp_l(type, "FLOAT", asz_c_locale()) == 0,
                                   .pktidx = integer_within(&found, "PKTIDX", 0, INT64_MAX, -1),
                                   .obsfreq = real_of(&found, "OBSFREQ", 0),
                                   .obsbw = real_of(&found, "OBSBW", 0),

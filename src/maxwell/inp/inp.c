@@ -59,10 +59,9 @@ static asz_status fill(asz_inp *inp, const asz_inp_source *source) {
     const char *path = source->path == NULL ? "inp" : source->path;
     inp->observer = source->observer;
     inp->path = asz_inp_copy(inp, path, (int64_t)strlen(path));
-    inp->c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     inp->tree = malloc(sizeof *inp->tree);
     asz_text_open(&inp->log);
-    if (inp->path == NULL || inp->c_locale == (locale_t)0 || inp->tree == NULL)
+    if (inp->path == NULL || inp->tree == NULL)
         return ASZ_INP_NO_MEMORY;
     ASZ_TRY(asz_define_names(inp, source->keywords));
     return asz_inp_read(inp, source);
@@ -82,8 +81,6 @@ void asz_inp_close(asz_inp *inp) {
     if (inp == NULL)
         return;
     free(inp->log.written);
-    if (inp->c_locale != (locale_t)0)
-        freelocale(inp->c_locale);
     while (inp->pieces != NULL) {
         struct asz_piece *piece = inp->pieces;
         inp->pieces = piece->next;

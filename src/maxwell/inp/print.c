@@ -2,23 +2,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/decimal.h"
 #include "maxwell/inp/tree.h"
 
 asz_spelling asz_spell(double value) {
-    asz_spelling local, plain = {{0}};
+    asz_spelling spelling = {{0}};
     for (int digits = 15; digits <= 17; digits++) {
-        (void)snprintf(local.text, sizeof local.text, "%.*g", digits, value);
-        if (strtod(local.text, NULL) == value)
+        (void)asz_decimal_snprintf(spelling.text, sizeof spelling.text, "%.*g", digits, value);
+        if (asz_decimal_strtod(spelling.text, NULL) == value)
             break;
     }
-    static const char everywhere[] = "0123456789+-einfa";
-    const size_t whole = strspn(local.text, everywhere);
-    const char *rest = local.text + whole;
-    memcpy(plain.text, local.text, whole);
-    if (*rest != '\0')
-        (void)snprintf(plain.text + whole, sizeof plain.text - whole, ".%s",
-                       rest + strcspn(rest, everywhere));
-    return plain;
+    return spelling;
 }
 
 static void print_number(double value, asz_text *text) {

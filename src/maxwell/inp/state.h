@@ -2,8 +2,6 @@
 #ifndef ASZ_MAXWELL_INP_STATE_H
 #define ASZ_MAXWELL_INP_STATE_H
 
-#include <locale.h>
-
 #include "base/error.h"
 #include "base/observer.h"
 #include "base/sizes.h"
@@ -64,7 +62,6 @@ struct asz_inp {
     const char *path;
     const asz_observer *observer;
     struct asz_piece *pieces;
-    locale_t c_locale;
     asz_symbol *buckets[ASZ_INP_BUCKETS], *first, *last;
     asz_joined_string *joined_strings;
     asz_tree *tree;

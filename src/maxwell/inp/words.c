@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/decimal.h"
 #include "maxwell/inp/parser.h"
 
 static asz_status check_size(const asz_parser *self, const asz_token *token) {
@@ -27,7 +28,7 @@ asz_status asz_combine(const asz_parser *self, const asz_token *sign, asz_functi
 asz_status asz_read_number(const asz_parser *self, const asz_token *token, asz_operand *result) {
     char digits[ASZ_LONGEST_WORD + 1];
     asz_fold_case(token->text, token->length, digits);
-    result->term = asz_constant_term(strtod_l(digits, NULL, self->inp->c_locale), 0);
+    result->term = asz_constant_term(asz_decimal_strtod(digits, NULL), 0);
     return isfinite(result->term.constant.re) ? ASZ_OK
                                               : ASZ_INP_FAIL(token->place, "%s is too large", digits);
 }

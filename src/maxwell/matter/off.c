@@ -1,10 +1,11 @@
 /* Reading the OFF format: a keyword, the counts, a line for each vertex, and a line for each face. */
 #include <errno.h>
 #include <inttypes.h>
-#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 
+#include "base/c_locale.h"
+#include "base/decimal.h"
 #include "base/text.h"
 #include "maxwell/matter/mesh.h"
 
@@ -16,7 +17,6 @@ static const double largest_coordinate = 1e30;
 typedef struct {
     const char *path;
     FILE *file;
-    locale_t locale;
     int next; /* the character after the word; every kind of line end is '\n' */
     int64_t line;
     char word[WORD_BYTES]; /* empty at the end of a line */
@@ -82,7 +82,7 @@ static asz_status take_number(reader *self, const char *what, double *number) {
     if (self->word[0] == '\0')
         return FAIL(self, "the line ends where %s should be", what);
     char *end;
-    *number = strtod_l(self->word, &end, self->locale);
+    *number = asz_decimal_strtod(self->word, &end);
     if (*end == ',')
         return FAIL(self, "'%s' has a comma; numbers have a decimal point, and spaces between them",
                     self->word);
@@ -113,7 +113,7 @@ static asz_status take_keyword(reader *self) {
     if (self->word[0] == '\0')
         return FAIL(self, "%s", "the file is empty, and should be a mesh in the OFF format");
     const char *keyword = self->word + strspn(self->word, "STCN");
-    if (strncasecmp_l(keyword, "OFF", 3, self->locale) != 0)
+    if (strncasecmp_l(keyword, "OFF", 3, asz_c_locale()) != 0)
         return self->word[strspn(self->word, "0123456789")] == '\0'
                    ? ASZ_OK
                    : FAIL(self,
@@ -182,10 +182,7 @@ asz_status asz_mx_mesh_read(const char *path, asz_mx_mesh *mesh) {
     reader self = {.path = path, .file = fopen(path, "rbe"), .line = 1};
     if (self.file == NULL)
         return ASZ_FAIL(ASZ_IO_ERROR, "cannot open %s: %s", path, strerror(errno));
-    self.locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    const asz_status status = self.locale == (locale_t)0 ? ASZ_MX_OUT_OF_MEMORY() : take_mesh(&self, mesh);
-    if (self.locale != (locale_t)0)
-        freelocale(self.locale);
+    const asz_status status = take_mesh(&self, mesh);
     (void)fclose(self.file);
     return status;
 }

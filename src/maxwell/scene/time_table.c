@@ -1,11 +1,11 @@
 /* The file of a tdf_from_file: lines of a time, a value and perhaps an imaginary part. */
 #include <errno.h>
-#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/decimal.h"
 #include "base/sizes.h"
 #include "base/text.h"
 #include "maxwell/scene/subjects.h"
@@ -15,7 +15,6 @@ static const char blanks[] = " \t\r";
 
 typedef struct {
     FILE *stream;
-    locale_t locale;
     asz_inp_place place;
     double *times, *values; /* null while the rows are counted */
     int64_t count, room;
@@ -50,7 +49,7 @@ static asz_status read_numbers(table_file *file, char *line, double numbers[3], 
         char *fortran = strpbrk(word, "Dd"), *end = NULL;
         if (fortran != NULL)
             *fortran = 'e';
-        const double number = strtod_l(word, &end, file->locale);
+        const double number = asz_decimal_strtod(word, &end);
         if (*end != '\0' || !isfinite(number))
             return ASZ_INP_FAIL(file->place, "expected a finite number with a decimal point, between blanks");
         if (*count == 3)
@@ -109,14 +108,11 @@ void asz_mx_read_time_table(asz_mx_item name, asz_mx_time_function *function) {
         asz_mx_refuse_item(name, "must be a plain file of at most %d MiB", MOST_MIB);
         return;
     }
-    file.locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    file.stream = file.locale != (locale_t)0 ? fopen(file.place.file, "rbe") : NULL;
+    file.stream = fopen(file.place.file, "rbe");
     if (file.stream == NULL)
         asz_mx_refuse_item(name, "cannot be read: %s", strerror(errno));
     else {
         read_file(name.reader, &file, function);
         (void)fclose(file.stream);
     }
-    if (file.locale != (locale_t)0)
-        freelocale(file.locale);
 }

@@ -2,11 +2,11 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+#include "base/decimal.h"
 #include "base/error.h"
 #include "base/pool.h"
 #include "base/text.h"
@@ -17,7 +17,6 @@ typedef struct {
     const char *path;
     const asz_mx_scene *scene;
     FILE *stream;
-    locale_t locale;
     int components, number_bytes; /* which are 0 for text */
     char word[WORD_BYTES];        /* the latest; empty at the end of the file */
     asz_mx_box kept;
@@ -58,7 +57,7 @@ static asz_status ends_early(const field_file *self) {
 
 static asz_status next_number(field_file *self, double *number) {
     char *end = NULL;
-    *number = strtod_l(next_word(self), &end, self->locale);
+    *number = asz_decimal_strtod(next_word(self), &end);
     if (self->word[0] == '\0')
         return ends_early(self);
     return *end == '\0' ? ASZ_OK : REFUSE(self, "'%s' is not a number", self->word);
@@ -189,14 +188,7 @@ asz_status asz_mx_field_file_read(const char *path, const asz_mx_scene *scene, i
     field_file self = {path, scene, fopen(path, "rbe"), .components = 1, .kept = box};
     if (self.stream == NULL)
         return REFUSE(&self, "%s", strerror(errno));
-    self.locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    asz_status status;
-    if (self.locale == (locale_t)0)
-        status = ASZ_FAIL(ASZ_NO_MEMORY, "no memory to read %s", path);
-    else {
-        status = read_file(&self, axis, values);
-        freelocale(self.locale);
-    }
+    const asz_status status = read_file(&self, axis, values);
     (void)fclose(self.stream);
     return status;
 }

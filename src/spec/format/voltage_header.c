@@ -86,19 +86,15 @@ asz_status asz_voltage_header_make(const asz_spec_writer *writer, const asz_spec
     ASZ_TRY(check_times(writer));
     header->first_packet = set_start(writer, &layout);
     header->packets_in_block = layout.packets_in_block;
-    const locale_t c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (c_locale == (locale_t)0)
-        return ASZ_FAIL(ASZ_NO_MEMORY, "no memory to write the header");
     char *card = header->cards;
-    asz_card_put_layout(&card, &layout, c_locale);
+    asz_card_put_layout(&card, &layout);
     asz_card_put_text(&card, "DATATYPE", shape->floating ? "FLOAT" : "INTEGER");
     asz_card_put_integer(&card, "PKTSIZE", layout.block_bytes / layout.packets_in_block);
     asz_card_put_integer(&card, "PKTSTART", header->first_packet % spectra->length);
     asz_card_put_integer(&card, "SYNCTIME",
                          (layout.start_day - UNIX_EPOCH_MJD) * DAY_SECONDS + layout.start_second);
     asz_card_put_integer(&card, "NFPC", spectra->length);
-    asz_card_put_real(&card, "VOLTSCAL", scale, c_locale);
-    freelocale(c_locale);
+    asz_card_put_real(&card, "VOLTSCAL", scale);
     carry_over(writer, header->cards, &card);
     header->bytes = card - header->cards;
     if (header->bytes / ASZ_CARD_BYTES + ASZ_RAW_ENDING_CARDS > ASZ_MOST_CARDS)

@@ -2,13 +2,14 @@
 
 #include <inttypes.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
+
+#include "base/decimal.h"
 
 __attribute__((format(printf, 2, 3))) static void put(char **card, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(*card, ASZ_CARD_BYTES, format, arguments);
+    (void)asz_decimal_vsnprintf(*card, ASZ_CARD_BYTES, format, arguments);
     va_end(arguments);
     const size_t length = strlen(*card);
     memset(*card + length, ' ', ASZ_CARD_BYTES - length);
@@ -23,19 +24,17 @@ void asz_card_put_integer(char **card, const char *key, int64_t value) {
     put(card, "%-8s= %20" PRId64, key, value);
 }
 
-void asz_card_put_real(char **card, const char *key, double value, locale_t c_locale) {
-    const locale_t callers_locale = uselocale(c_locale);
+void asz_card_put_real(char **card, const char *key, double value) {
     put(card, "%-8s= %20.17G", key, value);
-    uselocale(callers_locale);
 }
 
-void asz_card_put_layout(char **card, const asz_raw_layout *layout, locale_t c_locale) {
+void asz_card_put_layout(char **card, const asz_raw_layout *layout) {
     const asz_spec_input *input = &layout->input;
     asz_card_put_text(card, "PKTFMT", "1SFA");
-    asz_card_put_real(card, "OBSFREQ", layout->frequency, c_locale);
-    asz_card_put_real(card, "OBSBW", layout->bandwidth, c_locale);
-    asz_card_put_real(card, "CHAN_BW", layout->bandwidth / (double)input->channels, c_locale);
-    asz_card_put_real(card, "TBIN", layout->sample_time, c_locale);
+    asz_card_put_real(card, "OBSFREQ", layout->frequency);
+    asz_card_put_real(card, "OBSBW", layout->bandwidth);
+    asz_card_put_real(card, "CHAN_BW", layout->bandwidth / (double)input->channels);
+    asz_card_put_real(card, "TBIN", layout->sample_time);
     asz_card_put_integer(card, "NANTS", input->antennas);
     asz_card_put_integer(card, "OBSNCHAN", input->antennas * input->channels);
     asz_card_put_integer(card, "NPOL", input->polarisations == 1 ? 1 : 4);
@@ -45,7 +44,7 @@ void asz_card_put_layout(char **card, const asz_raw_layout *layout, locale_t c_l
     asz_card_put_integer(card, "DIRECTIO", layout->direct);
     asz_card_put_integer(card, "STT_IMJD", layout->start_day);
     asz_card_put_integer(card, "STT_SMJD", layout->start_second);
-    asz_card_put_real(card, "STT_OFFS", layout->start_fraction, c_locale);
+    asz_card_put_real(card, "STT_OFFS", layout->start_fraction);
     asz_card_put_integer(card, "PIPERBLK", layout->packets_in_block);
 }
 

@@ -19,8 +19,8 @@ typedef struct {
 /* Each of these writes at `*card`, and moves it on. A text must fit, and have no quote. */
 void asz_card_put_text(char **card, const char *key, const char *value);
 void asz_card_put_integer(char **card, const char *key, int64_t value);
-void asz_card_put_real(char **card, const char *key, double value, locale_t c_locale);
-void asz_card_put_layout(char **card, const asz_raw_layout *layout, locale_t c_locale);
+void asz_card_put_real(char **card, const char *key, double value);
+void asz_card_put_layout(char **card, const asz_raw_layout *layout);
 
 /* The two cards that end each block's header: PKTIDX and END. */
 enum { ASZ_RAW_ENDING_CARDS = 2 };

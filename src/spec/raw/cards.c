@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/decimal.h"
 #include "base/error.h"
 #include "base/formats.h"
 
@@ -104,37 +105,37 @@ asz_status asz_card_word(const asz_cards *cards, const char *key, char value[ASZ
     return ASZ_OK;
 }
 
-static bool parse_real(const char *text, locale_t locale, double *value) {
+static bool parse_real(const char *text, double *value) {
     char plain[ASZ_CARD_BYTES];
     memcpy(plain, text, strlen(text) + 1);
     char *exponent = strpbrk(plain, "Dd"), *end = NULL;
     if (exponent != NULL)
         *exponent = 'e';
-    *value = strtod_l(plain, &end, locale);
+    *value = asz_decimal_strtod(plain, &end);
     return end != plain && *end == '\0' && isfinite(*value);
 }
 
-static bool parse_integer(const char *text, locale_t locale, int64_t *value) {
+static bool parse_integer(const char *text, int64_t *value) {
     char *end = NULL;
     errno = 0;
-    *value = strtoll_l(text, &end, 10, locale);
+    *value = strtoll(text, &end, 10);
     if (end != text && *end == '\0')
         return errno == 0;
     double real = 0;
-    if (!parse_real(text, locale, &real) || real != floor(real) || fabs(real) >= 0x1p53)
+    if (!parse_real(text, &real) || real != floor(real) || fabs(real) >= 0x1p53)
         return false;
     *value = (int64_t)real;
     return true;
 }
 
-static bool parse_angle(const char *text, locale_t locale, double *value) {
+static bool parse_angle(const char *text, double *value) {
     text += strspn(text, " ");
     const double sign = *text == '-' ? -1 : 1; /* apart from the degrees, which may be -00 */
     text += *text == '-' || *text == '+';
     double sum = 0, unit = 1;
     for (int part = 0; part < 3 && *text != '\0'; part++) {
         char *end = NULL;
-        const double number = strtod_l(text, &end, locale);
+        const double number = asz_decimal_strtod(text, &end);
         if (end == text || !(number >= 0 && number <= 360))
             return false;
         sum += number / unit;
@@ -150,20 +151,19 @@ asz_status asz_card_integer(const asz_cards *cards, const char *key, asz_card_ne
     bool found = false;
     int64_t number = *value;
     ASZ_TRY(find_value(cards, key, need, text, &found));
-    if (found && !parse_integer(text, cards->locale, &number))
+    if (found && !parse_integer(text, &number))
         return ASZ_FAIL(ASZ_BAD_INPUT, "%s is '%s', which is not a whole number of 64 bits", key, text);
     *value = number;
     return ASZ_OK;
 }
 
 static asz_status read_real(const asz_cards *cards, const char *key, asz_card_need need,
-                            bool (*parse)(const char *, locale_t, double *), const char *noun,
-                            double *value) {
+                            bool (*parse)(const char *, double *), const char *noun, double *value) {
     char text[ASZ_CARD_BYTES];
     bool found = false;
     double number = *value;
     ASZ_TRY(find_value(cards, key, need, text, &found));
-    if (found && !parse(text, cards->locale, &number))
+    if (found && !parse(text, &number))
         return ASZ_FAIL(ASZ_BAD_INPUT, "%s is '%s', which is not %s", key, text, noun);
     *value = number;
     return ASZ_OK;

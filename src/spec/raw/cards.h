@@ -2,8 +2,6 @@
 #ifndef ASZ_SPEC_RAW_CARDS_H
 #define ASZ_SPEC_RAW_CARDS_H
 
-#include <locale.h>
-
 #include "anysize/anysize.h"
 
 enum {
@@ -15,8 +13,7 @@ enum {
 /* Failures are ASZ_BAD_INPUT, with a message that leaves the file for the caller to name. */
 typedef struct {
     const char *text;
-    int64_t count;   /* with END */
-    locale_t locale; /* the C locale, whatever the program's is */
+    int64_t count; /* with END */
 } asz_cards;
 
 /* Counts the cards through END, or gives 0 if `bytes` end before it. */

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/c_locale.h"
 #include "base/error.h"
 #include "base/observer.h"
 #include "base/sizes.h"
@@ -64,14 +65,14 @@ static asz_status read_sample_format(const asz_cards *cards, const char *packet_
     char type[ASZ_CARD_BYTES] = "INTEGER";
     int64_t bits = 8;
     ASZ_TRY(asz_card_word(cards, "DATATYPE", type));
-    input->floating = strcasecmp_l(type, "FLOAT", cards->locale) == 0;
-    if (!input->floating && strncasecmp_l(type, "INT", 3, cards->locale) != 0)
+    input->floating = strcasecmp_l(type, "FLOAT", asz_c_locale()) == 0;
+    if (!input->floating && strncasecmp_l(type, "INT", 3, asz_c_locale()) != 0)
         return ASZ_FAIL(ASZ_BAD_INPUT, "DATATYPE '%s' is not read; INTEGER and FLOAT are", type);
-    input->time_major = strcasecmp_l(packet_format, "SIMPLE", cards->locale) == 0;
+    input->time_major = strcasecmp_l(packet_format, "SIMPLE", asz_c_locale()) == 0;
     ASZ_TRY(asz_card_integer(cards, "NBITS", ASZ_CARD_OPTIONAL, &bits));
     ASZ_TRY(check_bits(bits, input->floating));
     /* Parkes writes VDIF with 16 bits after it has converted the samples to the ordinary layout. */
-    if (strcasecmp_l(packet_format, "VDIF", cards->locale) == 0 && bits != 16)
+    if (strcasecmp_l(packet_format, "VDIF", asz_c_locale()) == 0 && bits != 16)
         return ASZ_FAIL(ASZ_BAD_INPUT, "PKTFMT 'VDIF' with NBITS %" PRId64 " is a layout that is not read",
                         bits);
     input->bits = (int)bits;
@@ -143,7 +144,7 @@ static asz_status read_time(const asz_cards *cards, const char *packet_format, a
     ASZ_TRY(asz_card_real(cards, "STT_OFFS", ASZ_CARD_OPTIONAL, &fraction));
     header->start_second += fraction;
     /* MeerKAT stamps the first block that it records. */
-    if (strcasecmp_l(packet_format, "SPEAD", cards->locale) == 0)
+    if (strcasecmp_l(packet_format, "SPEAD", asz_c_locale()) == 0)
         header->start_packet = header->packet;
     return ASZ_OK;
 }

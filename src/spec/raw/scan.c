@@ -21,7 +21,6 @@ enum {
 struct asz_raw_scanner {
     asz_spec_recording *recording;
     asz_raw_wait *wait; /* of the present call */
-    locale_t locale;
     asz_raw_file *file;
     int descriptor;
     int64_t offset, advised;
@@ -43,7 +42,7 @@ static int64_t bytes_left(const scanner *self) {
 }
 
 static asz_status read_cards(scanner *self, asz_cards *cards) {
-    *cards = (asz_cards){self->buffer, 0, self->locale};
+    *cards = (asz_cards){self->buffer, 0};
     for (int64_t bytes = 0; cards->count == 0;) {
         ASZ_TRY(reach(self, bytes + 1));
         const int64_t more =
@@ -270,9 +269,6 @@ asz_status asz_raw_scan_open(asz_spec_recording *recording, asz_raw_scanner **op
         return ASZ_FAIL(ASZ_NO_MEMORY, "no memory to read the headers");
     self->recording = recording;
     self->descriptor = -1;
-    self->locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (self->locale == (locale_t)0)
-        return ASZ_FAIL(ASZ_NO_MEMORY, "no memory to read the headers");
     return enter(self, recording->supply.first);
 }
 
@@ -280,7 +276,5 @@ void asz_raw_scan_close(asz_raw_scanner *self) {
     if (self == NULL)
         return;
     asz_raw_file_close(self->descriptor);
-    if (self->locale != (locale_t)0)
-        freelocale(self->locale);
     free(self);
 }

@@ -29,7 +29,6 @@ typedef struct {
     asz_synthesis synthesis;
     asz_raw_sequence sequence;
     int64_t block_bytes, padded_bytes, pieces_in_block, files, items;
-    locale_t locale;
     asz_outputs *outputs;
     asz_memory buffers; /* a piece for each worker */
     const asz_observer *observer;
@@ -111,7 +110,7 @@ static void format_header(const simulator *self, int64_t block, char *card) {
     asz_card_put_text(&card, "RA_STR", "00:00:00.0000");
     asz_card_put_text(&card, "DEC_STR", "+00:00:00.0000");
     asz_card_put_text(&card, "OBS_MODE", "RAW");
-    asz_card_put_layout(&card, &layout, self->locale);
+    asz_card_put_layout(&card, &layout);
     asz_card_put_ending(&card, block * shape->block_samples);
 }
 
@@ -164,16 +163,10 @@ static asz_status simulate(simulator *self, asz_context *context, asz_budgets *b
 asz_status asz_spec_simulate(asz_context *context, const char *stem, const asz_spec_simulation *simulation,
                              const asz_observer *observer) {
     asz_budgets budgets;
-    simulator self = {.shape = with_defaults(*simulation),
-                      .locale = newlocale(LC_ALL_MASK, "C", (locale_t)0),
-                      .observer = observer,
-                      .caller = pthread_self()};
-    if (self.locale == (locale_t)0)
-        return ASZ_FAIL(ASZ_NO_MEMORY, "no memory to write the headers");
+    simulator self = {.shape = with_defaults(*simulation), .observer = observer, .caller = pthread_self()};
     const asz_status status = simulate(&self, context, &budgets, stem);
     asz_outputs_close(self.outputs);
     asz_host_free(&self.buffers);
     asz_raw_sequence_free(&self.sequence);
-    freelocale(self.locale);
     return status;
 }
