@@ -71,7 +71,7 @@ static int save(asz_cli_session *session, asz_canvas *canvas, const char *path) 
         return ASZ_CLI_FAIL("%s: cannot draw it: %s", path, failure);
     asz_status status = asz_cli_begin_job(session);
     if (status == ASZ_OK)
-        status = asz_file_save(session->context, path, canvas->bytes, (int64_t)canvas->byte_count);
+        status = asz_file_save(session->context, path, canvas->file.bytes, (int64_t)canvas->file.size);
     if (status == ASZ_OK)
         asz_cli_print_file(path);
     return asz_cli_end_job(status);

@@ -6,16 +6,16 @@
 #include <unistd.h>
 
 #include "cli.h"
+#include "memory_file.h"
 
 /* What another rank would have printed. */
 typedef struct {
     FILE **stream, *real;
-    char *text;
-    size_t size;
+    asz_cli_memory_file file;
 } held_output;
 
 static asz_ranks *world;
-static bool awaits_cause;
+static bool awaits_cause, lost_output;
 static held_output held[] = {{&stdout}, {&asz_cli_messages}};
 enum { OUTPUTS = sizeof held / sizeof *held };
 
@@ -29,19 +29,17 @@ bool asz_cli_leads(void) {
 
 static bool hold_output(void) {
     for (held_output *each = held; each < held + OUTPUTS; each++) {
-        FILE *stream = open_memstream(&each->text, &each->size);
-        if (stream == NULL)
+        if (!asz_cli_memory_file_open(&each->file))
             return false;
         each->real = *each->stream;
-        *each->stream = stream;
+        *each->stream = each->file.stream;
     }
     return true;
 }
 
 static void release_output(void) {
     for (held_output *each = held; each < held + OUTPUTS && each->real != NULL; each++) {
-        (void)fclose(*each->stream);
-        free(each->text);
+        asz_cli_memory_file_close(&each->file);
         *each->stream = each->real;
         each->real = NULL;
     }
@@ -49,16 +47,16 @@ static void release_output(void) {
 
 void asz_cli_drop_held_output(void) {
     for (held_output *each = held; each < held + OUTPUTS && each->real != NULL; each++)
-        rewind(*each->stream);
+        asz_cli_memory_file_clear(&each->file);
 }
 
 asz_status asz_cli_print_held_output(bool own) {
     asz_status status = ASZ_OK;
     for (held_output *each = held; each < held + OUTPUTS && status == ASZ_OK; each++) {
-        const bool has_some =
-            own && each->real != NULL && fputc('\0', *each->stream) == 0 && fflush(*each->stream) == 0;
+        const char *text = own && each->real != NULL ? asz_cli_memory_file_read(&each->file) : "";
+        lost_output |= text == NULL;
         char *all = NULL;
-        status = asz_ranks_join_texts(world, has_some ? each->text : "", &all);
+        status = asz_ranks_join_texts(world, text != NULL ? text : "", &all);
         if (status == ASZ_OK && asz_cli_leads() && *all != '\0') {
             asz_cli_erase_progress();
             (void)fputs(all, *each->stream);
@@ -139,6 +137,8 @@ int asz_cli_agree(asz_ranks *ranks, int exit_status) {
 int asz_cli_leave_ranks(int exit_status) {
     if (world == NULL)
         return exit_status;
+    if (lost_output && exit_status == ASZ_EXIT_OK)
+        exit_status = ASZ_CLI_FAIL("no memory for all that was to be printed");
     exit_status = asz_cli_agree(world, exit_status);
     release_output();
     (void)fflush(stdout); /* mpirun ends all ranks as soon as one has failed */

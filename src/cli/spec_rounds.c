@@ -11,9 +11,8 @@
 void asz_cli_spec_note_file(void *run, const char *path) {
     asz_cli_spec_run *self = run;
     asz_cli_ledger_add(&self->ledger, path);
-    /* A stream in memory tells of a failure only so. */
-    if (self->news != NULL && fprintf(self->news, "f%zu %s", strlen(path), path) < 0)
-        self->ledger.incomplete = true;
+    if (self->news.stream != NULL)
+        (void)fprintf(self->news.stream, "f%zu %s", strlen(path), path);
 }
 
 static const char *own_name(const char *name, size_t *length) {
@@ -98,25 +97,22 @@ static void hear(asz_cli_spec_run *run, char *news) {
 }
 
 static asz_status reduce_and_tell(asz_cli_spec_run *run, const char *name) {
-    char *own = NULL, *all = NULL;
-    size_t size = 0;
-    FILE *news = run->news = open_memstream(&own, &size);
-    const bool speaks = asz_ranks_own(run->team) == 0;
+    const bool has_news = asz_cli_memory_file_open(&run->news), speaks = asz_ranks_own(run->team) == 0;
     asz_cli_drop_held_output();
     const int exit_status = asz_cli_spec_reduce_stem(run, name);
-    run->news = NULL;
-    for (int i = 0; news != NULL && i < run->options.request.product_count; i++)
-        run->ledger.incomplete |=
-            fprintf(news, "%s %" PRId64, i > 0 ? "" : (exit_status != ASZ_EXIT_OK ? "xr" : "r"),
-                    run->rows[i]) < 0;
-    const bool whole = news != NULL && fclose(news) == 0 && own != NULL && !run->ledger.incomplete;
-    run->ledger.incomplete |= !whole;
-    asz_status status = asz_ranks_join_texts(asz_cli_ranks(), speaks && whole ? own : "", &all);
+    for (int i = 0; has_news && i < run->options.request.product_count; i++)
+        (void)fprintf(run->news.stream, "%s %" PRId64, i > 0 ? "" : (exit_status != ASZ_EXIT_OK ? "xr" : "r"),
+                      run->rows[i]);
+    const char *own = asz_cli_memory_file_read(&run->news);
+    run->ledger.incomplete |= own == NULL;
+    char *all = NULL;
+    asz_status status =
+        asz_ranks_join_texts(asz_cli_ranks(), speaks && !run->ledger.incomplete ? own : "", &all);
     if (status == ASZ_OK) {
         hear(run, all);
         status = asz_cli_print_held_output(speaks);
     }
-    free(own);
+    asz_cli_memory_file_close(&run->news);
     free(all);
     return status;
 }

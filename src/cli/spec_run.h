@@ -3,6 +3,7 @@
 #define ASZ_CLI_SPEC_RUN_H
 
 #include "ledger.h"
+#include "memory_file.h"
 #include "spec_options.h"
 
 typedef struct {
@@ -14,7 +15,7 @@ typedef struct {
 
     asz_ranks *team;              /* that shares the stem in hand */
     const asz_observer *observer; /* which sums the progress of all teams */
-    FILE *news;                   /* for the other teams, of the files that it writes */
+    asz_cli_memory_file news;     /* for the other teams, of the files that it writes */
 } asz_cli_spec_run;
 
 /* Leaves the stem's rows in `rows`, and returns an exit status. */

@@ -2,7 +2,6 @@
 
 #include <cairo-svg.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "../text.h"
@@ -11,16 +10,16 @@
 #define HALF_CAPITAL 0.365
 
 static cairo_status_t append(void *user, const unsigned char *data, unsigned bytes) {
-    const asz_canvas *canvas = user;
-    return canvas->stream != NULL && fwrite(data, 1, bytes, canvas->stream) == bytes ? CAIRO_STATUS_SUCCESS
-                                                                                     : CAIRO_STATUS_NO_MEMORY;
+    FILE *stream = ((const asz_canvas *)user)->file.stream;
+    return stream != NULL && fwrite(data, 1, bytes, stream) == bytes ? CAIRO_STATUS_SUCCESS
+                                                                     : CAIRO_STATUS_NO_MEMORY;
 }
 
 void asz_canvas_open(asz_canvas *canvas, int width, int height, bool svg) {
     const double em = round(fmax(fmin(width / 85.0, height / 53.0), 9));
     *canvas =
         (asz_canvas){.width = width, .height = height, .em = em, .hair = fmax(round(em / 15), 1), .svg = svg};
-    canvas->stream = open_memstream(&canvas->bytes, &canvas->byte_count);
+    canvas->out_of_memory = !asz_cli_memory_file_open(&canvas->file);
     cairo_surface_t *surface = svg ? cairo_svg_surface_create_for_stream(append, canvas, width, height)
                                    : cairo_image_surface_create(CAIRO_FORMAT_RGB24, width, height);
     if (svg)
@@ -43,16 +42,14 @@ const char *asz_canvas_encode(asz_canvas *canvas) {
     cairo_surface_finish(surface);
     if (status == CAIRO_STATUS_SUCCESS)
         status = cairo_surface_status(surface);
-    if (status == CAIRO_STATUS_SUCCESS && (canvas->stream == NULL || fflush(canvas->stream) != 0))
+    if (status == CAIRO_STATUS_SUCCESS && asz_cli_memory_file_read(&canvas->file) == NULL)
         status = CAIRO_STATUS_NO_MEMORY;
     return status == CAIRO_STATUS_SUCCESS ? NULL : cairo_status_to_string(status);
 }
 
 void asz_canvas_close(asz_canvas *canvas) {
     cairo_destroy(canvas->pen);
-    if (canvas->stream != NULL)
-        (void)fclose(canvas->stream);
-    free(canvas->bytes);
+    asz_cli_memory_file_close(&canvas->file);
 }
 
 void asz_canvas_colour(asz_canvas *canvas, asz_colour colour) {

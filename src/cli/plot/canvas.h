@@ -6,7 +6,8 @@
 #include <cairo.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include <stdio.h>
+
+#include "../memory_file.h"
 
 typedef struct {
     int width, height;
@@ -14,9 +15,7 @@ typedef struct {
     double hair; /* a thin line's width, in whole pixels */
     cairo_t *pen;
     bool svg, out_of_memory;
-    FILE *stream;
-    char *bytes; /* the file, once it is encoded */
-    size_t byte_count;
+    asz_cli_memory_file file; /* whole once it is encoded */
 } asz_canvas;
 
 typedef struct {

@@ -78,7 +78,8 @@ WRAP_ALLOCATING(error_t, argz_add, (string * words, size_t *bytes, const char *w
 WRAP_ALLOCATING(block, tsearch, (const void *key, block *root, __compar_fn_t order), (key, root, order))
 WRAP_ALLOCATING(block, opendir, (const char *path), (path))
 WRAP_ALLOCATING(block, fdopendir, (int descriptor), (descriptor))
-WRAP_ALLOCATING(stream, open_memstream, (string * text, size_t *bytes), (text, bytes))
+WRAP_ALLOCATING(stream, fopencookie, (block user, const char *mode, cookie_io_functions_t calls),
+                (user, mode, calls))
 WRAP_ALLOCATING(stream, fopen64, (const char *path, const char *mode), (path, mode))
 WRAP_ALLOCATING(stream, fdopen, (int descriptor, const char *mode), (descriptor, mode))
 WRAP_ALLOCATING(ssize_t, getline, (string * line, size_t *room, stream file), (line, room, file))
