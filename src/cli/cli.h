@@ -133,13 +133,13 @@ int asz_cli_report(asz_status status);
 /* The same, of whether the output can be written and is none of the inputs, where - is stdin. */
 int asz_cli_check_output(const char *const *inputs, int count, const char *output);
 
-/* Prints warnings, and draws a progress bar if stderr is a terminal or the user asks. Take a new one for each
- * job. */
-asz_observer asz_cli_observer(const asz_cli_session *session);
-void asz_cli_draw_bytes(void *user, int64_t done, int64_t total);
+/* Prints warnings, names the device, and draws a progress bar if stderr is a terminal or the user asks. Take
+ * a new one for each job. */
+asz_observer asz_cli_observer(asz_cli_session *session);
 void asz_cli_erase_progress(void);
 
-/* For a job with progress of its own: whether it is to be drawn, and a line that replaces the last. */
+/* For a job with progress of its own: its warnings, whether to draw, and a line that replaces the last. */
+void asz_cli_warn(void *user, const char *message);
 bool asz_cli_shows_progress(const asz_cli_session *session);
 __attribute__((format(printf, 1, 2))) void asz_cli_draw_progress(const char *format, ...);
 

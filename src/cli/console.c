@@ -101,8 +101,7 @@ static void draw_bar(int64_t done, int64_t total, double rate) {
 }
 
 /* The rate counts from the first report, which leaves out the job's set-up. */
-void asz_cli_draw_bytes(void *user, int64_t done, int64_t total) {
-    (void)user;
+static void draw_bytes(int64_t done, int64_t total) {
     const double now = asz_cli_seconds();
     if (!bar.started) {
         bar.started = true;
@@ -118,7 +117,7 @@ void asz_cli_draw_bytes(void *user, int64_t done, int64_t total) {
         asz_cli_draw_progress("%.2f GB  %.2f GB/s", (double)done / 1e9, rate / 1e9);
 }
 
-static void print_warning(void *user, const char *message) {
+void asz_cli_warn(void *user, const char *message) {
     (void)user;
     asz_cli_say("warning: %s", message);
 }
@@ -127,8 +126,14 @@ bool asz_cli_shows_progress(const asz_cli_session *session) {
     return asz_cli_leads() && (session->progress || (!session->quiet && isatty(STDERR_FILENO)));
 }
 
-asz_observer asz_cli_observer(const asz_cli_session *session) {
+/* By its first progress a job has chosen its device. */
+static void show_progress(void *session, int64_t done, int64_t total) {
+    asz_cli_name_device(session);
+    if (asz_cli_shows_progress(session))
+        draw_bytes(done, total);
+}
+
+asz_observer asz_cli_observer(asz_cli_session *session) {
     bar.started = false;
-    return (asz_observer){.progress = asz_cli_shows_progress(session) ? asz_cli_draw_bytes : NULL,
-                          .warning = print_warning};
+    return (asz_observer){show_progress, asz_cli_warn, session};
 }

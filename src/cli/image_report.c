@@ -60,10 +60,8 @@ static void name_file(void *user, const char *path) {
 
 asz_synthesis_observer asz_cli_image_observer(asz_cli_image_log *log) {
     log->on_terminal = asz_cli_shows_progress(&log->options->session);
-    return (asz_synthesis_observer){.progress = show_progress,
-                                    .warning = asz_cli_observer(&log->options->session).warning,
-                                    .wrote = name_file,
-                                    .user = log};
+    return (asz_synthesis_observer){
+        .progress = show_progress, .warning = asz_cli_warn, .wrote = name_file, .user = log};
 }
 
 static void summarise_cleaning(const asz_cli_image_log *log, const asz_synthesis_summary *summary) {

@@ -99,7 +99,7 @@ static int run(request *self, const asz_maxwell_input *input) {
     asz_cli_session *session = &self->session;
     session->options.ranks = asz_cli_ranks();
     const asz_maxwell_observer observer = {.progress = asz_cli_shows_progress(session) ? show_progress : NULL,
-                                           .warning = asz_cli_observer(session).warning,
+                                           .warning = asz_cli_warn,
                                            .user = session,
                                            .started = show_start};
     asz_maxwell_summary summary = {0};

@@ -70,10 +70,6 @@ static bool take_haul(void *user, const char *path, const asz_haul *haul) {
 }
 
 asz_soup_observer asz_cli_soup_observer(asz_cli_soup_run *run) {
-    return (asz_soup_observer){show_start,
-                               show_progress,
-                               run->session.quiet ? NULL : show_find,
-                               asz_cli_observer(&run->session).warning,
-                               take_haul,
-                               run};
+    return (asz_soup_observer){show_start,   show_progress, run->session.quiet ? NULL : show_find,
+                               asz_cli_warn, take_haul,     run};
 }

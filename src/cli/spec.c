@@ -35,7 +35,7 @@ static asz_status deliver(spec_run *run, const asz_spec_recording *recording) {
 }
 
 static int prepare(spec_run *run, const char *name, asz_spec_recording **recording) {
-    const asz_cli_spec_options *options = &run->options;
+    asz_cli_spec_options *options = &run->options;
     if (run->narrates)
         asz_cli_rawspec_stem(name);
     const asz_observer observer = asz_cli_observer(&options->session);

@@ -117,13 +117,6 @@ static asz_status reduce_and_tell(asz_cli_spec_run *run, const char *name) {
     return status;
 }
 
-/* By its first progress a job has chosen its device. */
-static void show_progress(void *session, int64_t done, int64_t total) {
-    asz_cli_name_device(session);
-    if (asz_cli_shows_progress(session))
-        asz_cli_draw_bytes(NULL, done, total);
-}
-
 asz_status asz_cli_spec_reduce_round(asz_cli_spec_run *run, const char *const *names, int count, int *done) {
     asz_ranks *world = asz_cli_ranks();
     asz_cli_session *session = &run->options.session;
@@ -136,8 +129,7 @@ asz_status asz_cli_spec_reduce_round(asz_cli_spec_run *run, const char *const *n
         status = asz_ranks_split(world, team, &run->team);
     if (status != ASZ_OK)
         return status;
-    const asz_observer own = {show_progress, asz_cli_observer(session).warning, session},
-                       relay = asz_ranks_sum_progress(world, &own);
+    const asz_observer own = asz_cli_observer(session), relay = asz_ranks_sum_progress(world, &own);
     run->observer = &relay;
     status = reduce_and_tell(run, names[team]);
     run->observer = NULL;
