@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/shm.h>
+#include <unistd.h>
 
 #include "base/sizes.h"
 #include "ranks/state.h"
@@ -18,6 +19,7 @@ typedef struct {
 typedef struct {
     int first, end;
     int64_t before_own, bytes;
+    bool any_are_linked; /* in this chain or another */
 } chain;
 
 static bool are_linked(const wish *first) {
@@ -36,6 +38,8 @@ static asz_status find_chain(asz_ranks *self, int64_t bytes, chain *found) {
         found->end++;
     for (int rank = found->first; rank < found->end; rank++)
         found->bytes += all[rank].bytes;
+    for (int rank = 0; rank + 1 < self->count; rank++)
+        found->any_are_linked |= are_linked(&all[rank]);
     free(all);
     return status;
 }
@@ -71,13 +75,13 @@ static segment make_segment(int64_t bytes, asz_joint_array *array) {
 }
 
 /* Any rank that cannot leaves all to their messages. */
-static asz_status map_chain(asz_ranks *self, const chain *own, int64_t spare_bytes, asz_joint_array *array) {
+static asz_status map_chain(asz_ranks *self, const chain *own, int64_t bytes, asz_joint_array *array) {
     segment *all = calloc((size_t)self->count, sizeof *all), made = {-1};
     if (all == NULL)
         return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for the list of ranks");
     const bool is_alone = own->end - own->first == 1, is_first = self->own == own->first;
     if (is_first && !is_alone)
-        made = make_segment(own->bytes + 2 * spare_bytes, array);
+        made = make_segment(bytes, array);
     asz_status status = asz_ranks_gather(self, &made, sizeof made, all);
     if (status == ASZ_OK && !is_first)
         attach(all[own->first], array);
@@ -87,6 +91,8 @@ static asz_status map_chain(asz_ranks *self, const chain *own, int64_t spare_byt
         status = asz_ranks_any(self, &fails);
     if (fails || status != ASZ_OK)
         asz_joint_array_close(array);
+    else
+        array->on_any_rank = true;
     return status;
 }
 
@@ -96,19 +102,24 @@ static bool has_few_addresses(void) {
     return getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
 }
 
-asz_status asz_joint_array_open(asz_ranks *ranks, int64_t bytes, int64_t spare_bytes,
+asz_status asz_joint_array_open(asz_ranks *ranks, int64_t bytes, int64_t spare_bytes, int copies,
                                 asz_joint_array *array) {
     *array = (asz_joint_array){0};
     chain own;
     ASZ_TRY(find_chain(ranks, has_few_addresses() ? 0 : bytes, &own));
-    ASZ_TRY(map_chain(ranks, &own, spare_bytes, array));
+    if (!own.any_are_linked)
+        return ASZ_OK;
+    const int64_t copy_bytes = asz_round_up(own.bytes + 2 * spare_bytes, sysconf(_SC_PAGESIZE));
+    ASZ_TRY(map_chain(ranks, &own, copies * copy_bytes, array));
     if (array->mapping == NULL)
         return ASZ_OK;
     array->own = (char *)array->mapping + spare_bytes + own.before_own;
+    array->copy_bytes = copy_bytes;
     array->adjoins[0] = ranks->own > own.first;
     array->adjoins[1] = ranks->own < own.end - 1;
     /* A page lies near the core that first writes it. */
-    memset(array->own, 0, (size_t)bytes);
+    for (int copy = 0; copy < copies; copy++)
+        memset(array->own + copy * copy_bytes, 0, (size_t)bytes);
     return ASZ_OK;
 }
 

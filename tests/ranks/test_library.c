@@ -132,18 +132,23 @@ static void passes_counts_beyond_32_bits(void **state) {
 static void check_joint_array(bool has_middle) {
     const int64_t bytes = own == 1 && !has_middle ? 0 : (own + 1) * (int64_t)ASZ_JOINT_ALIGNMENT;
     asz_joint_array array;
-    asz_assert_ok(asz_joint_array_open(ranks, bytes, ASZ_JOINT_ALIGNMENT, &array));
+    asz_assert_ok(asz_joint_array_open(ranks, bytes, ASZ_JOINT_ALIGNMENT, 2, &array));
+    assert_int_equal(array.on_any_rank, has_middle);
     assert_int_equal(array.own != NULL, has_middle);
     if (array.own == NULL)
         return;
     assert_true(array.adjoins[0] == (own > 0) && array.adjoins[1] == (own < 2));
+    char *second = array.own + array.copy_bytes;
     memset(array.own, own + 1, (size_t)bytes);
+    memset(second, own + 4, (size_t)bytes);
     if (own == 1)
         asz_joint_array_close(&array);
     asz_assert_ok(asz_ranks_meet(ranks));
     if (own != 1) {
         assert_int_equal(array.own[-1], own == 0 ? 0 : 2);
         assert_int_equal(array.own[bytes], own == 0 ? 2 : 0);
+        assert_int_equal(second[-1], own == 0 ? 0 : 5);
+        assert_int_equal(second[bytes], own == 0 ? 5 : 0);
     }
     asz_joint_array_close(&array);
 }

@@ -9,25 +9,20 @@ asz_status asz_mx_adjoin_field(asz_mx_engine *engine, bool can) {
     asz_mx_view layout = asz_mx_sheet_layout(field, ASZ_MX_OWN_PLANES);
     const int64_t own = can ? field->own_planes * layout.plane : 0,
                   margin = can ? (layout.count - own) / 2 : 0;
-    asz_joint_array *copies = engine->joint_field;
-    for (int copy = 0; copy < 2; copy++)
-        ASZ_TRY(
-            asz_joint_array_open(engine->ranks, own * field->bytes, margin * field->bytes, &copies[copy]));
-    const bool adjoins = engine->has_joints = copies[0].own != NULL && copies[1].own != NULL;
-    ASZ_TRY(asz_ranks_any(engine->ranks, &engine->has_joints));
-    if (!adjoins) {
-        asz_mx_release_joint_field(engine);
+    asz_joint_array *joint = &engine->joint_field;
+    ASZ_TRY(asz_joint_array_open(engine->ranks, own * field->bytes, margin * field->bytes, 2, joint));
+    engine->has_joints = joint->on_any_rank;
+    if (joint->own == NULL)
         return ASZ_OK;
-    }
-    const int64_t below = copies->adjoins[0] ? 0 : margin, above = copies->adjoins[1] ? 0 : margin;
+    const int64_t below = joint->adjoins[0] ? 0 : margin, above = joint->adjoins[1] ? 0 : margin;
     layout.origin -= margin - below;
     layout.count = below + own + above;
     field->layout = layout;
     const int64_t bytes = layout.count * field->bytes;
     for (int copy = 0; copy < 2; copy++) {
         ASZ_TRY(asz_budget_charge(engine->device->budget, bytes));
-        field->on_device[copy] =
-            (asz_memory){copies[copy].own - below * field->bytes, bytes, engine->device->budget};
+        field->on_device[copy] = (asz_memory){joint->own + copy * joint->copy_bytes - below * field->bytes,
+                                              bytes, engine->device->budget};
     }
     return ASZ_OK;
 }
@@ -35,10 +30,10 @@ asz_status asz_mx_adjoin_field(asz_mx_engine *engine, bool can) {
 void asz_mx_release_joint_field(asz_mx_engine *engine) {
     for (int copy = 0; copy < 2; copy++) {
         asz_memory *memory = &engine->field->on_device[copy];
-        if (engine->joint_field[copy].own != NULL && memory->data != NULL) {
+        if (engine->joint_field.own != NULL && memory->data != NULL) {
             asz_budget_refund(memory->budget, memory->bytes);
             *memory = (asz_memory){0};
         }
-        asz_joint_array_close(&engine->joint_field[copy]);
     }
+    asz_joint_array_close(&engine->joint_field);
 }

@@ -6,7 +6,7 @@
 /* Or -1, if there is none or its planes are read in place. */
 static int neighbour(const asz_mx_engine *engine, int side) {
     const int own = asz_ranks_own(engine->ranks), other = own + (side == 0 ? -1 : 1);
-    if (own >= engine->holders || engine->joint_field->adjoins[side])
+    if (own >= engine->holders || engine->joint_field.adjoins[side])
         return -1;
     if (engine->own.wraps)
         return (other + engine->holders) % engine->holders;

@@ -56,8 +56,8 @@ struct asz_mx_engine {
     int holders;             /* the first so many have planes */
     asz_mx_window own, held; /* this one's, and those with a step's reach around them */
     asz_ferry ferry;
-    asz_joint_array joint_field[2]; /* by copy */
-    bool has_joints;                /* on any rank */
+    asz_joint_array joint_field;
+    bool has_joints; /* on any rank */
 
     asz_mx_stage_work stage; /* all that is the same in every stage */
     const asz_mx_sheet *kinds;
