@@ -24,7 +24,7 @@ set(unittest ${ASZ_H5PY_PYTHON} -m unittest)
 
 # A sanitizer makes each run and each kernel several times dearer, so it gets only each tool's usual job.
 if(CMAKE_C_FLAGS MATCHES "-fsanitize")
-  list(APPEND environment "ANYSIZE_TEST_JOBS=[a-z]+" ANYSIZE_TEST_CASES=4)
+  list(APPEND environment "ANYSIZE_TEST_JOBS=[a-z]+" ANYSIZE_TEST_CASES=4 ANYSIZE_TEST_FRAMES=1)
 endif()
 
 get_directory_property(locales DIRECTORY ../spec/raw DEFINITION locales)

@@ -1,4 +1,6 @@
 /* What every call of the stand-in driver goes through. */
+#include <execinfo.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -7,6 +9,8 @@
 #include <unistd.h>
 
 #include "simgpu.h"
+
+enum { TRACED_FRAMES = 12 };
 
 pthread_mutex_t simgpu_lock = PTHREAD_MUTEX_INITIALIZER;
 asz_cu_result simgpu_fault;
@@ -64,6 +68,21 @@ static bool is_needed_to_tidy_up(const char *function) {
     return false;
 }
 
+/* SIMGPU_TRACE=PATH gets each call that is counted: its name, a line for each frame, and an empty line. */
+static void trace(const char *function) {
+    const char *path = getenv("SIMGPU_TRACE");
+    if (path == NULL)
+        return;
+    const int file = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (file < 0)
+        simgpu_die("cannot open %s", path);
+    void *frames[TRACED_FRAMES];
+    (void)dprintf(file, "%s\n", function);
+    backtrace_symbols_fd(frames, backtrace(frames, TRACED_FRAMES), file);
+    (void)dprintf(file, "\n");
+    (void)close(file);
+}
+
 /* SIMGPU_FAIL=FUNCTION:N:ERROR. The count starts again whenever the variable changes. */
 static asz_cu_result injected_failure(const char *function) {
     static char counted_for[128];
@@ -80,6 +99,7 @@ static asz_cu_result injected_failure(const char *function) {
         return 0;
     if (wish[0] != '*' && (strncmp(wish, function, name_length) != 0 || function[name_length] != '\0'))
         return 0;
+    trace(function);
     char *rest = NULL;
     if (++simgpu_calls_counted != strtoll(wish + name_length + 1, &rest, 10) || *rest != ':')
         return 0;
