@@ -130,7 +130,7 @@ static asz_status operand(asz_parser *self, int loosest, asz_operand *result) {
     *result = (asz_operand){.term = asz_constant_term(0, 0), .place = token.place};
     switch (token.kind) {
     case ASZ_TOKEN_NUMBER:
-        ASZ_TRY(asz_read_number(self, &token, result));
+        ASZ_TRY(asz_read_number(&token, result));
         return next(self);
     case ASZ_TOKEN_STRING:
         ASZ_TRY(asz_read_string(self, &token, result));

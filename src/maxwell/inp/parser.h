@@ -24,7 +24,7 @@ static inline asz_operand asz_operand_of(asz_inp_value value) {
     return (asz_operand){asz_constant_term(value.re, value.im), value.text, value.place, value.families};
 }
 
-asz_status asz_read_number(const asz_parser *self, const asz_token *token, asz_operand *result);
+asz_status asz_read_number(const asz_token *token, asz_operand *result);
 asz_status asz_read_string(const asz_parser *self, const asz_token *token, asz_operand *result);
 asz_status asz_read_name(const asz_parser *self, const asz_token *token, asz_operand *result);
 asz_status asz_read_call(const asz_parser *self, const asz_token *name, const asz_operand *arguments,

@@ -25,7 +25,7 @@ asz_status asz_combine(const asz_parser *self, const asz_token *sign, asz_functi
     return check_size(self, sign);
 }
 
-asz_status asz_read_number(const asz_parser *self, const asz_token *token, asz_operand *result) {
+asz_status asz_read_number(const asz_token *token, asz_operand *result) {
     char digits[ASZ_LONGEST_WORD + 1];
     asz_fold_case(token->text, token->length, digits);
     result->term = asz_constant_term(asz_decimal_strtod(digits, NULL), 0);
