@@ -34,8 +34,8 @@ if(CMAKE_C_FLAGS MATCHES "-fsanitize")
                        ranks_maxwell_conformance ranks_soup_conformance)
   # The code of the command's other tests again.
   list(APPEND left_out docs_commands)
-  # No sanitizer starts under its cap on memory.
-  list(APPEND left_out faults_limits)
+  # No sanitizer starts under their cap on memory.
+  list(APPEND left_out faults_limits faults_library_limits_sim)
   # NAME_baseline and NAME_wide have the narrowest and the widest vectors. All other tests use the machine's own.
   foreach(isa avx2 avx512)
     list(APPEND left_out fft_cpu_engine_${isa} fft_cpu_executor_${isa} spec_cpu_driver_${isa})

@@ -32,6 +32,7 @@ asz_add_script_test(faults_calls_sim COMMAND ${unittest} test_calls ENVIRONMENT 
 asz_add_gpu_script_test(faults_card COMMAND ${unittest} -v test_card ENVIRONMENT ${for_jobs})
 asz_add_script_test(faults_disks COMMAND ./with-own-mounts ${unittest} test_disks ENVIRONMENT ${environment})
 asz_add_script_test(faults_limits COMMAND ${unittest} test_limits ENVIRONMENT ${environment})
+asz_add_sim_test(faults_library_limits test_library_limits.c)
 asz_add_script_test(faults_other_runs COMMAND ${unittest} test_other_runs ENVIRONMENT ${environment})
 asz_add_script_test(faults_surroundings_sim COMMAND ${unittest} test_surroundings
                     ENVIRONMENT ${environment} ANYSIZE_TEST_LOCALES=${locales})
