@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/decimal.h"
 #include "base/error.h"
 #include "base/sizes.h"
 
@@ -16,7 +17,8 @@ asz_amount asz_amount_of(int64_t bytes) {
     if (bytes < ASZ_MIB / 10)
         (void)snprintf(amount.text, sizeof amount.text, "%" PRId64 " bytes", bytes);
     else
-        (void)snprintf(amount.text, sizeof amount.text, "%.1f MiB", (double)bytes / (double)ASZ_MIB);
+        (void)asz_decimal_snprintf(amount.text, sizeof amount.text, "%.1f MiB",
+                                   (double)bytes / (double)ASZ_MIB);
     return amount;
 }
 

@@ -1,4 +1,5 @@
-/* Numbers in files and kernels have a decimal point, whatever locale the calling program has set. */
+/* Numbers in files, kernels and messages have a decimal point, whatever locale the calling program has set.
+ */
 #ifndef ASZ_BASE_DECIMAL_H
 #define ASZ_BASE_DECIMAL_H
 

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/decimal.h"
+
 static _Thread_local char message[ASZ_MESSAGE_BYTES];
 
 const char *asz_error_message(void) {
@@ -14,7 +16,7 @@ void asz_set_message(const char *format, ...) {
     char text[sizeof message] = "";
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(text, sizeof text, format, arguments);
+    (void)asz_decimal_vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     memcpy(message, text, sizeof message);
 }

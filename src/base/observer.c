@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/decimal.h"
 #include "base/error.h"
 
 void asz_warn(const asz_observer *observer, const char *format, ...) {
@@ -11,7 +12,7 @@ void asz_warn(const asz_observer *observer, const char *format, ...) {
     char message[ASZ_MESSAGE_BYTES] = "";
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(message, sizeof message, format, arguments);
+    (void)asz_decimal_vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     observer->warning(observer->user, message);
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "base/decimal.h"
 #include "base/error.h"
 
 void asz_setting_report(asz_setting *setting, asz_synthesis_stage stage, double done) {
@@ -21,7 +22,7 @@ void asz_setting_warn(const asz_setting *setting, const char *format, ...) {
     char message[ASZ_MESSAGE_BYTES];
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(message, sizeof message, format, arguments);
+    (void)asz_decimal_vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     if (setting->warnings != NULL)
         asz_text_add(setting->warnings, "%s\n", message);

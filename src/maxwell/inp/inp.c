@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/decimal.h"
 #include "maxwell/inp/state.h"
 
 struct asz_piece {
@@ -34,7 +35,7 @@ describe(char message[ASZ_MESSAGE_BYTES], asz_inp_place place, const char *forma
             snprintf(message, ASZ_MESSAGE_BYTES, "%.1000s:%d:%d: ", place.file, place.line, place.column);
     else if (place.file != NULL)
         length = snprintf(message, ASZ_MESSAGE_BYTES, "%.1000s: ", place.file);
-    (void)vsnprintf(message + length, (size_t)(ASZ_MESSAGE_BYTES - length), format, arguments);
+    (void)asz_decimal_vsnprintf(message + length, (size_t)(ASZ_MESSAGE_BYTES - length), format, arguments);
 }
 
 void asz_inp_blame(asz_inp_place place, const char *format, ...) {

@@ -3,11 +3,13 @@
 
 #include <stdarg.h>
 
+#include "base/decimal.h"
+
 #define FORMAT_INTO(message, format)                                                                         \
     do {                                                                                                     \
         va_list arguments;                                                                                   \
         va_start(arguments, format);                                                                         \
-        (void)vsnprintf(message, sizeof(message), format, arguments);                                        \
+        (void)asz_decimal_vsnprintf(message, sizeof(message), format, arguments);                            \
         va_end(arguments);                                                                                   \
     } while (0)
 

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/decimal.h"
+
 /* Zeroed at first. A list that is too long ends in dots. */
 typedef struct {
     char text[600];
@@ -16,7 +18,7 @@ __attribute__((format(printf, 2, 3))) static inline void asz_word_list_add(asz_w
     char word[100];
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(word, sizeof word, format, arguments);
+    (void)asz_decimal_vsnprintf(word, sizeof word, format, arguments);
     va_end(arguments);
     const size_t used = strlen(list->text), room = sizeof list->text - used;
     if ((size_t)snprintf(list->text + used, room, "%s%s", used > 0 ? ", " : "", word) >= room)
