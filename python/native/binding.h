@@ -45,6 +45,17 @@ void asz_py_keep_error(asz_py_call *call);
 /* Drops what a callback returned, or keeps its exception, and gives up the GIL. */
 void asz_py_end_callback(asz_py_call *call, PyObject *result, PyGILState_STATE state);
 
+/* Calls a method of the listener, from a thread without the GIL. A macro, so that the arguments are made with
+ * it. */
+#define ASZ_PY_TELL(call, method, ...)                                                                       \
+    do {                                                                                                     \
+        asz_py_call *told_ = (call);                                                                         \
+        if (asz_py_can_call_back(told_)) {                                                                   \
+            const PyGILState_STATE state_ = PyGILState_Ensure();                                             \
+            asz_py_end_callback(told_, PyObject_CallMethod(told_->listener, method, __VA_ARGS__), state_);   \
+        }                                                                                                    \
+    } while (0)
+
 /* For an observer whose `user` is the call. They tell its listener, from a thread without the GIL. */
 void asz_py_tell_warning(void *call, const char *message);
 void asz_py_tell_file(void *call, const char *path);

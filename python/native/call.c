@@ -36,11 +36,7 @@ void asz_py_end_callback(asz_py_call *call, PyObject *result, PyGILState_STATE s
 }
 
 static void tell(asz_py_call *call, const char *method, const char *text) {
-    if (!asz_py_can_call_back(call))
-        return;
-    const PyGILState_STATE state = PyGILState_Ensure();
-    asz_py_end_callback(
-        call, PyObject_CallMethod(call->listener, method, "N", PyUnicode_DecodeFSDefault(text)), state);
+    ASZ_PY_TELL(call, method, "N", PyUnicode_DecodeFSDefault(text));
 }
 
 void asz_py_tell_warning(void *call, const char *message) {
@@ -52,11 +48,7 @@ void asz_py_tell_file(void *call, const char *path) {
 }
 
 static void tell_progress(void *user, int64_t done, int64_t total) {
-    asz_py_call *call = user;
-    if (!asz_py_can_call_back(call))
-        return;
-    const PyGILState_STATE state = PyGILState_Ensure();
-    asz_py_end_callback(call, PyObject_CallMethod(call->listener, "progress", "LL", done, total), state);
+    ASZ_PY_TELL(user, "progress", "LL", done, total);
 }
 
 void asz_py_begin(asz_py_call *call, PyObject *listener) {

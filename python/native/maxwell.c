@@ -11,13 +11,7 @@ typedef struct {
 } held_solver;
 
 static void tell_step(void *user, const asz_maxwell_progress *progress) {
-    asz_py_call *call = user;
-    if (!asz_py_can_call_back(call))
-        return;
-    const PyGILState_STATE state = PyGILState_Ensure();
-    asz_py_end_callback(
-        call, PyObject_CallMethod(call->listener, "step", "(N)", asz_py_from_maxwell_progress(progress)),
-        state);
+    ASZ_PY_TELL(user, "step", "(N)", asz_py_from_maxwell_progress(progress));
 }
 
 static PyObject *preview_maxwell(PyObject *Py_UNUSED(module), PyObject *arguments) {

@@ -6,23 +6,12 @@
 #include "anysize/soup.h"
 
 static void tell_progress(void *user, const asz_soup_progress *progress) {
-    asz_py_call *call = user;
-    if (!asz_py_can_call_back(call))
-        return;
-    const PyGILState_STATE state = PyGILState_Ensure();
-    asz_py_end_callback(call,
-                        PyObject_CallMethod(call->listener, "searched", "yLLLd", progress->seed,
-                                            progress->haul, progress->done, progress->soups, progress->rate),
-                        state);
+    ASZ_PY_TELL(user, "searched", "yLLLd", progress->seed, progress->haul, progress->done, progress->soups,
+                progress->rate);
 }
 
 static void tell_find(void *user, const char *code, asz_soup_id soup) {
-    asz_py_call *call = user;
-    if (!asz_py_can_call_back(call))
-        return;
-    const PyGILState_STATE state = PyGILState_Ensure();
-    asz_py_end_callback(
-        call, PyObject_CallMethod(call->listener, "found", "syL", code, soup.seed, soup.number), state);
+    ASZ_PY_TELL(user, "found", "syL", code, soup.seed, soup.number);
 }
 
 static bool tell_haul(void *call, const char *path, const asz_haul *haul) {

@@ -4,14 +4,8 @@
 #include <string.h>
 
 static void tell_stage(void *user, const asz_synthesis_progress *now) {
-    asz_py_call *call = user;
-    if (!asz_py_can_call_back(call))
-        return;
-    const PyGILState_STATE state = PyGILState_Ensure();
-    asz_py_end_callback(call,
-                        PyObject_CallMethod(call->listener, "stage", "idiLdd", now->stage, now->done,
-                                            now->cycle, now->components, now->peak, now->flux),
-                        state);
+    ASZ_PY_TELL(user, "stage", "idiLdd", now->stage, now->done, now->cycle, now->components, now->peak,
+                now->flux);
 }
 
 /* With the GIL, which it gives up meanwhile. */
