@@ -211,10 +211,7 @@ static void the_longest_length_has_small_tables(void **state) {
 }
 
 int main(void) {
-    if (asz_isa_choose(&isa) != ASZ_OK) {
-        printf("skipped: %s\n", asz_error_message());
-        return ASZ_TEST_SKIPPED;
-    }
+    asz_test_need_isa();
     if (asz_pool_open(3, &pool) != ASZ_OK)
         return 1;
     const struct CMUnitTest tests[] = {

@@ -296,11 +296,7 @@ static void stops_soon_after_an_interrupt(void **state) {
 
 /* An argument repeats the random choices so many times. */
 int main(int argc, char **argv) {
-    asz_isa isa;
-    if (asz_isa_choose(&isa) != ASZ_OK) {
-        printf("skipped: %s\n", asz_error_message());
-        return ASZ_TEST_SKIPPED;
-    }
+    asz_test_need_isa();
     rounds = argc > 1 ? (int)strtol(argv[1], NULL, 10) : 1;
     if (asz_context_open(&(asz_context_options){.device = ASZ_DEVICE_CPU, .threads = THREADS}, &context) !=
         ASZ_OK)

@@ -42,6 +42,13 @@ def cupy(gpu):
     return pytest.importorskip("cupy")
 
 
+@pytest.fixture(params=["cpu", "gpu"])
+def device(request):
+    if request.param == "gpu":
+        request.getfixturevalue("gpu")
+    return request.param
+
+
 class Kind(NamedTuple):
     name: str
     put: Callable

@@ -15,13 +15,6 @@ DATA = Path(os.environ.get("ANYSIZE_TEST_DATA", ROOT.parent / "shared/data")) / 
 pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason=f"the observations are not in {DATA}")
 
 
-@pytest.fixture(params=["cpu", "gpu"])
-def device(request):
-    if request.param == "gpu":
-        request.getfixturevalue("gpu")
-    return request.param
-
-
 def read_samples(name):
     """Gives uvw, frequencies, visibilities and weights, with the cross hands moved to the middle."""
     groups, header = fits.getdata(DATA / "vis" / name, 0, header=True)

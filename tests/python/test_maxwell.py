@@ -30,13 +30,6 @@ WAVE = RING | {
 }
 
 
-@pytest.fixture(params=["cpu", "gpu"])
-def device(request):
-    if request.param == "gpu":
-        request.getfixturevalue("gpu")
-    return request.param
-
-
 def test_a_written_wave_travels(device):
     with maxwell.Solver(RING, device=device) as solver:
         x, _, _ = solver.mesh()

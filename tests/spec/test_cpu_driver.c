@@ -8,6 +8,7 @@
 #include "base/sizes.h"
 #include "fft/cpu/engine.h"
 #include "scene.h"
+#include "support/gpu.h"
 #include "support/random.h"
 
 static asz_context *open_context(int threads, int64_t memory) {
@@ -267,11 +268,7 @@ static void names_an_instruction_set_that_is_unknown_or_absent(void **state) {
 }
 
 int main(void) {
-    asz_isa isa;
-    if (asz_isa_choose(&isa) != ASZ_OK) {
-        printf("skipped: %s\n", asz_error_message());
-        return ASZ_TEST_SKIPPED;
-    }
+    asz_test_need_isa();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_load_and_store_step_agrees_with_the_model),
         cmocka_unit_test(infinity_and_nan_spoil_only_their_own_rows),

@@ -12,6 +12,7 @@
 
 #include <cmocka.h>
 
+#include "base/isa.h"
 #include "base/sizes.h"
 #include "gpu/compile.h"
 
@@ -26,6 +27,12 @@ void asz_test_expect(asz_status got, asz_status wanted, const char *words, const
 static void skip_program(const char *reason) {
     printf("skipped: %s\n", reason);
     exit(ASZ_TEST_SKIPPED);
+}
+
+void asz_test_need_isa(void) {
+    asz_isa isa;
+    if (asz_isa_choose(&isa) != ASZ_OK)
+        skip_program(asz_error_message());
 }
 
 /* Before main, so that it holds for contexts that a test opens by itself too. */

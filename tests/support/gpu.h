@@ -25,6 +25,9 @@ enum { ASZ_TEST_SKIPPED = 77 };
 
 void asz_test_expect(asz_status got, asz_status wanted, const char *words, const char *file, int line);
 
+/* Ends the whole program as skipped if ANYSIZE_ISA names instructions that this CPU lacks. */
+void asz_test_need_isa(void);
+
 /* Opens a context on the GPU, whatever `options` say of the device; they may be null. Without a usable GPU
  * the whole program ends as skipped. Unless ANYSIZE_CACHE_DIR is set, kernels are kept beside the program. */
 asz_context *asz_test_open_gpu(const asz_context_options *options);

@@ -130,11 +130,7 @@ static void threads_share_crowded_tiles(void **state) {
 }
 
 int main(void) {
-    asz_isa isa;
-    if (asz_isa_choose(&isa) != ASZ_OK) {
-        printf("skipped: %s\n", asz_error_message());
-        return ASZ_TEST_SKIPPED;
-    }
+    asz_test_need_isa();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(takes_any_number_of_nodes_with_and_without_w),
         cmocka_unit_test(reaches_the_finest_accuracy_in_double_precision),

@@ -276,9 +276,7 @@ static void matches_plain_loops(void **state) {
 
 int main(int count, char **arguments) {
     place = asz_test_read_place(count, arguments);
-    asz_isa isa;
-    if (asz_isa_choose(&isa) != ASZ_OK)
-        return ASZ_TEST_SKIPPED;
+    asz_test_need_isa();
     const struct CMUnitTest tests[] = {cmocka_unit_test(matches_plain_loops)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

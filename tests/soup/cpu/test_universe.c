@@ -1,6 +1,5 @@
 /* The CPU's universe, against Life by its definition. */
 #include "../name/naive.h"
-#include "base/isa.h"
 #include "soup/cpu/universe.h"
 #include "support/gpu.h"
 
@@ -162,10 +161,7 @@ static void a_lack_of_room_is_told_and_passes(void **state) {
 }
 
 int main(int count, char **arguments) {
-    if (asz_isa_choose(&(asz_isa){0}) != ASZ_OK) {
-        print_message("skipped: %s\n", asz_error_message());
-        return 77;
-    }
+    asz_test_need_isa();
     if (count > 1)
         cmocka_set_test_filter(arguments[1]);
     const struct CMUnitTest tests[] = {
