@@ -1,4 +1,4 @@
-target_sources(spec_objects PRIVATE choice.c delivery.c filter.c job.c plan.c source.c stream.c tiles.c transpose.c)
+target_sources(spec_objects PRIVATE choice.c cut.c delivery.c filter.c job.c plan.c source.c stream.c tiles.c transpose.c)
 add_subdirectory(cpu)
 add_subdirectory(format)
 add_subdirectory(gpu)
