@@ -143,8 +143,6 @@ void asz_cli_warn(void *user, const char *message);
 bool asz_cli_shows_progress(const asz_cli_session *session);
 __attribute__((format(printf, 1, 2))) void asz_cli_draw_progress(const char *format, ...);
 
-double asz_cli_seconds(void);
-
 /* Prints the name of a finished file on stdout. */
 void asz_cli_print_file(const char *path);
 

@@ -68,14 +68,14 @@ void asz_cli_print_file(const char *path) {
     (void)fflush(stdout);
 }
 
-double asz_cli_seconds(void) {
+static double seconds_now(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
 void asz_cli_draw_progress(const char *format, ...) {
-    const double now = asz_cli_seconds();
+    const double now = seconds_now();
     const bool in_place = isatty(STDERR_FILENO);
     if (in_place ? bar.visible && now - bar.drawn_time < SECONDS_BETWEEN_DRAWINGS : now < bar.next_line_time)
         return;
@@ -102,7 +102,7 @@ static void draw_bar(int64_t done, int64_t total, double rate) {
 
 /* The rate counts from the first report, which leaves out the job's set-up. */
 static void draw_bytes(int64_t done, int64_t total) {
-    const double now = asz_cli_seconds();
+    const double now = seconds_now();
     if (!bar.started) {
         bar.started = true;
         bar.start_time = bar.drawn_time = now;

@@ -38,7 +38,7 @@ asz_sample_block asz_pile_view(const asz_pile *pile, int64_t first, int64_t rows
 void asz_pile_add_messages(const asz_pile *pile, int64_t first, int64_t rows, int peer, bool sends,
                            asz_swap *swap);
 
-typedef enum { ASZ_PILE_UVW = 1, ASZ_PILE_WEIGHTS = 2, ASZ_PILE_REST = 4, ASZ_PILE_ALL = 7 } asz_pile_parts;
+enum { ASZ_PILE_UVW = 1, ASZ_PILE_WEIGHTS = 2, ASZ_PILE_REST = 4, ASZ_PILE_ALL = 7 }; /* for `parts` */
 
 /* Between a view and the file. They do nothing to a pile that stays. */
 asz_status asz_pile_load(const asz_pile *pile, const asz_spill *spill, int64_t first,
