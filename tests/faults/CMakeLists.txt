@@ -24,7 +24,7 @@ set(unittest ${ASZ_H5PY_PYTHON} -m unittest)
 
 # A sanitizer makes each run and each kernel several times dearer, so it gets only each tool's usual job.
 if(CMAKE_C_FLAGS MATCHES "-fsanitize")
-  list(APPEND environment "ANYSIZE_TEST_JOBS=[a-z]+" ANYSIZE_TEST_CASES=4)
+  list(APPEND environment "ANYSIZE_TEST_JOBS=[a-z]+" ANYSIZE_TEST_CASES=4 ANYSIZE_TEST_FRAMES=1)
 endif()
 
 get_directory_property(locales DIRECTORY ../spec/raw DEFINITION locales)
@@ -32,6 +32,7 @@ asz_add_script_test(faults_calls_sim COMMAND ${unittest} test_calls ENVIRONMENT 
 asz_add_gpu_script_test(faults_card COMMAND ${unittest} -v test_card ENVIRONMENT ${for_jobs})
 asz_add_script_test(faults_disks COMMAND ./with-own-mounts ${unittest} test_disks ENVIRONMENT ${environment})
 asz_add_script_test(faults_limits COMMAND ${unittest} test_limits ENVIRONMENT ${environment})
+asz_add_sim_test(faults_library_limits test_library_limits.c)
 asz_add_script_test(faults_other_runs COMMAND ${unittest} test_other_runs ENVIRONMENT ${environment})
 asz_add_script_test(faults_surroundings_sim COMMAND ${unittest} test_surroundings
                     ENVIRONMENT ${environment} ANYSIZE_TEST_LOCALES=${locales})
