@@ -1,4 +1,10 @@
 cmake_minimum_required(VERSION 3.21)
+# As the release preset, unless the caller chose. The type None leaves CMAKE_C_FLAGS alone.
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR AND NOT CMAKE_BUILD_TYPE AND "$ENV{CMAKE_BUILD_TYPE}" STREQUAL "")
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, Debug, RelWithDebInfo, MinSizeRel or None" FORCE)
+  set(CMAKE_C_FLAGS_RELEASE -O2 CACHE STRING "The C compiler's flags for Release")
+endif()
+
 # The version is stated here alone; pyproject.toml reads this line.
 project(anysize VERSION 1.0.0 DESCRIPTION "GPU science at whatever size you bring" LANGUAGES C)
 
@@ -31,7 +37,10 @@ add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wmissing-p
 
 include(GNUInstallDirs)
 find_package(Threads REQUIRED)
-find_library(MD_LIBRARY md DOC "libmd, for the hashes of soups and hauls (libmd-dev)" REQUIRED)
+find_library(MD_LIBRARY md DOC "libmd, for the hashes of soups and hauls")
+if(NOT MD_LIBRARY)
+  message(FATAL_ERROR "anysize needs libmd (libmd-dev).")
+endif()
 include(cmake/Casacore.cmake)
 include(cmake/Fits.cmake)
 include(cmake/Hdf5.cmake)

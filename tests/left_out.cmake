@@ -6,7 +6,7 @@ if(CMAKE_C_FLAGS MATCHES "-fsanitize")
   # It adds only stores that no sanitizer sees.
   list(APPEND left_out image_cpu_planes_large)
   # They test where files go, and only the plain build is installed.
-  list(APPEND left_out install_deb install_tree)
+  list(APPEND left_out install_configure install_deb install_tree)
   # Their work is NVRTC's.
   list(APPEND left_out cards_sample fft_cufft_compile fft_steps_text_nvrtc image_gpu_compile kept_kernels spec_gpu_compile)
   # The kernel of fft_gpu_engine_sim, fft_properties_sim and fft_steps_sim again, at other lengths.
