@@ -8,7 +8,8 @@ if(CMAKE_C_FLAGS MATCHES "-fsanitize")
   # They test where files go, and only the plain build is installed.
   list(APPEND left_out install_configure install_deb install_tree)
   # Their work is NVRTC's.
-  list(APPEND left_out cards_sample fft_cufft_compile fft_steps_text_nvrtc image_gpu_compile kept_kernels spec_gpu_compile)
+  list(APPEND left_out cards_sample cards_sample_nvrtc12 cards_sample_nvrtc13 fft_cufft_compile fft_steps_text_nvrtc
+                       image_gpu_compile kept_kernels spec_gpu_compile)
   # The kernel of fft_gpu_engine_sim, fft_properties_sim and fft_steps_sim again, at other lengths.
   list(APPEND left_out fft_reports_sim fft_reports_large_sim fft_sweep_sim)
   # The kernels and the driver of image_properties_sim again.

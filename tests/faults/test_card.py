@@ -5,6 +5,7 @@ import ctypes
 import shlex
 import shutil
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -61,6 +62,7 @@ LARGE = [
     Job("maxwell", "maxwell {inputs}/inp", large_box),
     Job("soup", "soup -s test -n 3e6 -o {results}/haul"),
 ]
+SKIPPED = 77
 LEFT_BYTES = 900 << 20  # of which a CUDA context takes over half
 
 
@@ -81,7 +83,7 @@ def filled_card():
         cuda.cuMemFree_v2(memory)
 
 
-class Card(unittest.TestCase):
+class CardTest(unittest.TestCase):
     def prepare(self, job):
         if job.lacks():
             self.skipTest(f"this needs {job.lacks()}")
@@ -100,7 +102,14 @@ class Card(unittest.TestCase):
         self.assertTrue(found)
         return found
 
-    @unittest.skipUnless(shutil.which("compute-sanitizer"), "there is no compute-sanitizer")
+
+class Sanitizer(CardTest):
+    @classmethod
+    def setUpClass(cls):
+        if shutil.which("compute-sanitizer") is None:
+            print("skipped: there is no compute-sanitizer")
+            sys.exit(SKIPPED)  # unittest's own skip would end with 0
+
     def test_no_bad_access_or_race(self):
         for job in CHECKED:
             with self.subTest(job.name):
@@ -111,6 +120,8 @@ class Card(unittest.TestCase):
                 )
                 self.assertEqual(differences(*(self.results(job, inputs, each) for each in launchers)), [])
 
+
+class FullCard(CardTest):
     def test_a_nearly_full_card_changes_no_result(self):
         for job in LARGE:
             with self.subTest(job.name):

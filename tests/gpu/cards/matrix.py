@@ -1,6 +1,6 @@
 """Gathers the product's kernels as each card gets them, and gives them to NVRTC 12 and 13 for that card.
 
-    matrix.py BUILD [--sample] [--only ARCHITECTURE...]
+    matrix.py BUILD [--only ARCHITECTURE... | --sample | --compile-sample MAJOR]
 
 An NVRTC is looked for as the library does.
 """
@@ -18,6 +18,8 @@ from kernels import Kernel, cover, files_not_reached, kept_in, names_not_reached
 
 SKIPPED = 77
 OLDEST = 52
+# The oldest card runs everything, and a new one what needs tensor cores.
+SAMPLE = {OLDEST: jobs.EACH_SOURCE, 120: [jobs.IMAGE]}
 
 
 class Target(NamedTuple):
@@ -30,14 +32,16 @@ class Matrix:
     def __init__(self, build, folder):
         self.build, self.folder = build, build / folder
         self.faults, self.skips, self.compilations = [], [], 0
+
+    def clear(self):
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def fit(self, *arguments):
         command = [self.build / "bin/test_card_fit", *map(str, arguments)]
         return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
 
-    def targets(self):
-        for major in (12, 13):
+    def targets(self, majors=(12, 13)):
+        for major in majors:
             listing = self.fit(major)
             if listing.returncode == SKIPPED:
                 self.skips.append(listing.stdout.strip())
@@ -71,16 +75,18 @@ class Matrix:
     def require_none(self, unreached, where):
         self.faults += [f"{where}: no job reaches {each}" for each in unreached]
 
-    def run_sample(self):
-        """The oldest card runs everything, and a new one what needs tensor cores."""
-        gathered = {OLDEST: self.gather(OLDEST, jobs.EACH_SOURCE), 120: self.gather(120, [jobs.IMAGE])}
-        kernels = [kernel for each in gathered.values() for kernel in each]
+    def gather_sample(self):
+        self.clear()
+        kernels = [kernel for card, wanted in SAMPLE.items() for kernel in self.gather(card, wanted)]
         self.require_none(names_not_reached(kernels) + files_not_reached(kernels, self.build), "the sample")
-        for target in self.targets():
-            if target.architecture in gathered:
-                gridders = [
-                    kernel for kernel in gathered[target.architecture] if kernel.name == "asz_gridder"
-                ]
+
+    def compile_sample(self, major):
+        for target in self.targets([major]):
+            if target.architecture in SAMPLE:
+                kernels = kept_in(self.folder / f"sm_{target.architecture}")
+                gridders = [kernel for kernel in kernels if kernel.name == "asz_gridder"]
+                if not gridders:
+                    self.faults.append(f"sm_{target.architecture}: the sample has no gridder")
                 self.compile(target, gridders)
 
     def run_card(self, targets):
@@ -95,6 +101,7 @@ class Matrix:
         return common
 
     def run_all(self, only):
+        self.clear()
         cards = defaultdict(list)
         for target in sorted(self.targets()):
             if not only or target.architecture in only:
@@ -116,12 +123,16 @@ def more_jobs(architecture):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("build", type=Path)
-    parser.add_argument("--sample", action="store_true", help="few kernels of two cards")
+    parser.add_argument("--sample", action="store_true", help="only gather the kernels of two cards")
+    parser.add_argument("--compile-sample", type=int, metavar="MAJOR", help="give a few of those to one NVRTC")
     parser.add_argument("--only", type=int, nargs="+", metavar="ARCHITECTURE")
     options = parser.parse_args()
-    matrix = Matrix(options.build.resolve(), "cards-sample" if options.sample else "cards")
+    samples = options.sample or options.compile_sample
+    matrix = Matrix(options.build.resolve(), "cards-sample" if samples else "cards")
     if options.sample:
-        matrix.run_sample()
+        matrix.gather_sample()
+    elif options.compile_sample:
+        matrix.compile_sample(options.compile_sample)
     else:
         matrix.run_all(options.only)
     print(f"{matrix.compilations} compilations", *matrix.skips, *matrix.faults, sep="\n")
