@@ -24,28 +24,29 @@ SAVED_STEP, SERIES_HEADER_LINES, VERSION_OFFSET = 16, 5, 16
 
 
 class Maxwell(CommandTest):
-    def lay_out(self, release):
+    def lay_out(self, saved):
         for path in RESTART, ENERGY:
             path.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(release / "maxwell/inp", ".")
-        shutil.copy(release / "maxwell" / RESTART.name, RESTART)
-        lines = (release / "maxwell" / ENERGY.name).read_text().splitlines(keepends=True)
+        shutil.copy(saved / "inp", ".")
+        shutil.copy(saved / RESTART.name, RESTART)
+        lines = (saved / ENERGY.name).read_text().splitlines(keepends=True)
         ENERGY.write_text("".join(lines[: SERIES_HEADER_LINES + SAVED_STEP + 1]))
 
     def test_a_restart_file_goes_on(self):
-        self.assertTrue(RELEASES)
-        for release in RELEASES:
-            with self.subTest(release.name):
-                self.lay_out(release)
+        runs = [saved for release in RELEASES for saved in sorted(release.glob("maxwell*"))]
+        self.assertTrue(runs)
+        for saved in runs:
+            with self.case(f"{saved.parent.name} {saved.name}"):
+                self.lay_out(saved)
                 run = self.attempt(["maxwell", "--device", DEVICE])
                 self.assertEqual(run.returncode, 0, run.stderr)
                 self.assertRegex(run.stderr, f"going on .*step {SAVED_STEP}")
                 for path in ENERGY, Path("Maxwell/spectra/back"):
-                    expected = np.loadtxt(release / "maxwell" / path.name)
+                    expected = np.loadtxt(saved / path.name)
                     np.testing.assert_allclose(np.loadtxt(path), expected, rtol=1e-9)
 
     def test_a_later_format_is_refused_and_kept(self):
-        self.lay_out(RELEASES[-1])
+        self.lay_out(RELEASES[-1] / "maxwell")
         later = bytearray(RESTART.read_bytes())
         (version,) = struct.unpack_from("<q", later, VERSION_OFFSET)
         struct.pack_into("<q", later, VERSION_OFFSET, version + 1)

@@ -148,6 +148,21 @@ bool asz_formula_is_zero(const asz_formula *formula) {
            formula->nodes[0].constant.re == 0;
 }
 
+int asz_formula_part_count(const asz_formula *formula) {
+    return formula->count;
+}
+
+asz_formula_part asz_formula_part_at(const asz_formula *formula, int index) {
+    static const char *const coordinates[] = {"x", "y", "z", "t"};
+    const asz_node *node = &formula->nodes[index];
+    if (node->function == ASZ_LEAF_CONSTANT)
+        return (asz_formula_part){"", {-1, -1}, {node->constant.re, node->constant.im}};
+    if (node->function >= ASZ_FUNCTIONS)
+        return (asz_formula_part){coordinates[node->function - ASZ_LEAF_X], {-1, -1}};
+    return (asz_formula_part){asz_function_word(node->function),
+                              {node->a, asz_functions[node->function].arguments == 2 ? node->b : -1}};
+}
+
 void asz_formula_factors(const asz_formula *formula, const asz_formula **of_space,
                          const asz_formula **of_time) {
     *of_space = formula->of_space;

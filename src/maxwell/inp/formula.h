@@ -24,6 +24,16 @@ double asz_formula_bound(const asz_formula *formula, const double low[3], const 
  * "maxwell/math/functions.h". No character of the user's reaches it. */
 void asz_formula_print(const asz_formula *formula, const char *name, asz_text *text);
 
+/* An operation, a coordinate or a number, in the input language's terms. Each follows its arguments. */
+typedef struct {
+    const char *word; /* such as "+", "exp" or "x"; empty for a number */
+    int arguments[2]; /* the indices of earlier parts, or -1 */
+    double number[2]; /* real and imaginary */
+} asz_formula_part;
+
+int asz_formula_part_count(const asz_formula *formula);
+asz_formula_part asz_formula_part_at(const asz_formula *formula, int index);
+
 /* If it is a product of a function of space and one of time, gives them. Otherwise both are null. They last
  * as long as it does. */
 void asz_formula_factors(const asz_formula *formula, const asz_formula **of_space,

@@ -1,24 +1,24 @@
 /* Numbers as text, and formulas as a GPU's source. */
-#include <stdlib.h>
 #include <string.h>
 
+#include "base/decimal.h"
 #include "maxwell/inp/tree.h"
 
+__attribute__((format(printf, 1, 2))) static asz_spelling spell_as(const char *format, ...) {
+    asz_spelling spelling;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)asz_decimal_vsnprintf(spelling.text, sizeof spelling.text, format, arguments);
+    va_end(arguments);
+    return spelling;
+}
+
 asz_spelling asz_spell(double value) {
-    asz_spelling local, plain = {{0}};
-    for (int digits = 15; digits <= 17; digits++) {
-        (void)snprintf(local.text, sizeof local.text, "%.*g", digits, value);
-        if (strtod(local.text, NULL) == value)
-            break;
+    for (int digits = 15;; digits++) {
+        const asz_spelling spelling = spell_as("%.*g", digits, value);
+        if (digits == 17 || asz_decimal_strtod(spelling.text, NULL) == value)
+            return spelling;
     }
-    static const char everywhere[] = "0123456789+-einfa";
-    const size_t whole = strspn(local.text, everywhere);
-    const char *rest = local.text + whole;
-    memcpy(plain.text, local.text, whole);
-    if (*rest != '\0')
-        (void)snprintf(plain.text + whole, sizeof plain.text - whole, ".%s",
-                       rest + strcspn(rest, everywhere));
-    return plain;
 }
 
 static void print_number(double value, asz_text *text) {

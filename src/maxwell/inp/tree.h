@@ -1,5 +1,6 @@
 /* An expression as a list of nodes, each after its arguments. Constants are folded as it is built, and equal
- * subtrees are one, so an expression without coordinates never has a node. */
+ * subtrees are one, so an expression without coordinates never has a node. Restart files digest the nodes,
+ * so a new way to simplify them changes that format. */
 #ifndef ASZ_MAXWELL_INP_TREE_H
 #define ASZ_MAXWELL_INP_TREE_H
 
@@ -29,6 +30,9 @@ typedef struct {
 } asz_function_facts;
 
 extern const asz_function_facts asz_functions[ASZ_FUNCTIONS];
+
+/* As an input spells it. */
+const char *asz_function_word(asz_function function);
 
 typedef struct {
     asz_function function;

@@ -67,10 +67,19 @@ static asz_status read_coordinate(const asz_parser *self, const asz_token *token
     return check_size(self, token);
 }
 
-/* The others are written as signs. */
+/* Of the functions that an input does not call by their names. */
+static const char *const signs[ASZ_FUNCTIONS] = {
+    [ASZ_FN_add] = "+",     [ASZ_FN_subtract] = "-", [ASZ_FN_multiply] = "*",   [ASZ_FN_divide] = "/",
+    [ASZ_FN_negate] = "-",  [ASZ_FN_power] = "^",    [ASZ_FN_equal] = "==",     [ASZ_FN_less] = "<",
+    [ASZ_FN_greater] = ">", [ASZ_FN_at_most] = "<=", [ASZ_FN_at_least] = ">=",  [ASZ_FN_both] = "&&",
+    [ASZ_FN_either] = "||", [ASZ_FN_is_zero] = "!",  [ASZ_FN_scramble] = "rand"};
+
 static bool is_called_by_name(asz_function function) {
-    return function > ASZ_FN_negate && function != ASZ_FN_power && function != ASZ_FN_equal &&
-           function != ASZ_FN_scramble && (function < ASZ_FN_less || function > ASZ_FN_is_zero);
+    return signs[function] == NULL;
+}
+
+const char *asz_function_word(asz_function function) {
+    return is_called_by_name(function) ? asz_functions[function].name : signs[function];
 }
 
 /* ASZ_FUNCTIONS if there is none. */

@@ -1,7 +1,8 @@
 #include "maxwell/job/fingerprint.h"
 
 #include <ctype.h>
-#include <stdlib.h>
+#include <stdio.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "base/sizes.h"
@@ -29,17 +30,13 @@ static void add_numbers(digest *self, const double *numbers, int64_t count) {
 #define ADD(self, ...) add_numbers(self, (double[]){__VA_ARGS__}, ASZ_COUNT_OF(((double[]){__VA_ARGS__})))
 
 static void add_formula(digest *self, const asz_formula *formula) {
-    ADD(self, formula != NULL);
-    if (formula == NULL)
-        return;
-    asz_text text;
-    const char *written = NULL;
-    asz_text_open(&text);
-    asz_formula_print(formula, "f", &text);
-    if (asz_failure_keep(&self->failure, asz_text_close(&text, &written)) != ASZ_OK)
-        return;
-    add_bytes(self, written, (int64_t)strlen(written));
-    free((void *)written);
+    const int count = formula != NULL ? asz_formula_part_count(formula) : 0;
+    ADD(self, count);
+    for (int i = 0; i < count; i++) {
+        const asz_formula_part part = asz_formula_part_at(formula, i);
+        add_bytes(self, part.word, (int64_t)strlen(part.word) + 1);
+        ADD(self, part.arguments[0], part.arguments[1], part.number[0], part.number[1]);
+    }
 }
 
 /* By the words of its lines, so that it may move, or get other blanks and line ends. */
@@ -180,7 +177,8 @@ static void add_monitors(digest *self) {
         const asz_mx_monitor *monitor = &self->scene->monitors[i];
         ADD(self, monitor->kind, monitor->normal, monitor->scattered, monitor->first_frequency,
             monitor->last_frequency, monitor->frequencies);
-        add_bytes(self, &monitor->box, sizeof monitor->box);
+        for (int axis = 0; axis < 3; axis++)
+            ADD(self, monitor->box.first[axis], monitor->box.end[axis]);
         add_bytes(self, monitor->name, (int64_t)strlen(monitor->name));
     }
 }

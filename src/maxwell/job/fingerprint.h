@@ -1,4 +1,5 @@
-/* A digest of each thing in an input that shapes the state. The duration and the outputs do not. */
+/* A digest of each thing in an input that shapes the state. The duration and the outputs do not.
+ * What goes in, and its order, is part of the restart file's format. */
 #ifndef ASZ_MAXWELL_JOB_FINGERPRINT_H
 #define ASZ_MAXWELL_JOB_FINGERPRINT_H
 

@@ -10,7 +10,7 @@
 #include "maxwell/job/checksum.h"
 #include "ranks/outputs.h"
 
-enum { VERSION = 2, CHUNK_BYTES = 1 << 15 };
+enum { VERSION = 3, CHUNK_BYTES = 1 << 15 };
 static const char magic[16] = "anysize maxwell\n";
 
 typedef struct {

@@ -92,12 +92,6 @@ asz_status asz_mx_solver_assemble(asz_mx_solver *solver, int64_t steps, const as
     return asz_mx_engine_start(solver->engine);
 }
 
-asz_status asz_mx_solver_open(asz_context *context, const asz_mx_scene *scene, const asz_observer *observer,
-                              asz_mx_solver *solver) {
-    ASZ_TRY(asz_mx_solver_plan(context, scene, (asz_mx_swap){0}, solver));
-    return asz_mx_solver_assemble(solver, solver->plan.steps, observer);
-}
-
 void asz_mx_solver_close(asz_mx_solver *solver) {
     asz_mx_engine_close(solver->engine);
     free(solver->probe_permeabilities);

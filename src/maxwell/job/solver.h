@@ -25,17 +25,12 @@ typedef struct {
     double (*probe_permeabilities)[ASZ_MX_TENSOR]; /* zero in the vacuum */
 } asz_mx_solver;
 
-/* The axes are stored as they are given. The field is zero at first. The solver must not move. One that did
- * not open may be closed. */
-asz_status asz_mx_solver_open(asz_context *context, const asz_mx_scene *scene, const asz_observer *observer,
-                              asz_mx_solver *solver);
-void asz_mx_solver_close(asz_mx_solver *solver);
-
-/* The same in two parts, for a caller that knows better how to store the axes, and how many steps will come.
- */
+/* A solver opens in two parts, the second of which is told how many steps will come. The field is zero at
+ * first. The solver must not move. One that did not open may be closed. */
 asz_status asz_mx_solver_plan(asz_context *context, const asz_mx_scene *scene, asz_mx_swap swap,
                               asz_mx_solver *solver);
 asz_status asz_mx_solver_assemble(asz_mx_solver *solver, int64_t steps, const asz_observer *observer);
+void asz_mx_solver_close(asz_mx_solver *solver);
 
 /* All of assembling but the engine's start. It starts a deferred GPU only if that pays for so many steps. */
 asz_status asz_mx_solver_add_parts(asz_mx_solver *solver, int64_t steps, const asz_observer *observer);

@@ -4,14 +4,15 @@
 
 #include "dialect/basics.h"
 
+/* Restart files digest these numbers. */
 typedef enum {
-    ASZ_MX_STEADY,
-    ASZ_MX_GAUSSIAN,
-    ASZ_MX_COSINOIDAL,
-    ASZ_MX_TRAPEZOIDAL,
-    ASZ_MX_LOGISTIC, /* only a wave's */
-    ASZ_MX_FORMULA,
-    ASZ_MX_TABLE, /* only a time function's */
+    ASZ_MX_STEADY = 0,
+    ASZ_MX_GAUSSIAN = 1,
+    ASZ_MX_COSINOIDAL = 2,
+    ASZ_MX_TRAPEZOIDAL = 3,
+    ASZ_MX_LOGISTIC = 4, /* only a wave's */
+    ASZ_MX_FORMULA = 5,
+    ASZ_MX_TABLE = 6, /* only a time function's */
 } asz_mx_envelope;
 
 typedef struct {

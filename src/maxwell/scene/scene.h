@@ -1,4 +1,5 @@
-/* What an input asks for, validated, in atomic units. It never changes once it is read. */
+/* What an input asks for, validated, in atomic units. It never changes once it is read.
+ * Restart files digest the kinds that are numbered here, so those keep their numbers. */
 #ifndef ASZ_MAXWELL_SCENE_SCENE_H
 #define ASZ_MAXWELL_SCENE_SCENE_H
 
@@ -17,14 +18,14 @@ enum { ASZ_MX_MOST_POINTS_ON_AXIS = 1 << 24, ASZ_MX_MOST_EXPONENTIAL_ORDER = 16,
 /* The grid */
 
 typedef enum {
-    ASZ_MX_ZERO,
-    ASZ_MX_PLANE_WAVES,
-    ASZ_MX_CONSTANT,
-    ASZ_MX_PERIODIC,
-    ASZ_MX_PEC,
-    ASZ_MX_PMC
+    ASZ_MX_ZERO = 0,
+    ASZ_MX_PLANE_WAVES = 1,
+    ASZ_MX_CONSTANT = 2,
+    ASZ_MX_PERIODIC = 3,
+    ASZ_MX_PEC = 4,
+    ASZ_MX_PMC = 5
 } asz_mx_boundary;
-typedef enum { ASZ_MX_NO_ABSORBER, ASZ_MX_MASK, ASZ_MX_CPML } asz_mx_absorber;
+typedef enum { ASZ_MX_NO_ABSORBER = 0, ASZ_MX_MASK = 1, ASZ_MX_CPML = 2 } asz_mx_absorber;
 
 /* A mirror lies on the outermost points. A period is `points` spacings. */
 typedef struct {
@@ -78,7 +79,12 @@ typedef struct {
 
 /* They add up. */
 typedef struct {
-    enum { ASZ_MX_FROM_FORMULA, ASZ_MX_FROM_FILE, ASZ_MX_FROM_WAVES, ASZ_MX_FROM_PLANE_WAVE } kind;
+    enum {
+        ASZ_MX_FROM_FORMULA = 0,
+        ASZ_MX_FROM_FILE = 1,
+        ASZ_MX_FROM_WAVES = 2,
+        ASZ_MX_FROM_PLANE_WAVE = 3
+    } kind;
     int component; /* Ex, Ey, Ez, Bx, By, Bz */
     const asz_formula *formula;
     const char *path;
@@ -125,7 +131,7 @@ typedef struct {
 /* A running Fourier transform, over a box that may be one point thick. */
 typedef struct {
     const char *name; /* safe as a file's name */
-    enum { ASZ_MX_FIELDS_ON_PLANE, ASZ_MX_FLUX_THROUGH_PLANE, ASZ_MX_FLUX_OUT_OF_BOX } kind;
+    enum { ASZ_MX_FIELDS_ON_PLANE = 0, ASZ_MX_FLUX_THROUGH_PLANE = 1, ASZ_MX_FLUX_OUT_OF_BOX = 2 } kind;
     asz_mx_box box;
     int normal;                             /* a plane's axis */
     bool scattered;                         /* the incident waves are left out */
@@ -136,7 +142,7 @@ typedef struct {
 /* Media. Where they overlap, the later one holds. */
 
 typedef struct {
-    enum { ASZ_MX_BOX, ASZ_MX_SPHERE, ASZ_MX_CYLINDER, ASZ_MX_POLYHEDRON } kind;
+    enum { ASZ_MX_BOX = 0, ASZ_MX_SPHERE = 1, ASZ_MX_CYLINDER = 2, ASZ_MX_POLYHEDRON = 3 } kind;
     double centre[3];
     double half_sizes[3]; /* of the box around it; a polyhedron has neither, but a file in the OFF format */
     int axis;             /* of a cylinder */

@@ -82,11 +82,16 @@ static void write_noise(const asz_mx_solver *solver) {
     free(values);
 }
 
+static asz_status open_solver(asz_context *context, const asz_mx_scene *scene, asz_mx_solver *solver) {
+    ASZ_TRY(asz_mx_solver_plan(context, scene, (asz_mx_swap){0}, solver));
+    return asz_mx_solver_assemble(solver, solver->plan.steps, NULL);
+}
+
 /* Goes on from the outcome's state, if it has one. */
 static asz_status advance(const asz_mx_scene *scene, int threads, int64_t memory, int steps, outcome *self) {
     asz_context *context = open_context(threads, memory);
     asz_mx_solver solver;
-    const asz_status status = asz_mx_solver_open(context, scene, NULL, &solver);
+    const asz_status status = open_solver(context, scene, &solver);
     if (status == ASZ_OK) {
         self->solver = &solver;
         self->slabs = asz_max(self->slabs, asz_mx_engine_slabs(solver.engine));
@@ -217,7 +222,7 @@ static void an_interrupt_leaves_a_whole_step(void **state) {
     asz_context *context = open_context(2, 0);
     asz_mx_solver solver;
     outcome whole = {0}, broken = {.solver = &solver};
-    asz_assert_ok(asz_mx_solver_open(context, &scene, NULL, &solver));
+    asz_assert_ok(open_solver(context, &scene, &solver));
     write_noise(&solver);
     assert_int_equal(
         asz_mx_engine_advance(solver.engine, 3, &(asz_mx_recorder){interrupt_at_step_1, &broken}),
@@ -241,7 +246,7 @@ static void leapfrog_starts_afresh_from_a_new_field(void **state) {
     asz_context *context = open_context(1, 0);
     asz_mx_solver solver;
     outcome both = {.solver = &solver};
-    asz_assert_ok(asz_mx_solver_open(context, &scene, NULL, &solver));
+    asz_assert_ok(open_solver(context, &scene, &solver));
     for (int i = 0; i < 2; i++) {
         write_noise(&solver);
         asz_assert_ok(asz_mx_engine_advance(solver.engine, 3, &(asz_mx_recorder){keep_record, &both}));
