@@ -68,7 +68,7 @@ static asz_status prepare(runner *self, const asz_soup_search *request, const as
     if (self->shelf.file != NULL && state->hauls_wanted != state->hauls_done + 1)
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "%s can hold only one haul; name a folder for several",
                         self->shelf.file);
-    return ASZ_OK;
+    return asz_life_shelf_check_file(&self->shelf, state);
 }
 
 /* To stop at a failure would lose what a later save may keep. */

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/paths.h"
+#include "soup/format/haul_parts.h"
 #include "soup/plan.h"
 
 enum { SEED_NAME_BYTES = 100 };
@@ -147,6 +148,41 @@ asz_status asz_life_shelf_claim(asz_life_shelf *shelf, const asz_life_state *sta
     ASZ_TRY(asz_output_check(shelf->state));
     ASZ_TRY(asz_path_format(&shelf->lock_name, "%s.lock", shelf->state));
     return asz_outputs_open(&shelf->lock_name, 1, false, NULL, &shelf->lock);
+}
+
+static bool will_have_all_of(const asz_life_state *state, const asz_haul *old) {
+    char rule[ASZ_RULE_NAME_BYTES];
+    const asz_haul_origin *next = &state->haul;
+    const asz_haul_root *root = old->roots;
+    if (old->root_count != 1 || strcmp(root->seed, next->seed) != 0 ||
+        strcmp(old->rule, asz_life_rule_name(next->rule, rule)) != 0 ||
+        strcmp(old->symmetry, next->symmetry) != 0)
+        return false;
+    return root->range_count == 0 ||
+           (root->ranges[0].first >= next->first &&
+            root->ranges[root->range_count - 1].end - next->first <= state->soups_per_haul);
+}
+
+asz_status asz_life_shelf_check_file(const asz_life_shelf *shelf, const asz_life_state *state) {
+    struct stat file;
+    if (shelf->file == NULL || stat(shelf->file, &file) != 0 || file.st_size == 0)
+        return ASZ_OK;
+    asz_file_format format = ASZ_FORMAT_UNKNOWN;
+    ASZ_TRY(asz_file_identify(shelf->file, &format));
+    if (format != ASZ_FORMAT_HAUL)
+        return ASZ_OK;
+    asz_haul *old = NULL;
+    asz_status status = asz_haul_read(shelf->file, &old);
+    if (status == ASZ_BAD_INPUT)
+        status = ASZ_FAIL(status, "%s; remove it, or name another file", asz_error_message());
+    else if (status == ASZ_OK && !will_have_all_of(state, old))
+        status =
+            ASZ_FAIL(ASZ_BAD_ARGUMENT,
+                     "%s is the haul of another run, with %" PRId64 " soups of %s/%s from the seed %.200s; "
+                     "remove it, or name another file",
+                     shelf->file, old->view.soups, old->rule, old->symmetry, old->view.seed);
+    asz_haul_close(old);
+    return status;
 }
 
 asz_status asz_life_shelf_save_state(const asz_life_shelf *shelf, const asz_life_state *state) {

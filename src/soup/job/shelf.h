@@ -24,6 +24,9 @@ asz_status asz_life_shelf_find_state(asz_life_shelf *shelf, const asz_soup_searc
 /* Names the state's file after the search, unless it has a name, and keeps other runs from it. */
 asz_status asz_life_shelf_claim(asz_life_shelf *shelf, const asz_life_state *state);
 
+/* Refuses to replace a haul that has a soup which the one in hand will not have. */
+asz_status asz_life_shelf_check_file(const asz_life_shelf *shelf, const asz_life_state *state);
+
 /* Reads a saved search, and refuses another than the one that is asked for. */
 asz_status asz_life_shelf_read(const char *path, const asz_soup_search *search, asz_life_state *state);
 

@@ -126,6 +126,26 @@ class Refusals(SoupTest):
         ):
             self.fails(soup(options), status=2)
 
+    def test_no_soup_of_a_finished_haul_is_lost(self):
+        search = "--quiet -s one --first 2 -n 3 -o haul"
+        self.succeeds(soup(search, "cpu"))
+        text = read("haul").text
+        # The first two would not end in time, were they refused only at the end.
+        for other in (
+            "-s two -n 1e12",
+            "-s two -n 1e12 --resume",
+            "--rule b38s23",
+            "--symmetry C2_4",
+            "-n 2",
+            "--first 3",
+        ):
+            with self.subTest(other):
+                self.fails(soup(f"{search} {other}", "cpu"), "haul of another run", "3 soups", "seed one")
+                self.assertEqual((self.files(), read("haul").text), (["haul"], text))
+        for same_or_more in "", "--first 0 -n 6":
+            self.succeeds(soup(f"{search} {same_or_more}", "cpu"))
+        self.assertEqual(read("haul").soups, 6)
+
     def test_patterns_are_not_overwritten(self):
         Path("in.rle").write_text("3o!")
         self.fails(soup("--patterns in.rle -o ./in.rle"), "is the input")
