@@ -16,7 +16,7 @@ set(CPACK_DEBIAN_PACKAGE_RECOMMENDS fonts-dejavu-core)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "openmpi-bin, libnvrtc13 | libnvrtc12 | libnvrtc11.2")
 
 # CPack's own list of our libraries comes with a warning for each plug-in.
-list(TRANSFORM ASZ_LIBRARIES REPLACE "^.+$" "libanysize-\\0 ${PROJECT_VERSION_MAJOR} anysize (>= ${PROJECT_VERSION})\n"
+list(TRANSFORM ASZ_LIBRARIES REPLACE "^.+$" "libanysize-\\0 ${ASZ_SOVERSION} anysize (>= ${PROJECT_VERSION})\n"
      OUTPUT_VARIABLE shlibs)
 file(WRITE ${PROJECT_BINARY_DIR}/debian/shlibs ${shlibs})
 file(WRITE ${PROJECT_BINARY_DIR}/debian/triggers "activate-noawait ldconfig\n")

@@ -1,3 +1,6 @@
+# A minor release may add fields to the public structs.
+set(ASZ_SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
 # asz_add_library(NAME DESCRIPTION text FOLDERS folder... [USES library...] [LINKS system-library...])
 #
 # Makes libanysize-NAME, static (target anysize_NAME) and shared (anysize_NAME_shared), and adds NAME to
@@ -24,7 +27,7 @@ function(asz_add_library name)
                                                    ASZ_USES "${arg_USES}")
   add_library(anysize::${name}_static ALIAS anysize_${name})
   set_target_properties(anysize_${name}_shared PROPERTIES EXPORT_NAME ${name} VERSION ${PROJECT_VERSION}
-                                                          SOVERSION ${PROJECT_VERSION_MAJOR})
+                                                          SOVERSION ${ASZ_SOVERSION})
   asz_set_run_path(anysize_${name}_shared $ORIGIN)
   asz_export_own_names(anysize_${name}_shared)
   target_link_libraries(anysize_${name}_shared PRIVATE ${CMAKE_THREAD_LIBS_INIT} m)

@@ -22,6 +22,8 @@ endforeach()
 install(TARGETS python_native LIBRARY DESTINATION anysize)
 install(PROGRAMS $<TARGET_FILE:anysize::command> DESTINATION anysize)
 install(DIRECTORY ${built}/share DESTINATION ${SKBUILD_DATA_DIR} OPTIONAL)
+include(../cmake/Documents.cmake)
+asz_install_documents(${SKBUILD_DATA_DIR}/share/doc/anysize)
 # The extension and the command find these by looking in their own folder.
 foreach(plugin anysize::casacore anysize::mpi)
   if(TARGET ${plugin})

@@ -100,6 +100,16 @@ class Installation(unittest.TestCase):
         completion = self.prefix / "share/bash-completion/completions/anysize"
         self.assertEqual(completion.read_text(), run(self.command, "--completion"))
 
+    def test_the_guides_have_all_that_they_link_to(self) -> None:
+        documents = self.prefix / "share/doc/anysize"
+        links = [
+            page.parent / target
+            for page in documents.rglob("*.md")
+            for target in re.findall(r'(?:\]\(|<img src=")(?!\w+:)([\w./-]+)[#)"]', page.read_text())
+        ]
+        self.assertIn(documents / "docs/../examples/maxwell/double_slit.inp", links)
+        self.assertEqual([link for link in links if not link.exists()], [])
+
     def test_no_run_path_leads_to_the_checkout_or_the_current_folder(self) -> None:
         binaries = [path for path in self.prefix.rglob("*") if "anysize" in str(path) and is_elf(path)]
         paths = re.findall(r"R(?:UN)?PATH\).*\[(.*)\]", run("readelf", "--dynamic", *binaries))

@@ -1,7 +1,7 @@
 """The tree of `cmake --install`, after it has been moved."""
 
 import re
-import shlex
+import shutil
 from pathlib import Path
 
 import installed
@@ -26,7 +26,7 @@ class Tree(installed.Installation):
         for name in LIBRARIES:
             shared = self.libraries / f"libanysize-{name}.so"
             self.assertEqual(shared.resolve().name, f"{shared.name}.{VERSION}")
-            self.assertIn(f"soname: [{shared.name}.{VERSION.split('.')[0]}]", run("readelf", "-d", shared))
+            self.assertIn(f"soname: [{shared.resolve().stem}]", run("readelf", "-d", shared))
 
     def test_only_our_names_are_exported(self) -> None:
         for pattern, option in [("*.so", "--dynamic"), ("*.a", "--extern-only")]:
@@ -57,13 +57,15 @@ class Tree(installed.Installation):
         needs_program("pkg-config")
         search = {"PKG_CONFIG_PATH": f"{self.libraries}/pkgconfig"}
         self.assertEqual(run("pkg-config", "--modversion", "anysize-fft", **search), f"{VERSION}\n")
-        shared = run("pkg-config", "--cflags", "--libs", "anysize", **search)
-        static = run("pkg-config", "--cflags", "--libs", "--static", "anysize", **search)
-        program = self.scratch / "by-pkg-config"
-        for flags in (shared, re.sub(r"-l(anysize-\w+)", r"-l:lib\1.a", static)):
-            source = HERE / "outside/main.c"
-            run(CC, source, *shlex.split(flags), f"-Wl,-rpath,{self.libraries}", "-o", program)
-            self.assert_works(program, is_shared=flags == shared)
+        (line,) = re.findall(r"^    cc (program.c .*)", (ROOT / "docs/install.md").read_text(), re.M)
+        shared = line.replace("anysize-fft", "anysize")
+        static = shared.replace(
+            "--libs anysize", r"--libs --static anysize | sed -E 's/-l(anysize-\w+)/-l:lib\1.a/g'"
+        )
+        shutil.copy(HERE / "outside/main.c", self.scratch / "program.c")
+        for words in (shared, static):
+            run("sh", "-c", f'cd "$0" && {CC} {words}', self.scratch, **search)
+            self.assert_works(self.scratch / "a.out", is_shared=words == shared)
 
     def described_options(self, *words: str) -> list[str]:
         found = re.findall(r"^ +(?:-\w, )?(--?[\w-]+) .*\w", self.help_of(*words), re.M)
