@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from . import _native
-from ._options import positive
+from ._options import budget, positive
 
 if TYPE_CHECKING:
     from ._native import Context
@@ -42,7 +42,7 @@ def named(device: str, threads: int | None, memory: int | None, communicator: ob
         raise ValueError(f"device must be 'auto', 'cpu', 'gpu' or 'gpu:N', not {device!r}")
     kind, _, index = str(device).partition(":")
     number = {"auto": AUTO, "cpu": CPU, "gpu": GPU}[kind]
-    key = number, int(index or 0), positive("threads", threads), positive("memory", memory and int(memory))
+    key = number, int(index or 0), positive("threads", threads), budget(memory)
     if communicator is None:
         return get(*key)
     mpi = importlib.import_module("mpi4py.MPI")

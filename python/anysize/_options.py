@@ -19,3 +19,11 @@ def positive(name: str, value: Number | None) -> Number:
     if not value > 0:
         raise ValueError(f"{name} must be above 0, not {value!r}")
     return value
+
+
+def budget(memory: int | None) -> int:
+    try:
+        count = None if memory is None else int(memory)
+    except (TypeError, ValueError):
+        raise TypeError(f"memory must be a number of bytes, such as 8 * 2**30, not {memory!r}") from None
+    return positive("memory", count)

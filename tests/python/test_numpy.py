@@ -179,6 +179,11 @@ def test_a_budget_that_is_too_small_spoils_nothing():
     assert_like_scipy(fft.fft(x), "fft", x)
 
 
+def test_a_budget_is_in_bytes():
+    with pytest.raises(TypeError, match="memory must be a number of bytes"), fft.options(memory="8G"):
+        pass
+
+
 @pytest.mark.parametrize("keywords", [{"engine": "fast"}, {"memory": 0}])
 def test_bad_options(keywords):
     with pytest.raises(ValueError, match=next(iter(keywords))):

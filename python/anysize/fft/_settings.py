@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from .. import _contexts, _native
-from .._options import chosen, positive
+from .._options import budget, chosen
 
 if TYPE_CHECKING:
     from .._native import Context
@@ -56,7 +56,7 @@ def options(
         replace(
             now,
             engine=now.engine if engine is None else chosen("engine", engine, _ENGINES),
-            memory=now.memory if memory is None else positive("memory", int(memory)),
+            memory=now.memory if memory is None else budget(memory),
             gpu=now.gpu if gpu is None else operator.index(gpu),
         )
     )
