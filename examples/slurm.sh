@@ -6,7 +6,9 @@
 #SBATCH --gpus-per-node=4
 #SBATCH --cpus-per-task=8
 #SBATCH --time=04:00:00
-# At the signal, maxwell and soup save their state, and the next job goes on from there.
+# At the signal, maxwell and soup save their state. The next job of maxwell goes on from there, and that of soup
+# does with --resume.
 #SBATCH --signal=TERM@120
 
-exec srun --mpi=pmix --cpus-per-task="$SLURM_CPUS_PER_TASK" --kill-on-bad-exit anysize "$@" --progress
+case $1 in spec | image | maxwell | soup) set -- "$@" --progress ;; esac
+exec srun --mpi=pmix --cpus-per-task="$SLURM_CPUS_PER_TASK" --kill-on-bad-exit anysize "$@"

@@ -18,7 +18,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["ANYSIZE_PROGRAM"]).parents[1]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "examples/README.md"]
 PROGRAMS = (
-    r"anysize|rawspec|build/\S+|mpirun|cc|cat|zcat|make|cmake|cpack|pip|python|apt|sudo|ldconfig|\./\S+"
+    r"anysize|rawspec|build/\S+|mpirun|cc|cat|zcat|mkdir|make|cmake|cpack|pip|python|apt|sudo|ldconfig|\./\S+"
 )
 COMMAND = re.compile(
     rf"^(?:    (?:\$ )?|(?<=```sh\n))((?:\w+=\S+ )*(?:{PROGRAMS})(?: (?:.*\\\n)*.*)?)$", re.MULTILINE
@@ -56,7 +56,7 @@ SMALLER = {
     r"ssh archive": "sh -c",
 }
 RESULTS = [
-    "anysize spec -f 1024 -t 16 -d out scan",
+    "mkdir out && anysize spec -f 1024 -t 16 -d out scan",
     "anysize image -size 64 64 -name m87 mojave.uvfits",
     "anysize maxwell examples/maxwell/double_slit.inp --set TDPropagationTime=50*TDTimeStep"
     " --set MaxwellOutputInterval=50",
@@ -105,8 +105,7 @@ class Commands(unittest.TestCase):
         self.assertTrue(began and job.returncode == -signal.SIGTERM, errors)
 
     def make_inputs(self, folder):
-        for name in "build/demo", "out":
-            (folder / name).mkdir(parents=True)
+        (folder / "build/demo").mkdir(parents=True)  # as after `make demo`
         for name in "include", "examples":
             (folder / name).symlink_to(ROOT / name)
         for name in "bin", "lib", "simgpu":
@@ -141,6 +140,13 @@ class Commands(unittest.TestCase):
         ).items():
             command = re.sub(pattern, replacement, command)
         (self.interrupt if command.endswith(ENDLESS) else self.succeed)(command, folder)
+
+    def test_the_batch_script_runs_any_command(self):
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        (folder / "srun").write_text('#!/bin/sh\nwhile [ "$1" != anysize ]; do shift; done\nexec "$@"\n')
+        (folder / "srun").chmod(0o755)
+        for words in "devices", "soup -n 1 -o haul", "info haul":
+            self.succeed(f"PATH=.:$PATH sh {ROOT}/examples/slurm.sh {words}", folder)
 
     def test_each_ends_well(self):
         scratch = Path(self.enterContext(tempfile.TemporaryDirectory()))

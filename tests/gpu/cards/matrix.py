@@ -124,7 +124,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("build", type=Path)
     parser.add_argument("--sample", action="store_true", help="only gather the kernels of two cards")
-    parser.add_argument("--compile-sample", type=int, metavar="MAJOR", help="give a few of those to one NVRTC")
+    parser.add_argument(
+        "--compile-sample", type=int, metavar="MAJOR", help="give a few of those to one NVRTC"
+    )
     parser.add_argument("--only", type=int, nargs="+", metavar="ARCHITECTURE")
     options = parser.parse_args()
     samples = options.sample or options.compile_sample
