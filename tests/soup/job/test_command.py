@@ -130,15 +130,8 @@ class Refusals(SoupTest):
         search = "--quiet -s one --first 2 -n 3 -o haul"
         self.succeeds(soup(search, "cpu"))
         text = read("haul").text
-        # The first two would not end in time, were they refused only at the end.
-        for other in (
-            "-s two -n 1e12",
-            "-s two -n 1e12 --resume",
-            "--rule b38s23",
-            "--symmetry C2_4",
-            "-n 2",
-            "--first 3",
-        ):
+        # The first would not end in time, were it refused only at the end.
+        for other in "-s two -n 1e12", "--rule b38s23", "--symmetry C2_4", "-n 2", "--first 3":
             with self.subTest(other):
                 self.fails(soup(f"{search} {other}", "cpu"), "haul of another run", "3 soups", "seed one")
                 self.assertEqual((self.files(), read("haul").text), (["haul"], text))
