@@ -5,8 +5,12 @@ if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR AND NOT CMAKE_BUILD_TYPE A
   set(CMAKE_C_FLAGS_RELEASE -O2 CACHE STRING "The C compiler's flags for Release")
 endif()
 
-# The version is stated here alone; pyproject.toml reads this line.
-project(anysize VERSION 1.0.0 DESCRIPTION "GPU science at whatever size you bring" LANGUAGES C)
+# The version is stated in this header alone. pyproject.toml reads it too.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/anysize/anysize.h)
+file(STRINGS include/anysize/anysize.h version REGEX "^#define ASZ_VERSION_")
+list(TRANSFORM version REPLACE ".* " "")
+list(JOIN version . version)
+project(anysize VERSION ${version} DESCRIPTION "GPU science at whatever size you bring" LANGUAGES C)
 
 option(ANYSIZE_TESTS "Build the tests (needs cmocka)" OFF)
 option(ANYSIZE_BENCH "Build the benchmarks (needs FFTW)" OFF)

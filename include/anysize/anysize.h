@@ -24,6 +24,12 @@ typedef enum {
 /* One line that names the cause of the calling thread's latest failure. Valid until its next failure. */
 const char *asz_error_message(void);
 
+/* The headers' version. docs/install.md says what each kind of release may change. */
+#define ASZ_VERSION_MAJOR 1
+#define ASZ_VERSION_MINOR 0
+#define ASZ_VERSION_PATCH 0
+
+/* The library's, such as "1.0.0". */
 const char *asz_version(void);
 
 typedef enum { ASZ_DEVICE_AUTO = 0, ASZ_DEVICE_CPU, ASZ_DEVICE_GPU } asz_device_kind;

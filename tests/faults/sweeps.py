@@ -30,7 +30,7 @@ class FaultTest(unittest.TestCase):
     def trials(self, chosen=lambda job: True, device=None):
         """Gives a trial for each job, on its own device unless one is named."""
         pattern = os.environ.get("ANYSIZE_TEST_JOBS", ".*")
-        assert any(re.fullmatch(pattern, job.name) for job in JOBS), f"no job's name matches {pattern}"
+        assert any(re.fullmatch(pattern, job.name) for job in JOBS), f"no job's name matches {pattern!r}"
         for job in (job for job in JOBS if re.fullmatch(pattern, job.name) and chosen(job)):
             if job.lacks():
                 with self.subTest(job.name):
