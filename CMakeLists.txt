@@ -1,6 +1,16 @@
 cmake_minimum_required(VERSION 3.21)
-# The version is stated here alone; pyproject.toml reads this line.
-project(anysize VERSION 1.0.0 DESCRIPTION "GPU science at whatever size you bring" LANGUAGES C)
+# As the release preset, unless the caller chose. The type None leaves CMAKE_C_FLAGS alone.
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR AND NOT CMAKE_BUILD_TYPE AND "$ENV{CMAKE_BUILD_TYPE}" STREQUAL "")
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, Debug, RelWithDebInfo, MinSizeRel or None" FORCE)
+  set(CMAKE_C_FLAGS_RELEASE -O2 CACHE STRING "The C compiler's flags for Release")
+endif()
+
+# The version is stated in this header alone. pyproject.toml reads it too.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/anysize/anysize.h)
+file(STRINGS include/anysize/anysize.h version REGEX "^#define ASZ_VERSION_")
+list(TRANSFORM version REPLACE ".* " "")
+list(JOIN version . version)
+project(anysize VERSION ${version} DESCRIPTION "GPU science at whatever size you bring" LANGUAGES C)
 
 option(ANYSIZE_TESTS "Build the tests (needs cmocka)" OFF)
 option(ANYSIZE_BENCH "Build the benchmarks (needs FFTW)" OFF)
@@ -31,7 +41,10 @@ add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wmissing-p
 
 include(GNUInstallDirs)
 find_package(Threads REQUIRED)
-find_library(MD_LIBRARY md DOC "libmd, for the hashes of soups and hauls (libmd-dev)" REQUIRED)
+find_library(MD_LIBRARY md DOC "libmd, for the hashes of soups and hauls")
+if(NOT MD_LIBRARY)
+  message(FATAL_ERROR "anysize needs libmd (libmd-dev).")
+endif()
 include(cmake/Casacore.cmake)
 include(cmake/Fits.cmake)
 include(cmake/Hdf5.cmake)

@@ -1,5 +1,4 @@
 /* Numbers as text, and formulas as a GPU's source. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/decimal.h"
