@@ -1,4 +1,4 @@
-add_executable(anysize console.c devices.c ledger.c main.c options.c option_words.c ranks.c session.c values.c)
+add_executable(anysize console.c devices.c written_files.c main.c options.c option_words.c ranks.c session.c values.c)
 target_sources(anysize PRIVATE completion.c manual.c memory_file.c subcommands.c)
 target_sources(anysize PRIVATE spec.c spec_options.c spec_report.c spec_rounds.c spec_simulate.c)
 target_sources(anysize PRIVATE image.c image_options.c image_others.c image_report.c image_values.c)

@@ -10,14 +10,14 @@ typedef asz_cli_spec_run spec_run;
 
 static int check_files(spec_run *run, const asz_spec_recording *recording) {
     asz_spec_file_options files = run->options.files;
-    files.user = &run->ledger;
-    files.each_file = asz_cli_ledger_look_up;
+    files.user = &run->written;
+    files.each_file = asz_cli_written_files_look_up;
     files.rows = NULL;
-    run->ledger.clash = NULL;
+    run->written.clash = NULL;
     const asz_status status = asz_spec_check_files(recording, &run->options.request, &files);
-    if (status == ASZ_OK && run->ledger.clash != NULL)
+    if (status == ASZ_OK && run->written.clash != NULL)
         return ASZ_CLI_FAIL("%s: not reduced, because it would overwrite %s, which an earlier stem wrote",
-                            asz_spec_recording_info(recording)->stem, run->ledger.clash);
+                            asz_spec_recording_info(recording)->stem, run->written.clash);
     return asz_cli_report(status);
 }
 
@@ -98,7 +98,7 @@ static asz_status reduce_stems(spec_run *run, const char **names) {
     for (int i = 0; i < options->stem_count; i++)
         count += (names[count] = name_to_open(options->stems, options->stem_count, i)) != NULL;
     asz_status status = ASZ_OK;
-    for (int i = 0, done = 0; i < count && status == ASZ_OK && !run->ledger.incomplete; i += done)
+    for (int i = 0, done = 0; i < count && status == ASZ_OK && !run->written.incomplete; i += done)
         status = asz_cli_spec_reduce_round(run, names + i, count - i, &done);
     return status;
 }
@@ -113,14 +113,14 @@ static int reduce_all(spec_run *run) {
     if (run->narrates && options->destination == ASZ_CLI_TO_FILES && options->files.voltage_bits == 0)
         asz_cli_rawspec_format(options->files.hdf5);
     const char **names = (const char **)calloc((size_t)options->stem_count, sizeof *names);
-    run->ledger.incomplete = names == NULL;
+    run->written.incomplete = names == NULL;
     const asz_status status = names != NULL ? reduce_stems(run, names) : ASZ_OK;
     free((void *)names);
     if (status != ASZ_OK)
         return asz_cli_report(status);
     if (run->narrates)
         asz_cli_rawspec_rows(run->total_rows, products);
-    if (run->ledger.incomplete)
+    if (run->written.incomplete)
         return ASZ_CLI_FAIL("no memory for the list of files written");
     return run->failed ? ASZ_EXIT_FAILURE : ASZ_EXIT_OK;
 }
@@ -132,7 +132,7 @@ static int run_command(int argc, char **argv, bool as_rawspec) {
     spec_run run = {.options = {.as_rawspec = as_rawspec, .session.expects_gpu = as_rawspec}};
     int status = ASZ_EXIT_OK;
     const bool goes_on = asz_cli_spec_parse(argc, argv, &run.options, &status);
-    run.narrates = run.ledger.silent = as_rawspec && run.options.destination != ASZ_CLI_TO_STDOUT;
+    run.narrates = run.written.silent = as_rawspec && run.options.destination != ASZ_CLI_TO_STDOUT;
     if (run.narrates)
         asz_cli_rawspec_version();
     if (goes_on)
@@ -140,7 +140,7 @@ static int run_command(int argc, char **argv, bool as_rawspec) {
     else if (run.narrates && status == ASZ_EXIT_OK)
         asz_cli_rawspec_hdf5();
     asz_context_close(run.options.session.context);
-    asz_cli_ledger_free(&run.ledger);
+    asz_cli_written_files_free(&run.written);
     asz_cli_spec_options_free(&run.options);
     free(run.rows);
     return status;

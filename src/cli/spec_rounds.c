@@ -10,7 +10,7 @@
 
 void asz_cli_spec_note_file(void *run, const char *path) {
     asz_cli_spec_run *self = run;
-    asz_cli_ledger_add(&self->ledger, path);
+    asz_cli_written_files_add(&self->written, path);
     if (self->news.stream != NULL)
         (void)fprintf(self->news.stream, "f%zu %s", strlen(path), path);
 }
@@ -21,7 +21,7 @@ static const char *own_name(const char *name, size_t *length) {
     return own;
 }
 
-/* Their files may have one name, which only the ledger of an earlier round would catch. */
+/* Their files may have one name, which only the files written in an earlier round would catch. */
 static bool may_clash(const char *first, const char *second) {
     size_t lengths[2];
     const char *const names[] = {own_name(first, &lengths[0]), own_name(second, &lengths[1])};
@@ -90,7 +90,7 @@ static void hear(asz_cli_spec_run *run, char *news) {
             const size_t length = strtoul(news, &news, 10);
             char *path = memmove(news, news + 1, length);
             path[length] = '\0';
-            asz_cli_ledger_note(&run->ledger, path);
+            asz_cli_written_files_note(&run->written, path);
             news += length + 1;
         }
     }
@@ -104,10 +104,10 @@ static asz_status reduce_and_tell(asz_cli_spec_run *run, const char *name) {
         (void)fprintf(run->news.stream, "%s %" PRId64, i > 0 ? "" : (exit_status != ASZ_EXIT_OK ? "xr" : "r"),
                       run->rows[i]);
     const char *own = asz_cli_memory_file_read(&run->news);
-    run->ledger.incomplete |= own == NULL;
+    run->written.incomplete |= own == NULL;
     char *all = NULL;
     asz_status status =
-        asz_ranks_join_texts(asz_cli_ranks(), speaks && !run->ledger.incomplete ? own : "", &all);
+        asz_ranks_join_texts(asz_cli_ranks(), speaks && !run->written.incomplete ? own : "", &all);
     if (status == ASZ_OK) {
         hear(run, all);
         status = asz_cli_print_held_output(speaks);

@@ -2,13 +2,13 @@
 #ifndef ASZ_CLI_SPEC_RUN_H
 #define ASZ_CLI_SPEC_RUN_H
 
-#include "ledger.h"
 #include "memory_file.h"
 #include "spec_options.h"
+#include "written_files.h"
 
 typedef struct {
     asz_cli_spec_options options;
-    asz_cli_ledger ledger;
+    asz_cli_written_files written;
     bool narrates;              /* stdout gets rawspec's lines, and not the files' names */
     int64_t *rows, *total_rows; /* of each product: from the latest stem, and from all */
     bool failed;

@@ -186,8 +186,8 @@ asz_status asz_image_lists_make(asz_pool *pool, asz_image_plan *plan) {
 
     const asz_status status = run_steps(&sorter);
     for (int i = 0; i < sorter.worker_count; i++) {
-        asz_pile_free(&sorter.workers[i].cuts);
-        asz_pile_free(&sorter.workers[i].bins);
+        asz_arena_free(&sorter.workers[i].cuts);
+        asz_arena_free(&sorter.workers[i].bins);
         asz_host_free(&sorter.workers[i].table);
     }
     asz_host_free(&sorter.chunk_memory);

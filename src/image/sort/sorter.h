@@ -10,7 +10,7 @@
 
 #include "dialect/isa.h"
 #include "image/plan.h"
-#include "image/sort/pile.h"
+#include "image/sort/arena.h"
 
 /* The words of a key, from the most significant. A place is (x * steps[Y] + y) * slabs_per_layer + slab. */
 enum { ASZ_KEY_LAYER, ASZ_KEY_PLACE, ASZ_KEY_ATERMS, ASZ_KEY_WORDS };
@@ -69,7 +69,7 @@ typedef struct ASZ_ALIGNED(ASZ_CACHE_LINE_BYTES) {
 } asz_sort_bucket;
 
 typedef struct ASZ_ALIGNED(ASZ_CACHE_LINE_BYTES) {
-    asz_pile cuts, bins;
+    asz_arena cuts, bins;
     asz_memory table;
 } asz_sort_worker;
 

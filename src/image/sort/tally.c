@@ -16,12 +16,12 @@ asz_status asz_tally_begin(const asz_sorter *sorter, int worker, asz_tally *tall
     return ASZ_OK;
 }
 
-static asz_status reserve(const asz_sorter *sorter, asz_pile *pile, int64_t item_bytes, int64_t used,
+static asz_status reserve(const asz_sorter *sorter, asz_arena *arena, int64_t item_bytes, int64_t used,
                           int64_t more) {
-    if (asz_pile_room(pile) >= (used + more) * item_bytes)
+    if (asz_arena_room(arena) >= (used + more) * item_bytes)
         return ASZ_OK;
-    return asz_pile_grow(pile, &sorter->plan->host, used * item_bytes,
-                         (more + sorter->chunk_rows) * item_bytes);
+    return asz_arena_grow(arena, &sorter->plan->host, used * item_bytes,
+                          (more + sorter->chunk_rows) * item_bytes);
 }
 
 asz_status asz_tally_reserve(const asz_sorter *sorter, asz_tally *tally, int64_t runs) {
@@ -35,8 +35,8 @@ asz_status asz_tally_reserve(const asz_sorter *sorter, asz_tally *tally, int64_t
 
 void asz_tally_finish(const asz_sorter *sorter, asz_tally *tally) {
     const asz_sort_chunk *chunk = &tally->chunk;
-    asz_pile_finish(&tally->worker->cuts, chunk->cut_count * (int64_t)sizeof *chunk->cuts);
-    asz_pile_finish(&tally->worker->bins, chunk->bin_count * (int64_t)sizeof *chunk->bins);
+    asz_arena_finish(&tally->worker->cuts, chunk->cut_count * (int64_t)sizeof *chunk->cuts);
+    asz_arena_finish(&tally->worker->bins, chunk->bin_count * (int64_t)sizeof *chunk->bins);
     const uint64_t slabs = (uint64_t)sorter->plan->method.slabs_per_layer,
                    tall = (uint64_t)sorter->steps[ASZ_Y];
     for (int64_t bin = 0; bin < chunk->bin_count; bin++) {

@@ -11,7 +11,7 @@
 #include "spec/raw/card_writer.h"
 #include "spec/raw/header.h"
 #include "spec/raw/sequence.h"
-#include "spec/raw/synthesis.h"
+#include "spec/raw/waveform.h"
 
 enum {
     HEADER_BYTES = 4 * ASZ_RAW_DIRECT_ALIGNMENT, /* END must fall within the last of the four */
@@ -26,7 +26,7 @@ enum {
 typedef struct {
     asz_spec_simulation shape;
     asz_spec_input input;
-    asz_synthesis synthesis;
+    asz_waveform waveform;
     asz_raw_sequence sequence;
     int64_t block_bytes, padded_bytes, pieces_in_block, files, items;
     asz_outputs *outputs;
@@ -128,11 +128,11 @@ static asz_status write_piece(void *shared, int64_t item, int worker) {
         format_header(self, block, buffer);
         ASZ_TRY(asz_outputs_write(self->outputs, file, header_offset, buffer, HEADER_BYTES));
     }
-    const int64_t tile_bytes = ASZ_SYNTHESIS_TILE * self->shape.bits / 8;
+    const int64_t tile_bytes = ASZ_WAVEFORM_TILE * self->shape.bits / 8;
     const int64_t bytes = asz_min(PIECE_BYTES, self->block_bytes - start);
     const int64_t padded = asz_min(PIECE_BYTES, self->padded_bytes - start);
     for (int64_t at = 0; at < bytes; at += tile_bytes)
-        asz_synthesise_tile(&self->synthesis, block, (start + at) / tile_bytes, buffer + at);
+        asz_waveform_tile(&self->waveform, block, (start + at) / tile_bytes, buffer + at);
     memset(buffer + bytes, 0, (size_t)(padded - bytes));
     ASZ_TRY(asz_outputs_write(self->outputs, file, header_offset + HEADER_BYTES + start, buffer, padded));
     const int64_t done = atomic_fetch_add(&self->bytes_done, bytes) + bytes;
@@ -150,7 +150,7 @@ static asz_status simulate(simulator *self, asz_context *context, asz_budgets *b
     asz_context_host_budgets(context, budgets);
     const int workers = (int)asz_clamp(budgets->host.limit / PIECE_BYTES, 1, asz_pool_threads(pool));
     ASZ_TRY(asz_host_alloc(&budgets->host, (int64_t)workers * PIECE_BYTES, &self->buffers));
-    asz_synthesis_prepare(&self->shape, &self->synthesis);
+    asz_waveform_prepare(&self->shape, &self->waveform);
     ASZ_TRY(asz_outputs_open(self->sequence.files.paths, self->files, false, pool, &self->outputs));
     ASZ_TRY(asz_parallel_for(pool, self->items, workers, write_piece, self));
     asz_report_progress(self->observer, self->bytes_done, self->bytes_done);

@@ -27,8 +27,8 @@ typedef struct {
     asz_synthesis_job *job;
     group groups[4];
     int count;
-    bool exact;       /* residuals are made again from the samples */
-    asz_shelf before; /* the models as they were before this cycle */
+    bool exact;              /* residuals are made again from the samples */
+    asz_model_copies before; /* the models as they were before this cycle */
 } cleaning;
 
 static int64_t offset_of(const asz_synthesis_job *job, int plane) {
@@ -93,9 +93,9 @@ static asz_status copy_models(cleaning *self, const group *from, bool back) {
         for (int plane = from->first_plane; plane < from->first_plane + from->planes; plane++) {
             float *model = job->bands[i].model + offset_of(job, plane);
             const int64_t place = (int64_t)i * job->setting.planes + plane;
-            ASZ_TRY(
-                back ? asz_pixels_gather(&job->setting, asz_shelf_plane(&self->before, place), 1, true, model)
-                     : asz_shelf_put(&self->before, place, model));
+            ASZ_TRY(back ? asz_pixels_gather(&job->setting, asz_model_copies_plane(&self->before, place), 1,
+                                             true, model)
+                         : asz_model_copies_put(&self->before, place, model));
         }
     return ASZ_OK;
 }
@@ -197,7 +197,7 @@ static asz_status clean(cleaning *self) {
     asz_setting *setting = &job->setting;
     asz_setting_report(setting, ASZ_CLEANING, 0);
     if (self->exact)
-        ASZ_TRY(asz_shelf_open(setting, (int64_t)job->band_count * setting->planes, &self->before));
+        ASZ_TRY(asz_model_copies_open(setting, (int64_t)job->band_count * setting->planes, &self->before));
     const int planes = setting->planes / self->count;
     for (int i = 0; i < self->count; i++) {
         self->groups[i] = (group){.first_plane = i * planes, .planes = planes};
@@ -223,6 +223,6 @@ asz_status asz_job_clean(asz_synthesis_job *job) {
     for (int i = 0; i < self.count; i++)
         if (self.groups[i].cleaner != NULL)
             asz_cleaner_close(self.groups[i].cleaner);
-    asz_shelf_close(&self.before);
+    asz_model_copies_close(&self.before);
     return status;
 }

@@ -90,8 +90,8 @@ static asz_status deliver_model(asz_synthesis_job *job, const asz_band_images *i
     ASZ_TRY(put_corrected(job, images, ASZ_MODEL_CORRECTED, plane, model));
     if (job->finished.pixels == NULL || is_sums(images))
         return ASZ_OK;
-    return asz_shelf_put(&job->finished, (int64_t)images->band * job->setting.planes + plane,
-                         images->response != NULL ? job->spare : model);
+    return asz_model_copies_put(&job->finished, (int64_t)images->band * job->setting.planes + plane,
+                                images->response != NULL ? job->spare : model);
 }
 
 static asz_status deliver_plane(asz_synthesis_job *job, const asz_band_images *images, int plane) {

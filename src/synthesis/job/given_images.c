@@ -81,7 +81,7 @@ typedef struct {
     asz_sky_image *like;
     const char *like_what;
     asz_paths paths;
-    asz_shelf *shelf;
+    asz_model_copies *copies;
 } reading;
 
 static asz_status shelve(reading *self, int64_t number, const asz_sky_image *image) {
@@ -96,8 +96,8 @@ static asz_status shelve(reading *self, int64_t number, const asz_sky_image *ima
     ASZ_TRY(check_geometry(path, image, self->like, self->like_what));
     ASZ_TRY(check_finite(self->setting, path, image));
     if (number == 0)
-        ASZ_TRY(asz_shelf_open(self->setting, self->paths.count, self->shelf));
-    return asz_shelf_put(self->shelf, number, image->pixels);
+        ASZ_TRY(asz_model_copies_open(self->setting, self->paths.count, self->copies));
+    return asz_model_copies_put(self->copies, number, image->pixels);
 }
 
 static asz_status read_all(reading *self, asz_image_kind kind) {
@@ -114,8 +114,9 @@ static asz_status read_all(reading *self, asz_image_kind kind) {
     return ASZ_OK;
 }
 
-asz_status asz_models_read(asz_setting *setting, asz_image_kind kind, asz_sky_image like, asz_shelf *shelf) {
-    reading self = {.setting = setting, .like = &like, .like_what = "the image", .shelf = shelf};
+asz_status asz_models_read(asz_setting *setting, asz_image_kind kind, asz_sky_image like,
+                           asz_model_copies *copies) {
+    reading self = {.setting = setting, .like = &like, .like_what = "the image", .copies = copies};
     const asz_status status = read_all(&self, kind);
     asz_paths_free(&self.paths);
     return status;

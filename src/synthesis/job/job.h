@@ -2,8 +2,8 @@
 #ifndef ASZ_SYNTHESIS_JOB_JOB_H
 #define ASZ_SYNTHESIS_JOB_JOB_H
 
+#include "synthesis/job/model_copies.h"
 #include "synthesis/job/products.h"
-#include "synthesis/job/shelf.h"
 #include "synthesis/mapper/mapper.h"
 
 /* A band's images, or the weighted sums of all bands'. What the job does not need is null. */
@@ -29,8 +29,8 @@ typedef struct {
     asz_band_images sums; /* with several bands */
     float *spare;         /* a plane */
 
-    asz_shelf earlier;  /* the models from which it resumes */
-    asz_shelf finished; /* the true sky's, for MODEL_DATA */
+    asz_model_copies earlier;  /* the models from which it resumes */
+    asz_model_copies finished; /* the true sky's, for MODEL_DATA */
     asz_synthesis_summary summary;
     bool warned_of_beam;
 

@@ -24,8 +24,8 @@ asz_status asz_model_column_prepare(asz_synthesis_job *job) {
     const asz_status status = asz_check_prediction(&job->observation, NULL, true);
     if (status != ASZ_OK)
         return ASZ_FAIL(status, "%s; -no-update-model-required leaves it alone", asz_error_message());
-    return any ? asz_shelf_open(setting, (int64_t)setting->options.channels_out * setting->planes,
-                                &job->finished)
+    return any ? asz_model_copies_open(setting, (int64_t)setting->options.channels_out * setting->planes,
+                                       &job->finished)
                : ASZ_OK;
 }
 
@@ -36,8 +36,8 @@ asz_status asz_model_column_fill(asz_synthesis_job *job) {
     asz_setting_report(&job->setting, ASZ_WRITING, 0);
     asz_status status = asz_job_share_models(job);
     if (status == ASZ_OK)
-        status = asz_predict_into_files(&job->setting, &job->observation, asz_shelf_band, &job->finished,
-                                        NULL, true, &counts);
+        status = asz_predict_into_files(&job->setting, &job->observation, asz_model_copies_band,
+                                        &job->finished, NULL, true, &counts);
     return status == ASZ_OK
                ? ASZ_OK
                : ASZ_FAIL(status, "the images are whole, but MODEL_DATA is not: %s", asz_error_message());

@@ -5,7 +5,7 @@
 
 #include "synthesis/job/job.h"
 
-/* Refuses a set that cannot be written and an input that an image would replace, and opens the shelf of
+/* Refuses a set that cannot be written and an input that an image would replace, and opens the copies of
  * finished models if there is any to fill. */
 asz_status asz_model_column_prepare(asz_synthesis_job *job);
 

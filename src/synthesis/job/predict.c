@@ -11,7 +11,7 @@
 typedef struct {
     asz_setting setting;
     asz_observation observation;
-    asz_shelf models;
+    asz_model_copies models;
     asz_paths corrected;
     asz_synthesis_summary summary;
 } prediction;
@@ -45,8 +45,8 @@ static asz_status predict(prediction *self, const char *out) {
         asz_models_read(setting, kind, (asz_sky_image){.ra = centre->ra, .dec = centre->dec}, &self->models));
     ASZ_TRY(asz_setting_choose_device(setting, &self->observation));
     asz_setting_report(setting, ASZ_GRIDDING, 0);
-    ASZ_TRY(asz_predict_into_files(setting, &self->observation, asz_shelf_band, &self->models, out, false,
-                                   &self->summary.samples));
+    ASZ_TRY(asz_predict_into_files(setting, &self->observation, asz_model_copies_band, &self->models, out,
+                                   false, &self->summary.samples));
     if (out != NULL && setting->observer.wrote != NULL)
         setting->observer.wrote(setting->observer.user, out);
     asz_setting_summarise(setting, &self->summary);
@@ -63,7 +63,7 @@ static asz_status run(asz_context *context, const asz_synthesis_options *options
     if (summary != NULL)
         *summary = self.summary;
     asz_paths_free(&self.corrected);
-    asz_shelf_close(&self.models);
+    asz_model_copies_close(&self.models);
     asz_observation_close(&self.observation);
     return status;
 }

@@ -120,7 +120,7 @@ static asz_status start_model(asz_synthesis_job *job, const asz_band_images *ima
         float *model = images->model + plane * asz_setting_pixels(setting);
         const int64_t place = (int64_t)images->band * setting->planes + plane;
         ASZ_TRY(setting->options.resume
-                    ? asz_pixels_gather(setting, asz_shelf_plane(&job->earlier, place), 1, true, model)
+                    ? asz_pixels_gather(setting, asz_model_copies_plane(&job->earlier, place), 1, true, model)
                     : asz_pixels_clear(setting, model));
     }
     return ASZ_OK;
@@ -223,7 +223,7 @@ static asz_status synthesise(asz_context *context, const asz_synthesis_options *
         asz_mapper_close(job.mapper);
     asz_loan_end(&job.setting);
     asz_job_join_teams(&job);
-    asz_shelf_close(&job.earlier);
+    asz_model_copies_close(&job.earlier);
     asz_host_free(&job.mask);
     asz_host_free(&job.planes);
     asz_host_free(&job.band_list);
@@ -240,7 +240,7 @@ static asz_status synthesise(asz_context *context, const asz_synthesis_options *
         status = asz_ranks_broadcast(ranks, &job.summary, sizeof job.summary, 0);
     if (summary != NULL)
         *summary = job.summary;
-    asz_shelf_close(&job.finished);
+    asz_model_copies_close(&job.finished);
     asz_observation_close(&job.observation);
     return status;
 }

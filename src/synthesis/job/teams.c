@@ -84,9 +84,9 @@ asz_status asz_job_collect(asz_synthesis_job *job) {
 static asz_status share_plane(asz_synthesis_job *job, int from, int64_t plane, float *buffer) {
     const bool has_it = asz_ranks_own(job->setting.ranks) == from;
     ASZ_TRY(asz_ranks_broadcast(job->setting.ranks,
-                                has_it ? (float *)asz_shelf_plane(&job->finished, plane) : buffer,
+                                has_it ? (float *)asz_model_copies_plane(&job->finished, plane) : buffer,
                                 asz_setting_pixels(&job->setting) * (int64_t)sizeof *buffer, from));
-    return has_it ? ASZ_OK : asz_shelf_put(&job->finished, plane, buffer);
+    return has_it ? ASZ_OK : asz_model_copies_put(&job->finished, plane, buffer);
 }
 
 asz_status asz_job_share_models(asz_synthesis_job *job) {

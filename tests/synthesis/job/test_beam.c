@@ -9,7 +9,7 @@
 
 #include "base/sizes.h"
 #include "synthesis/job/beam.h"
-#include "synthesis/job/shelf.h"
+#include "synthesis/job/model_copies.h"
 
 enum { WIDTH = 91, HEIGHT = 76, PIXELS = WIDTH * HEIGHT };
 static const double cell = 1e-5;
@@ -82,20 +82,21 @@ static void restoring_is_the_direct_sum(void **state) {
     check_restored((asz_beam){0.1 * cell, 0.1 * cell, 0}, 0.5);
 }
 
-static void a_shelf_pays_only_for_what_is_not_zero(void **state) {
+static void copies_pay_only_for_what_is_not_zero(void **state) {
     (void)state;
-    asz_shelf shelf;
+    asz_model_copies copies;
     memset(first, 0, sizeof first);
     memset(second, 0, sizeof second);
     first[0] = first[PIXELS - 1] = second[PIXELS / 2] = 2;
-    assert_int_equal(asz_shelf_open(&setting, 1000, &shelf), ASZ_OK);
+    assert_int_equal(asz_model_copies_open(&setting, 1000, &copies), ASZ_OK);
     for (int plane = 7; plane < 10; plane++)
-        assert_int_equal(asz_shelf_put(&shelf, plane, first), ASZ_OK);
-    assert_int_equal(asz_shelf_put(&shelf, 8, second), ASZ_OK);
+        assert_int_equal(asz_model_copies_put(&copies, plane, first), ASZ_OK);
+    assert_int_equal(asz_model_copies_put(&copies, 8, second), ASZ_OK);
     for (int plane = 7; plane < 10; plane++)
-        assert_memory_equal(asz_shelf_plane(&shelf, plane), plane == 8 ? second : first, sizeof first);
+        assert_memory_equal(asz_model_copies_plane(&copies, plane), plane == 8 ? second : first,
+                            sizeof first);
     assert_int_equal(setting.images.used, 5 * 4096);
-    asz_shelf_close(&shelf);
+    asz_model_copies_close(&copies);
     assert_int_equal(setting.images.used, 0);
 }
 
@@ -104,7 +105,7 @@ int main(void) {
         cmocka_unit_test(any_gaussian_is_found),
         cmocka_unit_test(a_lobe_that_cannot_be_fitted_gives_the_longest_baseline),
         cmocka_unit_test(restoring_is_the_direct_sum),
-        cmocka_unit_test(a_shelf_pays_only_for_what_is_not_zero),
+        cmocka_unit_test(copies_pay_only_for_what_is_not_zero),
     };
     setting = (asz_setting){.options = {.width = WIDTH, .height = HEIGHT, .cell = cell},
                             .images = {.place = "host", .limit = ASZ_GIB},

@@ -1,11 +1,11 @@
-#include "spec/raw/synthesis.h"
+#include "spec/raw/waveform.h"
 
 #include <complex.h>
 #include <math.h>
 
 #include "base/sizes.h"
 
-enum { TILE = ASZ_SYNTHESIS_TILE, LEVELS = 1 << ASZ_SYNTHESIS_LEVEL_BITS };
+enum { TILE = ASZ_WAVEFORM_TILE, LEVELS = 1 << ASZ_WAVEFORM_LEVEL_BITS };
 
 #define GOLDEN_GAMMA UINT64_C(0x9E3779B97F4A7C15)
 
@@ -16,21 +16,21 @@ static uint64_t mix(uint64_t x) {
     return x ^ (x >> 31);
 }
 
-void asz_synthesis_prepare(const asz_spec_simulation *shape, asz_synthesis *synthesis) {
+void asz_waveform_prepare(const asz_spec_simulation *shape, asz_waveform *waveform) {
     /* Two-bit samples change level at 1, which is the best threshold for noise of about that rms. */
     const float rms = shape->bits == 2 ? 1 : shape->bits == 4 ? 2 : ldexpf(1, shape->bits - 4);
-    synthesis->shape = shape;
-    synthesis->noise_rms = rms;
+    waveform->shape = shape;
+    waveform->noise_rms = rms;
     double x = 0; /* the normal distribution's quantiles, each by Newton's method from the last */
     for (int i = LEVELS / 2; i < LEVELS; i++) {
         for (int round = 0; round < 6; round++)
             x -= (erfc(-x / M_SQRT2) / 2 - (i + 0.5) / LEVELS) * sqrt(2 * M_PI) * exp(x * x / 2);
-        synthesis->levels[i] = rms * (float)x;
-        synthesis->levels[LEVELS - 1 - i] = -synthesis->levels[i];
+        waveform->levels[i] = rms * (float)x;
+        waveform->levels[LEVELS - 1 - i] = -waveform->levels[i];
     }
 }
 
-static void draw_noise(const asz_synthesis *self, int64_t block, int64_t tile, float *restrict values) {
+static void draw_noise(const asz_waveform *self, int64_t block, int64_t tile, float *restrict values) {
     uint64_t state =
         mix(mix(mix((uint64_t)self->shape->seed + GOLDEN_GAMMA) + (uint64_t)block) + (uint64_t)tile);
     for (int i = 0; i < TILE; i += 4) {
@@ -47,7 +47,7 @@ static double complex turned_by(double cycles) {
 }
 
 /* Adds the tone to `count` samples of a channel from sample `start` on, if it is in that channel by then. */
-static void add_tone(const asz_synthesis *self, const asz_spec_tone *tone, int64_t channel, int64_t start,
+static void add_tone(const asz_waveform *self, const asz_spec_tone *tone, int64_t channel, int64_t start,
                      int64_t count, float *values) {
     const asz_spec_simulation *shape = self->shape;
     const double width = shape->bandwidth / (double)shape->channels, time = (double)start;
@@ -71,7 +71,7 @@ static void add_tone(const asz_synthesis *self, const asz_spec_tone *tone, int64
     }
 }
 
-static void add_tones(const asz_synthesis *self, int64_t block, int64_t tile, float *values) {
+static void add_tones(const asz_waveform *self, int64_t block, int64_t tile, float *values) {
     const asz_spec_simulation *shape = self->shape;
     const int64_t sample_values = INT64_C(2) * shape->polarisations, samples = TILE / sample_values;
     for (int64_t done = 0; done < samples;) {
@@ -112,9 +112,9 @@ static void pack(const float *restrict values, int bits, void *restrict packed) 
                                  two_bit_code(values[4 * i + 2]) << 2 | two_bit_code(values[4 * i + 3]));
 }
 
-void asz_synthesise_tile(const asz_synthesis *synthesis, int64_t block, int64_t tile, void *packed) {
+void asz_waveform_tile(const asz_waveform *waveform, int64_t block, int64_t tile, void *packed) {
     float values[TILE];
-    draw_noise(synthesis, block, tile, values);
-    add_tones(synthesis, block, tile, values);
-    pack(values, synthesis->shape->bits, packed);
+    draw_noise(waveform, block, tile, values);
+    add_tones(waveform, block, tile, values);
+    pack(values, waveform->shape->bits, packed);
 }

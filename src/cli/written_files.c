@@ -1,4 +1,4 @@
-#include "ledger.h"
+#include "written_files.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -20,7 +20,7 @@ static int compare_entries(const void *left, const void *right) {
     return (a->inode > b->inode) - (a->inode < b->inode);
 }
 
-void asz_cli_ledger_note(asz_cli_ledger *ledger, const char *path) {
+void asz_cli_written_files_note(asz_cli_written_files *written, const char *path) {
     struct stat status;
     if (lstat(path, &status) != 0)
         return;
@@ -29,21 +29,21 @@ void asz_cli_ledger_note(asz_cli_ledger *ledger, const char *path) {
     if (added != NULL) {
         *added = (entry){status.st_dev, status.st_ino};
         memcpy(added->path, path, path_bytes);
-        found = (entry **)tsearch(added, &ledger->tree, compare_entries);
+        found = (entry **)tsearch(added, &written->tree, compare_entries);
     }
-    ledger->incomplete |= found == NULL;
+    written->incomplete |= found == NULL;
     if (found == NULL || *found != added)
         free(added);
 }
 
-void asz_cli_ledger_add(asz_cli_ledger *ledger, const char *path) {
-    asz_cli_ledger_note(ledger, path);
-    if (!ledger->silent)
+void asz_cli_written_files_add(asz_cli_written_files *written, const char *path) {
+    asz_cli_written_files_note(written, path);
+    if (!written->silent)
         asz_cli_print_file(path);
 }
 
-void asz_cli_ledger_look_up(void *ledger, const char *path) {
-    asz_cli_ledger *self = ledger;
+void asz_cli_written_files_look_up(void *written, const char *path) {
+    asz_cli_written_files *self = written;
     struct stat status;
     if (lstat(path, &status) != 0)
         return;
@@ -53,7 +53,7 @@ void asz_cli_ledger_look_up(void *ledger, const char *path) {
         self->clash = (*found)->path;
 }
 
-void asz_cli_ledger_free(asz_cli_ledger *ledger) {
-    tdestroy(ledger->tree, free);
-    *ledger = (asz_cli_ledger){0};
+void asz_cli_written_files_free(asz_cli_written_files *written) {
+    tdestroy(written->tree, free);
+    *written = (asz_cli_written_files){0};
 }

@@ -1,6 +1,6 @@
 /* Memory for arrays whose length is not known until they are finished. Only the last one can grow. */
-#ifndef ASZ_IMAGE_SORT_PILE_H
-#define ASZ_IMAGE_SORT_PILE_H
+#ifndef ASZ_IMAGE_SORT_ARENA_H
+#define ASZ_IMAGE_SORT_ARENA_H
 
 #include "base/budget.h"
 
@@ -8,20 +8,20 @@
 typedef struct {
     asz_memory block; /* which starts with the asz_memory of the block before it */
     char *array, *end;
-} asz_pile;
+} asz_arena;
 
 /* Moves the last array's `used` bytes to a new block, with room for at least `more` after them. */
-asz_status asz_pile_grow(asz_pile *pile, asz_budget *budget, int64_t used, int64_t more);
+asz_status asz_arena_grow(asz_arena *arena, asz_budget *budget, int64_t used, int64_t more);
 
-static inline int64_t asz_pile_room(const asz_pile *pile) {
-    return (int64_t)((uintptr_t)pile->end - (uintptr_t)pile->array);
+static inline int64_t asz_arena_room(const asz_arena *arena) {
+    return (int64_t)((uintptr_t)arena->end - (uintptr_t)arena->array);
 }
 
 /* Ends the last array, which then stays where it is. */
-static inline void asz_pile_finish(asz_pile *pile, int64_t bytes) {
-    pile->array += bytes;
+static inline void asz_arena_finish(asz_arena *arena, int64_t bytes) {
+    arena->array += bytes;
 }
 
-void asz_pile_free(asz_pile *pile);
+void asz_arena_free(asz_arena *arena);
 
 #endif
