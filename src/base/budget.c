@@ -6,20 +6,33 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/decimal.h"
 #include "base/error.h"
 #include "base/sizes.h"
 
 enum { ALIGNMENT = 256 };
 
-asz_amount asz_amount_of(int64_t bytes) {
+static asz_amount in_words(int64_t bytes, bool rounds_up) {
+    static const char *const names[] = {"MiB", "GiB", "TiB"};
+    int scale = 0;
+    int64_t unit = ASZ_MIB;
+    for (; scale + 1 < ASZ_COUNT_OF(names) && bytes >= unit * ASZ_KIB; scale++)
+        unit *= ASZ_KIB;
+    const int64_t tenths = bytes / unit * 10 + (bytes % unit * 10 + (rounds_up ? unit - 1 : unit / 2)) / unit;
     asz_amount amount;
     if (bytes < ASZ_MIB / 10)
         (void)snprintf(amount.text, sizeof amount.text, "%" PRId64 " bytes", bytes);
     else
-        (void)asz_decimal_snprintf(amount.text, sizeof amount.text, "%.1f MiB",
-                                   (double)bytes / (double)ASZ_MIB);
+        (void)snprintf(amount.text, sizeof amount.text, "%" PRId64 ".%d %s", tenths / 10, (int)(tenths % 10),
+                       names[scale]);
     return amount;
+}
+
+asz_amount asz_amount_of(int64_t bytes) {
+    return in_words(bytes, false);
+}
+
+asz_amount asz_amount_needed(int64_t bytes) {
+    return in_words(bytes, true);
 }
 
 asz_status asz_budget_charge(asz_budget *budget, int64_t bytes) {
@@ -31,7 +44,7 @@ asz_status asz_budget_charge(asz_budget *budget, int64_t bytes) {
         wanted = asz_size_add(used, bytes);
         if (wanted > budget->limit || wanted == ASZ_TOO_LARGE)
             return ASZ_FAIL(ASZ_NO_MEMORY, "at least %s of %s memory is needed, and the budget is %s",
-                            asz_amount_of(wanted).text, budget->place, asz_amount_of(budget->limit).text);
+                            asz_amount_needed(wanted).text, budget->place, asz_amount_of(budget->limit).text);
     } while (!atomic_compare_exchange_weak(&budget->used, &used, wanted));
     return ASZ_OK;
 }

@@ -6,12 +6,15 @@
 
 #include "anysize/anysize.h"
 
-/* For messages: "2.5 MiB", or "64 bytes" where that would round to nothing. */
+/* For messages: "2.5 MiB", "640.0 GiB", or "64 bytes" where a MiB's tenths would round to nothing. */
 typedef struct {
     char text[32];
 } asz_amount;
 
 asz_amount asz_amount_of(int64_t bytes);
+
+/* Rounded up, so that it is enough when it is given back as a budget. */
+asz_amount asz_amount_needed(int64_t bytes);
 
 /* Safe across threads. */
 typedef struct {

@@ -46,8 +46,8 @@ static asz_status explain_planning(asz_cu_result result, const asz_cufft_layout 
     /* cuFFT calls some failed allocations internal errors. */
     const bool is_short = free_bytes < asz_size_add(most_table_bytes(layout), CODE_BYTES);
     if (result == ASZ_CUFFT_ALLOC_FAILED || (result == ASZ_CUFFT_INTERNAL_ERROR && is_short))
-        return ASZ_FAIL(ASZ_NO_MEMORY, "cuFFT has too little device memory for its plan; %.1f MiB are free",
-                        (double)free_bytes / (double)ASZ_MIB);
+        return ASZ_FAIL(ASZ_NO_MEMORY, "cuFFT has too little device memory for its plan; %s is free",
+                        asz_amount_of(free_bytes).text);
     if (result == ASZ_CUFFT_INVALID_SIZE || result == ASZ_CUFFT_NOT_SUPPORTED)
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "cuFFT cannot do a transform of this size (its error %u)", result);
     return ASZ_FAIL(ASZ_DEVICE_ERROR, "cuFFT failed to plan (its error %u)", result);

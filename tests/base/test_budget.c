@@ -22,6 +22,21 @@ static void admits_exactly_its_limit(void **state) {
                      "4096 bytes of host memory is needed, and the budget is 64 bytes");
 }
 
+static void names_sizes_in_the_largest_unit_and_rounds_needs_up(void **state) {
+    (void)state;
+    static const struct {
+        int64_t bytes;
+        const char *nearest, *needed;
+    } sizes[] = {
+        {5 * ASZ_MIB / 2, "2.5 MiB", "2.5 MiB"},    {1023 * ASZ_MIB + 1, "1023.0 MiB", "1023.1 MiB"},
+        {ASZ_GIB + 1, "1.0 GiB", "1.1 GiB"},        {640 * ASZ_GIB, "640.0 GiB", "640.0 GiB"},
+        {4096 * ASZ_GIB - 1, "4.0 TiB", "4.0 TiB"}, {ASZ_TOO_LARGE, "8388608.0 TiB", "8388608.0 TiB"}};
+    for (int i = 0; i < ASZ_COUNT_OF(sizes); i++) {
+        assert_string_equal(asz_amount_of(sizes[i].bytes).text, sizes[i].nearest);
+        assert_string_equal(asz_amount_needed(sizes[i].bytes).text, sizes[i].needed);
+    }
+}
+
 static void admits_no_overflowed_or_negative_size(void **state) {
     (void)state;
     asz_budget budget = {.place = "host", .limit = INT64_MAX};
@@ -75,6 +90,7 @@ static void threads_cannot_overdraw_it(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(admits_exactly_its_limit),
+        cmocka_unit_test(names_sizes_in_the_largest_unit_and_rounds_needs_up),
         cmocka_unit_test(admits_no_overflowed_or_negative_size),
         cmocka_unit_test(charges_aligned_memory_until_it_is_freed),
         cmocka_unit_test(threads_cannot_overdraw_it),

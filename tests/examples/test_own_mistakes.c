@@ -84,7 +84,7 @@ static void refuses_bad_buffers_and_copies(void **state) {
     asz_assert_fails(asz_buffer_open(context, 1, SIZE_MAX, &buffer), ASZ_BAD_ARGUMENT, "cannot have");
     asz_assert_fails(asz_buffer_open(context, INT64_C(1) << 61, 8, &buffer), ASZ_BAD_ARGUMENT, "cannot have");
     asz_assert_fails(asz_buffer_open(context, INT64_C(1) << 40, 8, &buffer), ASZ_NO_MEMORY,
-                     "8388608.0 MiB of device memory");
+                     "8.0 TiB of device memory");
     asz_assert_fails(asz_buffer_open(context, 1, 1, NULL), ASZ_BAD_ARGUMENT, "null");
     asz_assert_ok(asz_buffer_open(context, 0, 8, &buffer));
     asz_assert_ok(asz_copy_to_device(context, NULL, buffer.data, NULL, buffer.bytes));

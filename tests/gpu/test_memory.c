@@ -123,7 +123,7 @@ static void goes_on_after_the_device_refuses_memory(void **state) {
     f.budgets.device.limit = INT64_MAX;
     asz_memory memory;
     asz_assert_fails(asz_device_alloc(f.gpu, &f.budgets.device, 4096 * ASZ_GIB, &memory), ASZ_NO_MEMORY,
-                     "cannot give 4194304.0 MiB of device memory");
+                     "cannot give 4.0 TiB of device memory");
     assert_null(memory.data);
     assert_int_equal(f.budgets.device.used, 0);
     asz_device_free(f.gpu, &memory);

@@ -41,9 +41,9 @@ static int64_t spare_beside(const pieces *self, int64_t room) {
     return asz_max(rest - rest / TABLES_SHARE, 1);
 }
 
-/* At which `spare` would have grown to `needed`, with enough over that a message's rounding leaves it so. */
+/* At which `spare` would have grown to `needed`. */
 static int64_t budget_for(int64_t needed, int64_t spare, int64_t limit) {
-    const double bytes = (double)needed / (double)spare * (double)limit + (double)ASZ_MIB / 20;
+    const double bytes = (double)needed / (double)spare * (double)limit + 1;
     return bytes < (double)ASZ_TOO_LARGE ? (int64_t)bytes : ASZ_TOO_LARGE;
 }
 
@@ -58,7 +58,7 @@ static asz_status explain_lack_of_route(pieces *self, const asz_problem *problem
         if (status == ASZ_OK)
             return ASZ_FAIL(ASZ_NO_MEMORY,
                             "about %s of host memory is needed for this transform%s, and the budget is %s",
-                            asz_amount_of(budget_for(needed, spare, limit)).text,
+                            asz_amount_needed(budget_for(needed, spare, limit)).text,
                             problem->in_place ? " in place" : "", asz_amount_of(limit).text);
     }
     return ASZ_FAIL(ASZ_NO_MEMORY, "more %s memory is needed for this transform than its budget of %s",

@@ -1,5 +1,4 @@
 /* Deciding whether the device holds the whole grid or a slab, and making the arrays. */
-#include <stdio.h>
 
 #include "base/machine.h"
 #include "maxwell/engine/state.h"
@@ -48,31 +47,23 @@ static int thinnest_slab(const asz_mx_engine *self) {
     return 2 * asz_mx_step_reach(self->plan) + 1;
 }
 
-static asz_amount amount(int64_t bytes) {
-    asz_amount words = asz_amount_of(bytes);
-    const bool is_vast = bytes >= ASZ_GIB * ASZ_KIB * 10;
-    if (bytes >= 10 * ASZ_GIB)
-        (void)snprintf(words.text, sizeof words.text, "%.0f %s", (double)bytes / (is_vast ? 0x1p40 : 0x1p30),
-                       is_vast ? "TiB" : "GiB");
-    return words;
-}
-
 static asz_status refuse(const asz_mx_engine *self, int64_t room) {
     const asz_mx_scene *scene = self->plan->scene;
     const asz_mx_box given = asz_mx_swapped_box(scene->swap, scene->whole);
     const int *points = scene->whole.end, planes = thinnest_slab(self);
     const int64_t whole = device_bytes(self, ASZ_MX_OWN_PLANES), slab = device_bytes(self, planes);
     if (whole == ASZ_TOO_LARGE)
-        asz_set_message("more than %s", amount(whole).text);
+        asz_set_message("more than %s", asz_amount_of(whole).text);
     else
-        asz_set_message("%s of %s memory, and %s is left of the budget", amount(whole).text,
-                        self->device->budget->place, amount(room).text);
+        asz_set_message("%s of %s memory, and %s is left of the budget", asz_amount_needed(whole).text,
+                        self->device->budget->place, asz_amount_of(room).text);
     if (whole != ASZ_TOO_LARGE && planes < points[2])
         asz_set_message(
             "%s; in slabs of %c planes it needs %s of the budget and another %s on the host, where "
             "%s is free",
-            asz_error_message(), asz_mx_axis_name(scene->swap, 2), amount(slab).text,
-            amount(host_bytes(self, 1)).text, amount(asz_budget_left(self->host->budget)).text);
+            asz_error_message(), asz_mx_axis_name(scene->swap, 2), asz_amount_needed(slab).text,
+            asz_amount_needed(host_bytes(self, 1)).text,
+            asz_amount_of(asz_budget_left(self->host->budget)).text);
     return ASZ_FAIL(ASZ_NO_MEMORY, "a grid of %d x %d x %d points needs%s %s", given.end[0], given.end[1],
                     given.end[2], self->holders > 1 ? ", on each rank," : "", asz_error_message());
 }

@@ -57,7 +57,7 @@ static asz_status allocate_images(asz_synthesis_job *job) {
     if (bytes > asz_budget_left(&setting->images))
         return ASZ_FAIL(ASZ_NO_MEMORY,
                         "images of %" PRId64 " x %" PRId64 " pixels need %s of memory, and %s is free",
-                        options->width, options->height, asz_amount_of(bytes).text,
+                        options->width, options->height, asz_amount_needed(bytes).text,
                         asz_amount_of(asz_budget_left(&setting->images)).text);
     ASZ_TRY(asz_host_alloc(&setting->images, bytes, &job->planes));
     (void)deal_all(job);
