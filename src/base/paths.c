@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 
 #include "base/error.h"
+#include "base/list.h"
 
 __attribute__((format(printf, 2, 0))) static asz_status format_path(char **path, const char *format,
                                                                     va_list arguments) {
@@ -39,14 +40,7 @@ asz_status asz_path_folder(const char *path, char folder[PATH_MAX]) {
 }
 
 asz_status asz_paths_add(asz_paths *list, const char *format, ...) {
-    if (list->count == list->capacity) {
-        const int64_t capacity = 2 * list->capacity + 8;
-        char **grown = (char **)reallocarray((void *)list->paths, (size_t)capacity, sizeof *grown);
-        if (grown == NULL)
-            return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for a list of files");
-        list->paths = grown;
-        list->capacity = capacity;
-    }
+    ASZ_TRY(ASZ_RESERVE_ARRAY(list->paths, list->capacity, list->count + 1));
     va_list arguments;
     va_start(arguments, format);
     const asz_status status = format_path(&list->paths[list->count], format, arguments);

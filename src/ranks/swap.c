@@ -2,19 +2,15 @@
  * ever left in flight. */
 #include <stdlib.h>
 
+#include "base/list.h"
 #include "base/sizes.h"
 #include "ranks/state.h"
 
 void asz_swap_add(asz_swap *swap, int peer, bool sends, void *data, int64_t bytes) {
     for (int64_t done = 0; done < bytes && !swap->lacks_memory; done += ASZ_MOST_MESSAGE_BYTES) {
-        if (swap->count == swap->capacity) {
-            swap->capacity = 2 * swap->capacity + 32;
-            asz_message *more = realloc(swap->messages, (size_t)swap->capacity * sizeof *more);
-            swap->lacks_memory = more == NULL;
-            if (more == NULL)
-                return;
-            swap->messages = more;
-        }
+        swap->lacks_memory = ASZ_RESERVE_ARRAY(swap->messages, swap->capacity, swap->count + 1) != ASZ_OK;
+        if (swap->lacks_memory)
+            return;
         swap->messages[swap->count++] = (asz_message){
             peer, (int)asz_min(bytes - done, ASZ_MOST_MESSAGE_BYTES), sends, (char *)data + done};
     }

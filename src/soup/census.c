@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/list.h"
 #include "base/sizes.h"
 
 static asz_status no_memory(void) {
@@ -78,14 +79,7 @@ asz_status asz_census_add(asz_census *census, const char *code, int64_t count, i
 }
 
 asz_status asz_census_add_unsettled(asz_census *census, int64_t soup) {
-    if (census->unsettled_count == census->unsettled_capacity) {
-        const int64_t capacity = asz_max(16, 2 * census->unsettled_capacity);
-        int64_t *soups = reallocarray(census->unsettled, (size_t)capacity, sizeof *soups);
-        if (soups == NULL)
-            return no_memory();
-        census->unsettled = soups;
-        census->unsettled_capacity = capacity;
-    }
+    ASZ_TRY(ASZ_RESERVE_ARRAY(census->unsettled, census->unsettled_capacity, census->unsettled_count + 1));
     census->unsettled[census->unsettled_count++] = soup;
     return ASZ_OK;
 }

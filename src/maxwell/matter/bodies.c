@@ -1,6 +1,7 @@
 #include "maxwell/matter/bodies.h"
 
 #include "base/machine.h"
+#include <stdlib.h>
 
 int asz_mx_fold(const asz_mx_axis *axis, int index) {
     if (index >= 0 && index < axis->points)
@@ -60,7 +61,7 @@ static asz_status lay_on_grid(asz_mx_bodies *self) {
         body->cells = cells_of(scene, &body->solid);
         self->cells = asz_mx_join(self->cells, body->cells);
         if (scene->media[medium].smooth_edge && asz_mx_volume(body->cells) > 0) {
-            ASZ_MX_APPEND(self->smooth, medium);
+            ASZ_APPEND(self->smooth, medium);
             ASZ_TRY(asz_mx_measure_depths(self, medium));
         }
     }

@@ -20,8 +20,8 @@ typedef struct {
 } asz_mx_piece;
 
 typedef struct {
-    ASZ_MX_LIST(asz_mx_piece) pieces; /* by y, and then by x */
-    ASZ_MX_LIST(int64_t) rows;        /* where each row's start, and the last one's end */
+    ASZ_LIST(asz_mx_piece) pieces; /* by y, and then by x */
+    ASZ_LIST(int64_t) rows;        /* where each row's start, and the last one's end */
 } asz_mx_plane;
 
 struct asz_mx_bodies {
@@ -31,7 +31,7 @@ struct asz_mx_bodies {
     asz_mx_body *each;
     asz_mx_box cells;     /* of all of them */
     asz_mx_plane *planes; /* of `cells`, without the media whose edge is smooth */
-    ASZ_MX_LIST(int) smooth;
+    ASZ_LIST(int) smooth;
 };
 
 asz_status asz_mx_fill_cells(asz_mx_bodies *bodies);

@@ -2,6 +2,8 @@
  * media are painted exactly. Lines never straddle a face across y or z, so boxes and thin films come out
  * exact. */
 #include "maxwell/matter/bodies.h"
+#include <stdlib.h>
+#include <string.h>
 
 /* Lines each way between two levels, for all shapes but boxes. */
 enum { LINES = 6, MOST_LEVELS = 32, MOST_SAMPLES = 2 * (MOST_LEVELS + 1) * LINES };
@@ -24,13 +26,13 @@ typedef struct {
     double amount;
 } change;
 
-typedef ASZ_MX_LIST(change) changes;
+typedef ASZ_LIST(change) changes;
 
 typedef struct {
     const asz_mx_bodies *bodies;
-    ASZ_MX_LIST(int) media; /* that reach the row, the latest first */
+    ASZ_LIST(int) media; /* that reach the row, the latest first */
     asz_mx_crossings ends;
-    ASZ_MX_LIST(stretch) painted; /* of the line, in order */
+    ASZ_LIST(stretch) painted; /* of the line, in order */
     changes changes, shares;
 } painter;
 
@@ -99,7 +101,7 @@ static asz_status add_change(changes *list, change next) {
         list->items[low].amount += next.amount;
         return ASZ_OK;
     }
-    ASZ_TRY(ASZ_MX_RESERVE(*list, list->count + 1));
+    ASZ_TRY(ASZ_RESERVE(*list, list->count + 1));
     memmove(&list->items[low + 1], &list->items[low], (size_t)(list->count++ - low) * sizeof next);
     list->items[low] = next;
     return ASZ_OK;
@@ -132,7 +134,7 @@ static asz_status add_to_cells(painter *self, int medium, stretch part, double w
 
 /* Gives the medium what later ones have left of the stretch. */
 static asz_status paint_stretch(painter *self, int medium, stretch part, double weight) {
-    ASZ_TRY(ASZ_MX_RESERVE(self->painted, self->painted.count + 1));
+    ASZ_TRY(ASZ_RESERVE(self->painted, self->painted.count + 1));
     stretch *painted = self->painted.items, joined = part;
     int64_t first = 0;
     while (first < self->painted.count && painted[first].to < part.from)
@@ -175,9 +177,8 @@ static asz_status sum_changes(painter *self, asz_mx_plane *plane) {
             if (fabs(share.amount) > 1e-4 * negligible)
                 self->shares.items[kept++] = share;
             if (share.amount > negligible)
-                ASZ_MX_APPEND(plane->pieces,
-                              (asz_mx_piece){next->cell, next[1].cell, share.medium,
-                                             share.amount < 1 - negligible ? share.amount : 1});
+                ASZ_APPEND(plane->pieces, (asz_mx_piece){next->cell, next[1].cell, share.medium,
+                                                         share.amount < 1 - negligible ? share.amount : 1});
         }
         self->shares.count = kept;
     }
@@ -190,7 +191,7 @@ static asz_status paint_row(painter *self, int y, int z, asz_mx_plane *plane) {
     for (int medium = scene->medium_count - 1; medium >= 0; medium--) {
         const asz_mx_box *cells = &self->bodies->each[medium].cells;
         if (asz_mx_holds(cells, cells->first[0], y, z) && !scene->media[medium].smooth_edge)
-            ASZ_MX_APPEND(self->media, medium);
+            ASZ_APPEND(self->media, medium);
     }
     if (self->media.count == 0)
         return ASZ_OK;
@@ -205,10 +206,10 @@ static asz_status paint_row(painter *self, int y, int z, asz_mx_plane *plane) {
 }
 
 static asz_status paint_rows(painter *self, int z, asz_mx_plane *plane) {
-    ASZ_MX_APPEND(plane->rows, 0);
+    ASZ_APPEND(plane->rows, 0);
     for (int y = self->bodies->cells.first[1]; y < self->bodies->cells.end[1]; y++) {
         ASZ_TRY(paint_row(self, y, z, plane));
-        ASZ_MX_APPEND(plane->rows, plane->pieces.count);
+        ASZ_APPEND(plane->rows, plane->pieces.count);
     }
     return ASZ_OK;
 }

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "maxwell/matter/mesh.h"
+#include <stdlib.h>
 
 typedef struct {
     asz_mx_vertex vertex;

@@ -2,7 +2,11 @@
 #ifndef ASZ_MAXWELL_MATTER_MESH_H
 #define ASZ_MAXWELL_MATTER_MESH_H
 
-#include "maxwell/matter/list.h"
+#include "base/list.h"
+#include "base/sizes.h"
+
+#define ASZ_MX_OUT_OF_MEMORY()                                                                               \
+    ASZ_FAIL(ASZ_NO_MEMORY, "there is too little memory for the shapes of the media")
 
 /* Of the vertices, and of the corners of all faces. */
 enum { ASZ_MX_MOST_CORNERS = 1 << 27 };
@@ -17,10 +21,10 @@ typedef struct {
 } asz_mx_face;
 
 typedef struct {
-    ASZ_MX_LIST(asz_mx_vertex) vertices;
-    ASZ_MX_LIST(asz_mx_face) faces;
-    ASZ_MX_LIST(int) corners; /* indices of vertices */
-    bool oriented;            /* neighbouring faces turn the same way */
+    ASZ_LIST(asz_mx_vertex) vertices;
+    ASZ_LIST(asz_mx_face) faces;
+    ASZ_LIST(int) corners; /* indices of vertices */
+    bool oriented;         /* neighbouring faces turn the same way */
 } asz_mx_mesh;
 
 /* The mesh is to be freed even if this fails. */

@@ -1,6 +1,7 @@
 /* The slope of the shares points across a surface, but vanishes in the middle of a thin film. Their curvature
  * points across it there. */
 #include "maxwell/matter/window.h"
+#include <string.h>
 
 enum { SQUARINGS = 3 };
 

@@ -8,6 +8,8 @@
 #include "base/decimal.h"
 #include "base/text.h"
 #include "maxwell/matter/mesh.h"
+#include <stdlib.h>
+#include <string.h>
 
 enum { WORD_BYTES = 128 };
 
@@ -137,7 +139,7 @@ static asz_status take_vertex(reader *self, asz_mx_mesh *mesh) {
     asz_mx_vertex vertex;
     for (int axis = 0; axis < 3; axis++)
         ASZ_TRY(take_number(self, "a coordinate of a vertex", &vertex.at[axis]));
-    ASZ_MX_APPEND(mesh->vertices, vertex);
+    ASZ_APPEND(mesh->vertices, vertex);
     return finish_line(self);
 }
 
@@ -148,9 +150,9 @@ static asz_status take_face(reader *self, asz_mx_mesh *mesh) {
     for (int i = 0; i < face.count; i++) {
         int vertex;
         ASZ_TRY(take_whole(self, "the index of a vertex", 0, (int)mesh->vertices.count - 1, &vertex));
-        ASZ_MX_APPEND(mesh->corners, vertex);
+        ASZ_APPEND(mesh->corners, vertex);
     }
-    ASZ_MX_APPEND(mesh->faces, face);
+    ASZ_APPEND(mesh->faces, face);
     return finish_line(self);
 }
 

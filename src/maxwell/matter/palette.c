@@ -2,11 +2,12 @@
  * numbers do not depend on the threads. */
 #include "maxwell/matter/palette.h"
 #include "base/hash.h"
+#include <stdlib.h>
 
 enum { RECENT = 1024 };
 
 typedef struct {
-    ASZ_MX_LIST(asz_mx_substance) mixtures;
+    ASZ_LIST(asz_mx_substance) mixtures;
     int64_t first_kind;
 } plane;
 
@@ -57,7 +58,7 @@ static asz_status find_kind(const filling *self, const asz_mx_nearby *nearby, pl
     if (found->hash != hash || found->number >= own->mixtures.count ||
         !is_same(&substance, &own->mixtures.items[found->number])) {
         *found = (mark){hash, (uint32_t)own->mixtures.count};
-        ASZ_MX_APPEND(own->mixtures, substance);
+        ASZ_APPEND(own->mixtures, substance);
     }
     *kind = self->pure_kinds + found->number;
     return ASZ_OK;

@@ -1,6 +1,8 @@
 #include "maxwell/matter/polyhedron.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 /* The lattice's products fit 64 bits. A point within SLACK of its steps from the surface is on it. */
 enum { LATTICE_BITS = 30, SLACK = 2, MOST_BIN_BITS = 11, MEMBERS_FOR_EACH_TRIANGLE = 64 };
@@ -44,7 +46,7 @@ static asz_status cut_into_triangles(asz_mx_polyhedron *self) {
                 for (int which = 0; which < 2; which++)
                     triangle.across[i][which] = on_lattice(self, which, at[1 + which]);
             }
-            ASZ_MX_APPEND(self->triangles, triangle);
+            ASZ_APPEND(self->triangles, triangle);
         }
     }
     return ASZ_OK;
@@ -175,7 +177,7 @@ asz_status asz_mx_polyhedron_cross(const asz_mx_polyhedron *self, double y, doub
     asz_mx_crossing crossing;
     for (int64_t i = bin[0]; i < bin[1]; i++)
         if (crosses(&self->triangles.items[self->members[i]], line, &crossing))
-            ASZ_MX_APPEND(*ends, crossing);
+            ASZ_APPEND(*ends, crossing);
     if (ends->count == 0)
         return ASZ_OK;
     qsort(ends->items, (size_t)ends->count, sizeof *ends->items, compare_crossings);

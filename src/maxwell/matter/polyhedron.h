@@ -12,7 +12,7 @@ typedef struct {
     int turn; /* 1 or -1, by the side of the surface that it comes from */
 } asz_mx_crossing;
 
-typedef ASZ_MX_LIST(asz_mx_crossing) asz_mx_crossings;
+typedef ASZ_LIST(asz_mx_crossing) asz_mx_crossings;
 
 typedef struct {
     int32_t across[3][2]; /* each corner's y and z on the lattice */
@@ -24,7 +24,7 @@ typedef struct {
     asz_mx_mesh mesh;
     double low[3], high[3];
     double scales[2]; /* of the lattice */
-    ASZ_MX_LIST(asz_mx_triangle) triangles;
+    ASZ_LIST(asz_mx_triangle) triangles;
     int bin_bits;    /* the lattice has 2^bin_bits bins each way */
     int64_t *starts; /* of each bin's members, and their end */
     int *members;    /* the triangles that touch a bin */

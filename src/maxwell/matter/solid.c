@@ -1,6 +1,7 @@
 #include "maxwell/matter/solid.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* Of a half size: rounding does not move a point off the surface. */
 static const double slack = 1e-12;
@@ -11,8 +12,8 @@ int asz_mx_compare_numbers(const void *first, const void *second) {
 }
 
 static asz_status find_levels(asz_mx_solid *self, int axis) {
-    ASZ_MX_APPEND(self->levels[axis], self->low[axis]);
-    ASZ_MX_APPEND(self->levels[axis], self->high[axis]);
+    ASZ_APPEND(self->levels[axis], self->low[axis]);
+    ASZ_APPEND(self->levels[axis], self->high[axis]);
     const asz_mx_mesh *mesh = &self->polyhedron.mesh;
     for (int f = 0; f < mesh->faces.count; f++) {
         const asz_mx_face *face = &mesh->faces.items[f];
@@ -21,7 +22,7 @@ static asz_status find_levels(asz_mx_solid *self, int axis) {
         while (corner < face->count && asz_mx_corner_at(mesh, face, corner)[axis] == level)
             corner++;
         if (corner == face->count)
-            ASZ_MX_APPEND(self->levels[axis], level);
+            ASZ_APPEND(self->levels[axis], level);
     }
     double *levels = self->levels[axis].items;
     qsort(levels, (size_t)self->levels[axis].count, sizeof *levels, asz_mx_compare_numbers);
@@ -78,7 +79,7 @@ asz_status asz_mx_solid_cross(const asz_mx_solid *self, double y, double z, asz_
     ends->count = 0;
     const double half = half_chord(self->shape, (const double[]){0, y, z}, 1);
     for (int turn = -1; turn <= 1 && half > 0; turn += 2)
-        ASZ_MX_APPEND(*ends, (asz_mx_crossing){self->shape->centre[0] + turn * half, turn});
+        ASZ_APPEND(*ends, (asz_mx_crossing){self->shape->centre[0] + turn * half, turn});
     return ASZ_OK;
 }
 

@@ -8,7 +8,7 @@
 typedef struct {
     const asz_mx_shape *shape;
     double low[3], high[3];
-    ASZ_MX_LIST(double) levels[3]; /* where it starts, ends or has a face across each axis, in order */
+    ASZ_LIST(double) levels[3]; /* where it starts, ends or has a face across each axis, in order */
     asz_mx_polyhedron polyhedron;
 } asz_mx_solid;
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/formats.h"
+#include "base/list.h"
 #include "base/paths.h"
 #include "base/sizes.h"
 #include "base/text.h"
@@ -59,14 +60,8 @@ static asz_status read_block(asz_line_reader *lines) {
 static asz_status put(asz_line_reader *lines, int64_t place, char byte) {
     if (place == ASZ_LINE_MOST_BYTES)
         return ASZ_BAD_LINE(lines, "the line is longer than the limit of %d MiB", ASZ_LINE_MOST_BYTES >> 20);
-    if (place == lines->capacity) {
-        const int64_t capacity = asz_max(256, 2 * place);
-        char *line = realloc(lines->line, (size_t)capacity);
-        if (line == NULL)
-            return ASZ_FAIL(ASZ_NO_MEMORY, "%s: no memory for a line", lines->name);
-        lines->line = line;
-        lines->capacity = capacity;
-    }
+    if (ASZ_RESERVE_ARRAY(lines->line, lines->capacity, place + 1) != ASZ_OK)
+        return ASZ_FAIL(ASZ_NO_MEMORY, "%s: no memory for a line", lines->name);
     lines->line[place] = byte;
     return ASZ_OK;
 }

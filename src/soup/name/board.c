@@ -2,8 +2,10 @@
 
 #include <string.h>
 
+#include "base/list.h"
+#include "base/sizes.h"
 #include "soup/math/step.h"
-#include "soup/name/room.h"
+#include <stdlib.h>
 
 /* A step needs a word's other two bits for the cells on its left. */
 enum { WORD_CELLS = 30, WORD_MASK = (1 << WORD_CELLS) - 1, CARRY_SHIFT = WORD_CELLS - 2 };
@@ -28,7 +30,7 @@ static inline void put(asz_words *words, int64_t place, uint32_t bits) {
 
 static asz_status empty_with_room(asz_words *words, int64_t count) {
     words->count = 0;
-    return ASZ_ROOM_FOR(words, count);
+    return ASZ_RESERVE(*words, count);
 }
 
 /* Counts the words from (x, y), in their own terms, which no cell lies above or to the left of. */
@@ -165,7 +167,7 @@ asz_status asz_board_unite(asz_board *board, asz_board *more) {
 }
 
 asz_status asz_board_copy(asz_board *board, const asz_board *original) {
-    ASZ_TRY(ASZ_ROOM_FOR(&board->words, original->words.count));
+    ASZ_TRY(ASZ_RESERVE(board->words, original->words.count));
     board->words.count = original->words.count;
     board->box = original->box;
     if (original->words.count > 0)

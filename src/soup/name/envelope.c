@@ -1,6 +1,7 @@
 #include "soup/name/envelope.h"
 
 #include "soup/name/board.h"
+#include <stdlib.h>
 
 typedef struct {
     asz_board phase, all;

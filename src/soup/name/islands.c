@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "soup/name/board.h"
+#include <stdlib.h>
 
 enum { DEAD = -1 };
 
@@ -74,7 +75,7 @@ static asz_status add_strait(asz_islands *islands, const int32_t *neighbours, in
     /* Most come again and again, and would take memory in step with the period. */
     if (islands->straits.count == islands->straits.capacity) {
         update_straits(islands);
-        ASZ_TRY(ASZ_ROOM_FOR(&islands->straits, 2 * islands->straits.count + 1));
+        ASZ_TRY(ASZ_RESERVE(islands->straits, 2 * islands->straits.count + 1));
     }
     islands->straits.items[islands->straits.count++] = strait;
     return ASZ_OK;
@@ -85,8 +86,8 @@ static inline int32_t take(const heir **next, int64_t place) {
 }
 
 static asz_status stack_columns(survey *at) {
-    ASZ_TRY(ASZ_ROOM_FOR(&at->live, at->live.count + 1));
-    ASZ_TRY(ASZ_ROOM_FOR(&at->columns, 3 * at->live.count + 1));
+    ASZ_TRY(ASZ_RESERVE(at->live, at->live.count + 1));
+    ASZ_TRY(ASZ_RESERVE(at->columns, 3 * at->live.count + 1));
     at->live.items[at->live.count] = (heir){ASZ_PLACE_END, DEAD};
     const heir *above = at->live.items, *own = above, *below = above;
     column *next = at->columns.items;
@@ -121,7 +122,7 @@ static asz_status visit(survey *at, const column *near, int64_t place) {
         if (nine[i] != nine[0])
             asz_sets_join(&at->islands->sets, nine[0], nine[i]);
     if (will_live && count > 0) {
-        ASZ_TRY(ASZ_ROOM_FOR(&at->live, at->live.count + 1));
+        ASZ_TRY(ASZ_RESERVE(at->live, at->live.count + 1));
         at->live.items[at->live.count++] = (heir){place, asz_sets_find(&at->islands->sets, nine[0])};
     }
     return ASZ_OK;
@@ -139,7 +140,7 @@ static asz_status advance(survey *at) {
 
 static asz_status survey_period(survey *at, const asz_pattern *cluster, int64_t period) {
     ASZ_TRY(asz_sets_reset(&at->islands->sets, cluster->count));
-    ASZ_TRY(ASZ_ROOM_FOR(&at->live, cluster->count));
+    ASZ_TRY(ASZ_RESERVE(at->live, cluster->count));
     at->islands->straits.count = 0;
     at->live.count = cluster->count;
     for (int32_t cell = 0; cell < cluster->count; cell++)

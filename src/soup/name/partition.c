@@ -1,5 +1,6 @@
 #include "soup/name/partition.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_ISLANDS = ASZ_PARTITION_MOST_ISLANDS, MOST_TRIES = 1 << 20, SHORT_PERIOD = 3, SHORT_GROUPS = 4 };

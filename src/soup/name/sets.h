@@ -2,7 +2,8 @@
 #ifndef ASZ_SOUP_NAME_SETS_H
 #define ASZ_SOUP_NAME_SETS_H
 
-#include "soup/name/room.h"
+#include "base/list.h"
+#include "base/sizes.h"
 
 typedef struct {
     int32_t *items; /* for each cell a lower one of its set, or itself */
@@ -14,7 +15,7 @@ typedef struct {
 static inline asz_status asz_sets_reset(asz_sets *sets, int64_t count) {
     if (count > INT32_MAX)
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "a cluster of %lld cells is too large to name", (long long)count);
-    ASZ_TRY(ASZ_ROOM_FOR(sets, count));
+    ASZ_TRY(ASZ_RESERVE(*sets, count));
     sets->count = sets->distinct = count;
     for (int32_t cell = 0; cell < count; cell++)
         sets->items[cell] = cell;

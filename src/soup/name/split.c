@@ -4,6 +4,7 @@
 #include "soup/name/board.h"
 #include "soup/name/envelope.h"
 #include "soup/name/partition.h"
+#include <stdlib.h>
 
 typedef struct {
     asz_pattern cells; /* in reading order */
@@ -73,7 +74,7 @@ static asz_status group_islands(splitter *at) {
 /* It uses up the groups, whose cells come to hold the numbers of their parts. */
 static asz_status queue_groups(splitter *at, bool are_pieces) {
     const int64_t first = at->waiting.count;
-    ASZ_TRY(ASZ_ROOM_FOR(&at->waiting, first + at->groups.distinct));
+    ASZ_TRY(ASZ_RESERVE(at->waiting, first + at->groups.distinct));
     int32_t *links = at->groups.items;
     for (int32_t i = 0; i < at->now.cells.count; i++) {
         if (links[i] == i) {

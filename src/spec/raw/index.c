@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/list.h"
 #include "base/observer.h"
 #include "base/sizes.h"
 
@@ -33,14 +34,7 @@ static bool continues(const asz_raw_run *run, const asz_raw_run *block) {
 }
 
 static asz_status append(asz_raw_index *index, const asz_raw_run *run) {
-    if (index->run_count == index->capacity) {
-        const int64_t capacity = 2 * index->capacity + 8;
-        asz_raw_run *grown = reallocarray(index->runs, (size_t)capacity, sizeof *grown);
-        if (grown == NULL)
-            return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for the index of blocks");
-        index->runs = grown;
-        index->capacity = capacity;
-    }
+    ASZ_TRY(ASZ_RESERVE_ARRAY(index->runs, index->capacity, index->run_count + 1));
     index->runs[index->run_count++] = *run;
     return ASZ_OK;
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/list.h"
 #include "base/sizes.h"
 
 typedef struct {
@@ -68,13 +69,7 @@ void asz_time_set_settle(asz_time_set *set) {
 
 static asz_status make_room(asz_time_set *set) {
     asz_time_set_settle(set);
-    const int64_t capacity = 2 * set->count + ASZ_SCAN_ROWS;
-    double *times = realloc(set->times, (size_t)capacity * sizeof(double));
-    if (times == NULL)
-        return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for the list of time steps");
-    set->times = times;
-    set->capacity = capacity;
-    return ASZ_OK;
+    return ASZ_RESERVE_ARRAY(set->times, set->capacity, 2 * set->count + ASZ_SCAN_ROWS);
 }
 
 asz_status asz_time_set_add(asz_time_set *set, const asz_vis_rows *rows, const uint8_t *chosen) {

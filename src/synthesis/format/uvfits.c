@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/list.h"
 #include "base/sizes.h"
 #include "image/problem.h"
 
@@ -43,12 +44,7 @@ static asz_status find_unit(asz_uvfits *self) {
 static asz_status add_groups(asz_uvfits_setup *setup, int64_t first, int64_t count) {
     const int64_t runs = setup->run_count;
     if (runs == 0 || setup->runs[runs - 1].first_group + setup->runs[runs - 1].count != first) {
-        if ((runs & (runs - 1)) == 0) {
-            asz_group_run *more = reallocarray(setup->runs, (size_t)asz_max(1, 2 * runs), sizeof *more);
-            if (more == NULL)
-                return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for the list of its rows");
-            setup->runs = more;
-        }
+        ASZ_TRY(ASZ_RESERVE_ARRAY(setup->runs, setup->run_capacity, runs + 1));
         setup->runs[setup->run_count++] = (asz_group_run){first, setup->rows, 0};
     }
     setup->runs[setup->run_count - 1].count += count;

@@ -40,7 +40,7 @@ typedef struct {
 typedef struct {
     int number;
     asz_group_run *runs;
-    int64_t run_count, rows;
+    int64_t run_count, run_capacity, rows;
 } asz_uvfits_setup;
 
 /* Each has a table of its own, and its stations follow those of the one before. */

@@ -15,11 +15,7 @@ enum {
 };
 
 static asz_status add_part(asz_parts *parts, asz_part part) {
-    asz_part *items = realloc(parts->items, (size_t)(parts->count + 1) * sizeof *items);
-    if (items == NULL)
-        return ASZ_FAIL(ASZ_NO_MEMORY, "no memory for the list of imagers");
-    parts->items = items;
-    items[parts->count++] = part;
+    ASZ_APPEND(*parts, part);
     return ASZ_OK;
 }
 

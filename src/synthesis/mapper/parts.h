@@ -2,6 +2,7 @@
 #ifndef ASZ_SYNTHESIS_MAPPER_PARTS_H
 #define ASZ_SYNTHESIS_MAPPER_PARTS_H
 
+#include "base/list.h"
 #include "synthesis/mapper/optics.h"
 
 /* With A-terms it has only the rows' samples in some slots, which are counted [epoch][group of channels]. */
@@ -11,11 +12,7 @@ typedef struct {
     asz_imager *imager; /* null unless it is open */
 } asz_part;
 
-/* Zeroed at first. */
-typedef struct {
-    asz_part *items;
-    int64_t count;
-} asz_parts;
+typedef ASZ_LIST(asz_part) asz_parts;
 
 /* Every sample is in one part. Of the block, these two need only the shape and the coordinates, and one
  * without times has no A-terms. */
