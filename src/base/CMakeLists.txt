@@ -1,5 +1,5 @@
 target_sources(core_objects PRIVATE budget.c decimal.c error.c isa.c machine.c observer.c output.c paths.c pool.c text.c version.c)
 target_compile_definitions(core_objects PRIVATE ASZ_VERSION="${PROJECT_VERSION}")
 target_sources(core_objects PRIVATE pipe.c plugin.c)
-target_sources(core_objects PRIVATE c_locale.c formats.c list.c)
+target_sources(core_objects PRIVATE c_locale.c file_io.c formats.c list.c)
 target_sources(core_objects PRIVATE hdf5_turn.c)

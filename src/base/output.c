@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/file_io.h"
 #include "base/paths.h"
 #include "base/pipe.h"
 #include "base/sizes.h"
@@ -207,13 +208,8 @@ asz_status asz_outputs_write(asz_outputs *outputs, int64_t file, int64_t offset,
                    : ASZ_FAIL(ASZ_BAD_ARGUMENT, "%s can only be written from start to end", target->path);
     for (int64_t done = 0; done < bytes;) {
         ASZ_TRY(asz_pool_check(outputs->pool));
-        const ssize_t written = pwrite(target->descriptor, (const char *)data + done,
-                                       (size_t)asz_min(bytes - done, STRETCH_BYTES), offset + done);
-        if (written < 0 && errno == EINTR)
-            continue;
-        if (written == 0)
-            errno = ENOSPC;
-        if (written <= 0)
+        const int64_t written = asz_min(bytes - done, STRETCH_BYTES);
+        if (!asz_write_at(target->descriptor, offset + done, (const char *)data + done, written))
             return fail_to_write(target->path);
         done += written;
         const int64_t before = atomic_fetch_add(&target->bytes_written, written);
@@ -235,13 +231,8 @@ asz_status asz_outputs_read(const asz_outputs *outputs, int64_t file, int64_t of
                             int64_t bytes) {
     const output *source = &outputs->files[file];
     memset(data, 0, (size_t)bytes);
-    for (int64_t done = 0; done < bytes;) {
-        const ssize_t got = TEMP_FAILURE_RETRY(
-            pread(source->descriptor, (char *)data + done, (size_t)(bytes - done), offset + done));
-        if (got < 0)
-            return ASZ_FAIL(ASZ_IO_ERROR, "%s: cannot read back: %m", source->path);
-        done = got > 0 ? done + got : bytes;
-    }
+    if (asz_read_at(source->descriptor, offset, data, bytes) < 0)
+        return ASZ_FAIL(ASZ_IO_ERROR, "%s: cannot read back: %m", source->path);
     return ASZ_OK;
 }
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/file_io.h"
 #include "base/paths.h"
 #include "base/sizes.h"
 #include "gpu/context.h"
@@ -128,17 +129,13 @@ typedef struct {
 static asz_status transfer_part(void *shared, int64_t item, int worker) {
     (void)worker;
     const transfer *self = shared;
-    const int64_t end = asz_min((item + 1) * TRANSFER_BYTES, self->bytes);
-    for (int64_t at = item * TRANSFER_BYTES; at < end;) {
-        const int file = self->spill->descriptor;
-        const size_t bytes = (size_t)(end - at);
-        const ssize_t moved = self->saving ? pwrite(file, self->memory + at, bytes, self->offset + at)
-                                           : pread(file, self->memory + at, bytes, self->offset + at);
-        if (moved == 0 || (moved < 0 && errno != EINTR))
-            return refuse(self->spill, moved == 0 ? EIO : errno);
-        at += asz_max(moved, 0);
-    }
-    return ASZ_OK;
+    const int file = self->spill->descriptor;
+    const int64_t at = item * TRANSFER_BYTES, bytes = asz_min(self->bytes - at, TRANSFER_BYTES);
+    if (self->saving)
+        return asz_write_at(file, self->offset + at, self->memory + at, bytes) ? ASZ_OK
+                                                                               : refuse(self->spill, errno);
+    const int64_t got = asz_read_at(file, self->offset + at, self->memory + at, bytes);
+    return got == bytes ? ASZ_OK : refuse(self->spill, got < 0 ? errno : EIO);
 }
 
 static asz_status transfer_rows(const asz_pile *pile, const asz_spill *spill, int64_t first,

@@ -1,8 +1,7 @@
 /* Reading groups, a cache's worth at a time. */
-#include <errno.h>
 #include <inttypes.h>
-#include <unistd.h>
 
+#include "base/file_io.h"
 #include "base/sizes.h"
 #include "synthesis/format/big_endian.h"
 #include "synthesis/format/uvfits.h"
@@ -11,15 +10,11 @@
 enum { BATCH_BYTES = 256 << 10, GAP_BYTES = 4 << 10 };
 
 asz_status asz_uvfits_read_bytes(const asz_uvfits *self, int64_t offset, void *data, int64_t bytes) {
-    for (int64_t done = 0; done < bytes;) {
-        const ssize_t got = TEMP_FAILURE_RETRY(
-            pread(self->descriptor, (char *)data + done, (size_t)(bytes - done), offset + done));
-        if (got < 0)
-            return ASZ_FAIL(ASZ_IO_ERROR, "cannot read: %m");
-        if (got == 0)
-            return ASZ_FAIL(ASZ_BAD_INPUT, "the file was truncated while it was being read");
-        done += got;
-    }
+    const int64_t got = asz_read_at(self->descriptor, offset, data, bytes);
+    if (got < 0)
+        return ASZ_FAIL(ASZ_IO_ERROR, "cannot read: %m");
+    if (got < bytes)
+        return ASZ_FAIL(ASZ_BAD_INPUT, "the file was truncated while it was being read");
     return ASZ_OK;
 }
 
