@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/c_locale.h"
 #include "base/error.h"
 
 const char *asz_isa_name(asz_isa isa) {
@@ -15,7 +16,7 @@ asz_status asz_isa_choose(asz_isa *isa) {
     const bool forced = wanted != NULL && wanted[0] != '\0';
     for (int candidate = ASZ_ISA_COUNT - 1; candidate >= 0; candidate--) {
         *isa = (asz_isa)candidate;
-        if (forced && strcasecmp(wanted, asz_isa_name(*isa)) != 0)
+        if (forced && strcasecmp_l(wanted, asz_isa_name(*isa), asz_c_locale()) != 0)
             continue;
         if (asz_isa_supported(*isa))
             return ASZ_OK;

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/c_locale.h"
 #include "maxwell/scene/subjects.h"
 
 enum { MOST_MONITORS = 256, MOST_FREQUENCIES = 100000 };
@@ -15,9 +16,9 @@ static asz_mx_dump read_dump(asz_mx_table row, asz_mx_family family, asz_mx_item
         const char *label = cell.value->text;
         if (label == NULL && row.cell == 2)
             format = cell;
-        else if (label != NULL && strcasecmp(label, "output_format") == 0)
+        else if (label != NULL && strcasecmp_l(label, "output_format", asz_c_locale()) == 0)
             format = asz_mx_next(&row, "the format");
-        else if (label != NULL && strcasecmp(label, "output_interval") == 0)
+        else if (label != NULL && strcasecmp_l(label, "output_interval", asz_c_locale()) == 0)
             dump.interval = asz_mx_integer(asz_mx_next(&row, "the interval"), 0, ASZ_MX_MOST_STEPS, 0);
         else
             asz_mx_refuse(row.reader, cell.place, "expected \"output_format\" or \"output_interval\"");
@@ -119,7 +120,7 @@ void asz_mx_read_monitors(asz_mx_reading *reading) {
         const asz_mx_table row = asz_mx_row(block, i);
         monitors[i] = read_monitor(reading, row);
         for (int other = 0; other < i; other++)
-            if (strcasecmp(monitors[other].name, monitors[i].name) == 0)
+            if (strcasecmp_l(monitors[other].name, monitors[i].name, asz_c_locale()) == 0)
                 asz_mx_refuse(row.reader, row.place, "two monitors are named \"%s\"", monitors[i].name);
     }
     reading->scene->monitors = monitors;

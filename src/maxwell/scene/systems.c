@@ -1,6 +1,7 @@
 /* Which systems there are, and that each acts on the others. */
 #include <strings.h>
 
+#include "base/c_locale.h"
 #include "base/sizes.h"
 #include "maxwell/scene/subjects.h"
 
@@ -10,11 +11,11 @@ static void check_name(const asz_mx_system *systems, int index) {
     static const char *const taken[] = {"exec", "restart", "inp", "ExternalSource"};
     const asz_mx_reader *reader = &systems[index].reader;
     for (int i = 0; i < ASZ_COUNT_OF(taken); i++)
-        if (strcasecmp(reader->space, taken[i]) == 0)
+        if (strcasecmp_l(reader->space, taken[i], asz_c_locale()) == 0)
             asz_mx_refuse(reader, reader->place, "the name '%s' has another use, and cannot be a system's",
                           reader->space);
     for (int i = 0; i < index; i++)
-        if (strcasecmp(reader->space, systems[i].reader.space) == 0)
+        if (strcasecmp_l(reader->space, systems[i].reader.space, asz_c_locale()) == 0)
             asz_mx_refuse(reader, reader->place, "two systems are named '%s'; names ignore case",
                           reader->space);
 }
@@ -51,7 +52,7 @@ static asz_mx_system read_system(asz_mx_table row) {
 static bool includes(asz_mx_table names, int mode, const char *partner) {
     bool listed = false;
     while (asz_mx_has_more(&names))
-        listed |= strcasecmp(asz_mx_string(asz_mx_next(&names, "a partner")), partner) == 0;
+        listed |= strcasecmp_l(asz_mx_string(asz_mx_next(&names, "a partner")), partner, asz_c_locale()) == 0;
     return mode == ASZ_MX_ALL_PARTNERS || (mode == ASZ_MX_ONLY_PARTNERS && listed) ||
            (mode == ASZ_MX_ALL_EXCEPT && !listed);
 }

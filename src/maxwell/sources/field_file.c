@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/c_locale.h"
 #include "base/decimal.h"
 #include "base/error.h"
 #include "base/pool.h"
@@ -47,7 +48,7 @@ static const char *next_word(field_file *self) {
 }
 
 static bool word_is(const field_file *self, const char *word) {
-    return strcasecmp(self->word, word) == 0;
+    return strcasecmp_l(self->word, word, asz_c_locale()) == 0;
 }
 
 static asz_status ends_early(const field_file *self) {
@@ -121,9 +122,9 @@ static asz_status read_array_header(field_file *self, bool binary) {
 static asz_status read_vtk_header(field_file *self) {
     skip_line(self);
     skip_line(self);
-    const bool binary = strcasecmp(next_word(self), "BINARY") == 0;
+    const bool binary = strcasecmp_l(next_word(self), "BINARY", asz_c_locale()) == 0;
     next_word(self);
-    if (strcasecmp(next_word(self), "STRUCTURED_POINTS") != 0)
+    if (strcasecmp_l(next_word(self), "STRUCTURED_POINTS", asz_c_locale()) != 0)
         return REFUSE(self, "its DATASET is '%s', and not STRUCTURED_POINTS", self->word);
     bool counted = false;
     for (next_word(self); !word_is(self, "POINT_DATA") || !counted; next_word(self)) {
@@ -172,7 +173,7 @@ static asz_status read_file(field_file *self, int axis, double *values) {
         return read_values(self, axis, values);
     }
     const char *suffix = strrchr(self->path, '.');
-    if (suffix == NULL || strcasecmp(suffix, ".csv") != 0)
+    if (suffix == NULL || strcasecmp_l(suffix, ".csv", asz_c_locale()) != 0)
         return REFUSE(self, "%s",
                       "an initial field must be in a legacy VTK file or a .csv file; obf, NetCDF and other "
                       "formats are not supported");

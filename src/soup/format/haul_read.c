@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/c_locale.h"
 #include "base/formats.h"
 #include "base/sizes.h"
 #include "soup/format/haul_parts.h"
@@ -138,7 +139,8 @@ static asz_status check_header(const reading *r) {
                             r->lines->name, needed[i].key);
     char md5[MD5_DIGEST_STRING_LENGTH];
     const char *seed = haul->roots->seed;
-    if (r->md5[0] != '\0' && strcasecmp(r->md5, MD5Data((const uint8_t *)seed, strlen(seed), md5)) != 0)
+    if (r->md5[0] != '\0' &&
+        strcasecmp_l(r->md5, MD5Data((const uint8_t *)seed, strlen(seed), md5), asz_c_locale()) != 0)
         return ASZ_FAIL(ASZ_BAD_INPUT, "%s is damaged: @MD5 is not that of the seed %.200s", r->lines->name,
                         seed);
     return ASZ_OK;

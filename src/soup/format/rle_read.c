@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/c_locale.h"
 #include "base/sizes.h"
 #include "soup/format/lines.h"
 #include "soup/format/rle.h"
@@ -49,7 +50,7 @@ static size_t history_length(const char *rule, size_t length) {
     static const char *const words[] = {"History", "Super"};
     for (int i = 0; i < ASZ_COUNT_OF(words); i++)
         if (length > strlen(words[i]) &&
-            strncasecmp(rule + length - strlen(words[i]), words[i], strlen(words[i])) == 0)
+            strncasecmp_l(rule + length - strlen(words[i]), words[i], strlen(words[i]), asz_c_locale()) == 0)
             return strlen(words[i]);
     return 0;
 }

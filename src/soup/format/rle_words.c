@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/c_locale.h"
 #include "base/sizes.h"
 
 #define DIGITS "0123456789"
@@ -14,7 +15,7 @@ enum { LONGER_THAN_ANY_WORD = 32 };
 
 size_t asz_rle_key_length(const char *text, const char *key) {
     size_t length = strlen(key);
-    if (strncasecmp(text, key, length) != 0)
+    if (strncasecmp_l(text, key, length, asz_c_locale()) != 0)
         return 0;
     length += strspn(text + length, BLANKS);
     return text[length] == '=' ? length + 1 + strspn(text + length + 1, BLANKS) : 0;
@@ -75,7 +76,8 @@ bool asz_rle_is_apgcode(const char *text) {
         const size_t digits = strspn(text + length, DIGITS);
         return digits > 0 && (*text == 'o' || text[length + digits] == '_');
     }
-    return strncmp(text, "zz_", strlen("zz_")) == 0 && isupper((unsigned char)text[strlen("zz_")]);
+    return strncmp(text, "zz_", strlen("zz_")) == 0 &&
+           isupper_l((unsigned char)text[strlen("zz_")], asz_c_locale());
 }
 
 bool asz_rle_is_runs(const char *text, bool starts_line) {

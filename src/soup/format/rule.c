@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "base/c_locale.h"
 #include "base/error.h"
 #include "base/sizes.h"
 #include "soup/plan.h"
@@ -81,7 +82,8 @@ static asz_status refuse(const char *text, const char *plain) {
                             "'%.80s' is %s; only outer-totalistic rules such as B3/S23, with two states and "
                             "eight neighbours on the unbounded plane, are supported",
                             text, lacking_families[i][1]);
-    if (isalpha((unsigned char)plain[0]) && isalpha((unsigned char)plain[1]))
+    if (isalpha_l((unsigned char)plain[0], asz_c_locale()) &&
+        isalpha_l((unsigned char)plain[1], asz_c_locale()))
         return ASZ_FAIL(ASZ_BAD_ARGUMENT,
                         "'%.80s' is not a known rule's name, and rule tables are not supported; write the "
                         "rule like B3/S23",

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/c_locale.h"
 #include "base/error.h"
 #include "base/sizes.h"
 
@@ -67,12 +68,19 @@ static asz_life_symmetry lay_out(family kind, int inflations, const char *seed) 
     return symmetry;
 }
 
+static bool has_word(const char *name, const char *word) {
+    for (; *name != '\0'; name++)
+        if (strncasecmp_l(name, word, strlen(word), asz_c_locale()) == 0)
+            return true;
+    return false;
+}
+
 static asz_status refuse(const char *name, const char *bare) {
-    if (strcasestr(name, "stdin") != NULL)
+    if (has_word(name, "stdin"))
         return ASZ_FAIL(ASZ_BAD_ARGUMENT,
                         "the symmetry '%.80s' has no soups; for a census of standard input use --patterns -",
                         name);
-    if (strcasestr(name, "Mateon") != NULL)
+    if (has_word(name, "Mateon"))
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "'%.80s' is one of the large Mateon soups, which are not supported",
                         name);
     for (int i = 0; i < ASZ_COUNT_OF(hexagonal); i++)
@@ -91,9 +99,10 @@ asz_status asz_life_symmetry_parse(const char *name, const char *seed, asz_life_
     const char *bare = name + inflations;
     for (int i = 0; i < ASZ_COUNT_OF(families); i++) {
         const family *kind = &families[i];
-        plan->filters = kind->filter_name != NULL && strcasecmp(bare, kind->filter_name) == 0;
+        plan->filters =
+            kind->filter_name != NULL && strcasecmp_l(bare, kind->filter_name, asz_c_locale()) == 0;
         const char *spelling = plan->filters ? kind->filter_name : kind->name;
-        if (strcasecmp(bare, spelling) != 0)
+        if (strcasecmp_l(bare, spelling, asz_c_locale()) != 0)
             continue;
         if (strcmp(bare, spelling) != 0)
             return ASZ_FAIL(ASZ_BAD_ARGUMENT, "unknown symmetry '%.80s'; did you mean %s?", name, spelling);

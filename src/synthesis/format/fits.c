@@ -5,6 +5,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/c_locale.h"
 #include "base/decimal.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -82,7 +83,7 @@ void asz_fits_text(fitsfile *file, const char *stem, int index, char text[ASZ_FI
 void asz_fits_name(fitsfile *file, const char *stem, int index, char name[ASZ_FITS_TEXT_BYTES]) {
     asz_fits_text(file, stem, index, name);
     for (; *name != '\0'; name++)
-        *name = (char)toupper((unsigned char)*name);
+        *name = (char)toupper_l((unsigned char)*name, asz_c_locale());
 }
 
 /* Files have numbers, "J2000" and "B1950", under either key. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "base/c_locale.h"
 #include "base/decimal.h"
 #include "synthesis/format/uvh5.h"
 
@@ -12,9 +13,10 @@ enum { WORD_BYTES = 32, JSON_BYTES = 1 << 16, MOST_FIELDS = 1 << 20 };
 static asz_status set_frame(asz_vis_field *field, const char *frame, double epoch) {
     if (!field->phased)
         field->ra = field->dec = 0;
-    else if (strncasecmp(frame, "fk", 2) == 0)
+    else if (strncasecmp_l(frame, "fk", 2, asz_c_locale()) == 0)
         field->equinox = epoch > 0 ? epoch : frame[2] == '4' ? 1950 : 2000;
-    else if (frame[0] != '\0' && strcasecmp(frame, "icrs") != 0 && strcasecmp(frame, "gcrs") != 0)
+    else if (frame[0] != '\0' && strcasecmp_l(frame, "icrs", asz_c_locale()) != 0 &&
+             strcasecmp_l(frame, "gcrs", asz_c_locale()) != 0)
         return ASZ_FAIL(ASZ_BAD_INPUT, "a phase centre is in the frame '%s', not in ICRS, FK5 or FK4", frame);
     return ASZ_OK;
 }

@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "base/c_locale.h"
 #include "base/error.h"
 
 asz_status asz_vis_open(const char *path, const char *column, asz_vis_file **file) {
@@ -15,7 +16,7 @@ asz_status asz_vis_open(const char *path, const char *column, asz_vis_file **fil
     if (format != ASZ_FORMAT_UVFITS && format != ASZ_FORMAT_UVH5 && format != ASZ_FORMAT_HDF5)
         return ASZ_FAIL(ASZ_BAD_INPUT, "%s is %s, not UVFITS, UVH5 or a Measurement Set", path,
                         asz_file_format_name(format));
-    if (column != NULL && strcasecmp(column, "DATA") != 0)
+    if (column != NULL && strcasecmp_l(column, "DATA", asz_c_locale()) != 0)
         return ASZ_FAIL(ASZ_BAD_INPUT, "%s has no column %s: only Measurement Sets have others than DATA",
                         path, column);
     return format == ASZ_FORMAT_UVFITS ? asz_uvfits_open(path, file) : asz_uvh5_open(path, file);

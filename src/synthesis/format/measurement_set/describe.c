@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/c_locale.h"
 #include "base/error.h"
 #include "base/sizes.h"
 #include "synthesis/format/measurement_set/set.h"
@@ -215,7 +216,7 @@ static void place_field(const char *frame, asz_vis_field *field) {
     char word[32];
     (void)snprintf(word, sizeof word, " %.24s ", frame);
     for (char *letter = word; *letter != '\0'; letter++)
-        *letter = (char)toupper((unsigned char)*letter);
+        *letter = (char)toupper_l((unsigned char)*letter, asz_c_locale());
     for (int i = 0; i < ASZ_COUNT_OF(FRAMES); i++)
         if (strstr(FRAMES[i].names, word) != NULL) {
             field->equinox = FRAMES[i].equinox;

@@ -6,6 +6,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 
+#include "base/c_locale.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -94,7 +95,8 @@ static asz_status find(const settings *all, const char *name, const char *suffix
     *value = NULL;
     for (int64_t i = 0; i < all->keys.count; i++) {
         const char *key = all->keys.paths[i];
-        if (strncasecmp(key, name, length) != 0 || strcasecmp(key + length, suffix) != 0)
+        if (strncasecmp_l(key, name, length, asz_c_locale()) != 0 ||
+            strcasecmp_l(key + length, suffix, asz_c_locale()) != 0)
             continue;
         if (*value != NULL)
             return REFUSE("%s is set twice", key);
@@ -122,8 +124,8 @@ static asz_status take_entry(const char *path, const settings *all, const char *
     const asz_paths *type, *images;
     ASZ_TRY(find(all, name, ".type", &type));
     const char *kind = type != NULL && type->count > 0 ? type->paths[0] : name;
-    entry->tec = strcasecmp(kind, "tec") == 0;
-    if (!entry->tec && strcasecmp(kind, "diagonal") != 0)
+    entry->tec = strcasecmp_l(kind, "tec", asz_c_locale()) == 0;
+    if (!entry->tec && strcasecmp_l(kind, "diagonal", asz_c_locale()) != 0)
         return REFUSE("A-terms of the kind '%s' cannot be applied; the kinds are tec and diagonal", kind);
     ASZ_TRY(find(all, name, ".images", &images));
     if (images == NULL || images->count == 0)
@@ -142,7 +144,7 @@ static asz_status take_entries(const char *path, const settings *all, asz_parset
         return REFUSE("it lists more than %d corrections", ASZ_MOST_CORRECTIONS);
     for (int64_t i = 0; i < names->count; i++) {
         for (int64_t earlier = 0; earlier < i; earlier++)
-            if (strcasecmp(names->paths[earlier], names->paths[i]) == 0)
+            if (strcasecmp_l(names->paths[earlier], names->paths[i], asz_c_locale()) == 0)
                 return REFUSE("aterms lists %s twice", names->paths[i]);
         ASZ_TRY(take_entry(path, all, names->paths[i], &parset->entries[parset->count++]));
     }
