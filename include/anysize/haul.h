@@ -52,6 +52,10 @@ const asz_haul_contents *asz_haul_view(const asz_haul *haul);
  * nothing. After any other failure the haul can only be closed. */
 asz_status asz_haul_merge(asz_haul *haul, const asz_haul *more);
 
+/* Whether `haul` has every soup and object of `part`, in the same rule and symmetry. False if either is null.
+ */
+bool asz_haul_contains(const asz_haul *haul, const asz_haul *part);
+
 /* The file's text, which the caller frees. */
 asz_status asz_haul_text(const asz_haul *haul, char **text);
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "text.h"
 
@@ -51,6 +52,36 @@ static void rescue(const asz_cli_soup_run *run, const asz_haul *haul) {
         asz_cli_say("the haul of the first %" PRId64 " went to %s", asz_haul_view(haul)->soups, path);
 }
 
+/* `*old` stays null unless -o names a haul. */
+static asz_status read_old_haul(const asz_cli_soup_run *run, asz_haul **old) {
+    struct stat file;
+    if (asz_cli_soup_prints(run) || stat(run->job.output, &file) != 0 || !S_ISREG(file.st_mode) ||
+        file.st_size == 0)
+        return ASZ_OK;
+    asz_file_format format = ASZ_FORMAT_UNKNOWN;
+    const asz_status status = asz_file_identify(run->job.output, &format);
+    return status == ASZ_OK && format == ASZ_FORMAT_HAUL ? asz_haul_read(run->job.output, old) : status;
+}
+
+/* A search's haul may have taken hours. `sum` is a merge's result, or null for --show and --patterns. */
+static int check_old_haul(const asz_cli_soup_run *run, const asz_haul *sum) {
+    asz_haul *old = NULL;
+    const asz_status status = read_old_haul(run, &old);
+    if (status == ASZ_BAD_INPUT)
+        return ASZ_CLI_FAIL("%s; remove it, or name another file", asz_error_message());
+    if (old == NULL)
+        return asz_cli_report(status);
+    const asz_haul_contents *view = asz_haul_view(old);
+    int exit_status = ASZ_EXIT_OK;
+    if (sum != NULL ? !asz_haul_contains(sum, old) : strcmp(view->symmetry, "stdin") != 0)
+        exit_status =
+            ASZ_CLI_FAIL("%s is the haul of another run, with " COUNTED " of %s/%s from the seed %.200s; "
+                         "remove it, or name another file",
+                         run->job.output, COUNT(view->soups, "soup"), view->rule, view->symmetry, view->seed);
+    asz_haul_close(old);
+    return exit_status;
+}
+
 static asz_status show(asz_cli_soup_run *run) {
     char *text = NULL;
     run->search.seed = run->show;
@@ -61,13 +92,15 @@ static asz_status show(asz_cli_soup_run *run) {
     return status;
 }
 
-static asz_status merge(asz_cli_soup_run *run, const char *const *paths, int count) {
+static int merge(asz_cli_soup_run *run, const char *const *paths, int count) {
     asz_haul *sum = NULL;
-    asz_status status = asz_haul_read_merged(paths, count, &sum);
-    if (status == ASZ_OK)
-        status = deliver(run, sum);
+    int exit_status = asz_cli_report(asz_haul_read_merged(paths, count, &sum));
+    if (exit_status == ASZ_EXIT_OK)
+        exit_status = check_old_haul(run, sum);
+    if (exit_status == ASZ_EXIT_OK)
+        exit_status = asz_cli_report(deliver(run, sum));
     asz_haul_close(sum);
-    return status;
+    return exit_status;
 }
 
 static int census(asz_cli_soup_run *run, const char *const *paths, int count) {
@@ -106,11 +139,13 @@ int asz_cli_soup(int argc, char **argv) {
         run.session.options.ranks = asz_cli_ranks();
     else if (!asz_cli_leads())
         return ASZ_EXIT_OK;
+    if ((run.show != NULL || run.patterns) && check_old_haul(&run, NULL) != ASZ_EXIT_OK)
+        return ASZ_EXIT_FAILURE;
     if (run.show != NULL)
         return asz_cli_report(show(&run));
     const char *const *paths = (const char *const *)argv + 1;
     if (run.merge)
-        return asz_cli_report(merge(&run, paths, operands));
+        return merge(&run, paths, operands);
     static const char *const standard_input[] = {"-"};
     if (run.patterns && operands == 0) {
         paths = standard_input;

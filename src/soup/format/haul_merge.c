@@ -1,4 +1,4 @@
-/* Adding one haul to another. */
+/* Adding one haul to another, and telling whether it is there already. */
 #include <string.h>
 
 #include "base/sizes.h"
@@ -104,6 +104,31 @@ asz_status asz_haul_merge(asz_haul *haul, const asz_haul *more) {
         return ASZ_FAIL(ASZ_BAD_ARGUMENT, "a haul to merge is null");
     ASZ_TRY(add(haul, more));
     return asz_haul_finish(haul);
+}
+
+static bool has_range(const asz_haul *haul, const char *seed, asz_soup_range range) {
+    for (const asz_haul_root *root = haul->roots; root < haul->roots + haul->root_count; root++)
+        for (int64_t i = 0; i < root->range_count && strcmp(root->seed, seed) == 0; i++)
+            if (root->ranges[i].first <= range.first && range.end <= root->ranges[i].end)
+                return true;
+    return false;
+}
+
+bool asz_haul_contains(const asz_haul *haul, const asz_haul *part) {
+    if (haul == NULL || part == NULL || strcmp(haul->rule, part->rule) != 0 ||
+        strcmp(haul->symmetry, part->symmetry) != 0)
+        return false;
+    for (const asz_haul_root *root = part->roots; root < part->roots + part->root_count; root++)
+        for (int64_t i = 0; i < root->range_count; i++)
+            if (!has_range(haul, root->seed, root->ranges[i]))
+                return false;
+    /* Hauls of different patterns may have one seed. */
+    for (int64_t i = 0; i < part->totals.count; i++) {
+        const asz_census_line *line = asz_census_find(&haul->totals, part->totals.lines[i].code);
+        if (line == NULL || line->count < part->totals.lines[i].count)
+            return false;
+    }
+    return true;
 }
 
 static asz_status add_file(asz_haul *haul, const char *path) {

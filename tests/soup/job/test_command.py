@@ -139,6 +139,33 @@ class Refusals(SoupTest):
             self.succeeds(soup(f"{search} {same_or_more}", "cpu"))
         self.assertEqual(read("haul").soups, 6)
 
+    def test_the_tools_lose_no_haul(self):
+        for name, options in ("a", "-s one -n 3"), ("b", "-s one --first 3 -n 2"), ("c", "-s two -n 3"):
+            self.succeeds(soup(f"--quiet {options} -o {name}", "cpu"))
+        text = read("a").text
+        # A missing file of patterns would be named, had the work begun.
+        for tool in "--show s 0", "--patterns absent.rle", "--merge b", "--merge b c":
+            with self.subTest(tool):
+                self.fails(soup(f"{tool} -o a", "cpu"), "haul of another run", "3 soups", "seed one")
+                self.assertEqual(read("a").text, text)
+        for inputs in "a b -o sum", "a b -o sum", "c b a -o sum", "b a -o a":
+            self.succeeds(soup(f"--quiet --merge {inputs}", "cpu"))
+        self.fails(soup("--merge a -o sum", "cpu"), "8 soups")
+        self.assertEqual((read("a").soups, read("sum").soups), (5, 8))
+        Path("c").write_text(text.replace("@NUM_SOUPS 3", "@NUM_SOUPS three"))
+        self.fails(soup("--show s 0 -o c", "cpu"), "remove it")
+
+    def test_the_tools_replace_their_own_files(self):
+        for name, cells in ("blinker", "3o!"), ("block", "2o$2o!"):
+            Path("in.rle").write_text(cells)
+            for output in name, "latest":
+                self.succeeds(soup(f"--quiet --patterns in.rle -o {output}", "cpu"))
+        self.assertEqual(read("latest").counts, {"xs4_33": 1})
+        self.fails(soup("--merge blinker -o block", "cpu"), "haul of another run")
+        for number in 0, 1:
+            self.succeeds(soup(f"--show s {number} -o latest", "cpu"))
+        self.assertIn("soup 1 of", Path("latest").read_text())
+
     def test_patterns_are_not_overwritten(self):
         Path("in.rle").write_text("3o!")
         self.fails(soup("--patterns in.rle -o ./in.rle"), "is the input")
