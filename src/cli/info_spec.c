@@ -40,13 +40,6 @@ static void describe_band(asz_cli_sheet *sheet, double first_frequency, double w
                  width < 0 ? "descending" : "ascending");
 }
 
-static const char *size_in_words(int64_t bytes, asz_cli_words *words) {
-    static const char *const units[] = {"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-    const int unit = bytes > 0 ? ilogb((double)bytes) / 10 : 0;
-    (void)snprintf(words->text, sizeof words->text, "%.4g %s", ldexp((double)bytes, -10 * unit), units[unit]);
-    return words->text;
-}
-
 static void describe_blocks(asz_cli_sheet *sheet, const asz_spec_info *info) {
     const asz_spec_input *input = &info->input;
     const int64_t block_bytes =
@@ -72,11 +65,11 @@ static void describe_blocks(asz_cli_sheet *sheet, const asz_spec_info *info) {
     asz_cli_line(sheet, "values", "complex, %d-bit %s%s", input->bits,
                  input->floating ? "floats" : "integers", input->time_major ? ", time-major" : "");
     asz_cli_line(sheet, "blocks", "%" PRId64 " of %s, each " COUNTED " with an overlap of %" PRId64,
-                 info->blocks, size_in_words(block_bytes, &words), COUNT(input->block_samples, "sample"),
+                 info->blocks, asz_cli_size(block_bytes, &words), COUNT(input->block_samples, "sample"),
                  input->overlap);
     asz_cli_line(sheet, "missing", COUNTED " (%.3g%%)", COUNT(info->lost_blocks, "block"),
                  info->blocks > 0 ? 100 * (double)info->lost_blocks / (double)info->blocks : 0);
-    asz_cli_line(sheet, "size", "%s of samples in " COUNTED, size_in_words(data_bytes, &words),
+    asz_cli_line(sheet, "size", "%s of samples in " COUNTED, asz_cli_size(data_bytes, &words),
                  COUNT(info->files, "file"));
 }
 
@@ -120,7 +113,7 @@ static void describe_rows(asz_cli_sheet *sheet, const asz_filterbank_info *info)
                  COUNT(header->planes, "plane"), COUNT(header->channels, "channel"));
     asz_cli_line(sheet, "values", "%d-bit", header->bits);
     asz_cli_words words;
-    asz_cli_line(sheet, "size", "%s", size_in_words(info->file_bytes, &words));
+    asz_cli_line(sheet, "size", "%s", asz_cli_size(info->file_bytes, &words));
 }
 
 asz_status asz_cli_describe_spectra(const char *path, const asz_observer *observer, asz_cli_sheet *sheet) {

@@ -34,14 +34,12 @@ static const char *grid_in_words(const asz_maxwell_facts *facts, asz_cli_words *
 
 static void print_facts(const asz_maxwell_facts *facts) {
     asz_cli_words words;
-    const double mebibytes = (double)facts->field_bytes / (1 << 20);
     printf("grid       %s\n", grid_in_words(facts, &words));
     printf("spacing    %.6g, %.6g, %.6g\n", facts->spacing[0], facts->spacing[1], facts->spacing[2]);
     printf("time step  %.6g, and the largest stable one is %.6g\n", facts->time_step,
            facts->largest_stable_step);
     printf("steps      %" PRId64 ", up to t = %.6g\n", facts->steps, (double)facts->steps * facts->time_step);
-    printf("memory     %.1f %s for the grid's arrays, in %s precision\n",
-           mebibytes < 1024 ? mebibytes : mebibytes / 1024, mebibytes < 1024 ? "MiB" : "GiB",
+    printf("memory     %s for the grid's arrays, in %s precision\n", asz_cli_size(facts->field_bytes, &words),
            facts->single_precision ? "single" : "double");
     printf("device     %s\n", facts->device_reason);
 }

@@ -64,6 +64,13 @@ const char *asz_cli_frequency(double megahertz, asz_cli_words *words) {
     return in_units(megahertz, (const char *const[]){"MHz", "kHz", "Hz", "mHz"}, words);
 }
 
+const char *asz_cli_size(int64_t bytes, asz_cli_words *words) {
+    static const char *const units[] = {"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    const int unit = bytes > 0 ? ilogb((double)bytes) / 10 : 0;
+    (void)snprintf(words->text, sizeof words->text, "%.4g %s", ldexp((double)bytes, -10 * unit), units[unit]);
+    return words->text;
+}
+
 const char *asz_cli_duration(double seconds, asz_cli_words *words) {
     return in_units(seconds, (const char *const[]){"s", "ms", "us", "ns"}, words);
 }

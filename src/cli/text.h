@@ -27,8 +27,9 @@ const char *asz_cli_printable_text(const char *bytes, asz_cli_words *words);
 /* As 2023-02-25T06:00:00.000 with the given separator, or null if `mjd` is no date of a four-digit year. */
 const char *asz_cli_date(double mjd, char separator, asz_cli_words *words);
 
-/* In a unit that suits them, as "2.794 Hz" or "349.5 us". */
+/* In a unit that suits them, as "2.794 Hz", "349.5 us" or "1.5 GiB". */
 const char *asz_cli_frequency(double megahertz, asz_cli_words *words);
+const char *asz_cli_size(int64_t bytes, asz_cli_words *words);
 const char *asz_cli_duration(double seconds, asz_cli_words *words);
 
 typedef struct {
