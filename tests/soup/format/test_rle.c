@@ -1,3 +1,5 @@
+#include <ctype.h>
+#include <locale.h>
 #include <sys/stat.h>
 
 #include "files.h"
@@ -166,10 +168,26 @@ static void what_is_written_is_read(void **state) {
     asz_pattern_free(&back);
 }
 
+static void capitals_are_read_in_a_turkish_locale(void **state) {
+    (void)state;
+    assert_int_equal(setenv("LOCPATH", LOCALES, 1), 0);
+    if (setlocale(LC_CTYPE, "turkish") == NULL)
+        skip(); /* the build makes this locale where it has localedef */
+    assert_int_not_equal(tolower('I'), 'i');
+    char found[256];
+    const asz_status status = read_all("x = 3, y = 3, rule = LIFEHISTORY\nBCB$2DA$AEC!", found);
+    assert_non_null(setlocale(LC_CTYPE, "C"));
+    asz_assert_ok(status);
+    assert_string_equal(found, "LIFE " GLIDER);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        SCRATCH_TEST(reads_what_people_write),      SCRATCH_TEST(refuses_by_line_and_cause),
-        SCRATCH_TEST(names_files_that_are_no_text), SCRATCH_TEST(a_silent_pipe_can_be_left),
-        cmocka_unit_test(writes_what_golly_does),   SCRATCH_TEST(what_is_written_is_read)};
+    const struct CMUnitTest tests[] = {SCRATCH_TEST(reads_what_people_write),
+                                       SCRATCH_TEST(refuses_by_line_and_cause),
+                                       SCRATCH_TEST(names_files_that_are_no_text),
+                                       SCRATCH_TEST(a_silent_pipe_can_be_left),
+                                       cmocka_unit_test(writes_what_golly_does),
+                                       SCRATCH_TEST(what_is_written_is_read),
+                                       SCRATCH_TEST(capitals_are_read_in_a_turkish_locale)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
