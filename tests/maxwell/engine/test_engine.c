@@ -184,7 +184,7 @@ static void a_grid_without_room_is_refused_with_its_needs(void **state) {
     outcome none = {0};
     open_rod("width = 4500\nlength = 4500", &scene);
     asz_assert_fails(advance(&scene, 1, 0, 1, &none), ASZ_NO_MEMORY,
-                     "9001 x 9001 x 9001 points needs 64 TiB");
+                     "9001 x 9001 x 9001 points needs 63.8 TiB");
     asz_mx_scene_close(&scene);
     open_rod("width = 20\nlength = 30", &scene);
     asz_assert_fails(advance(&scene, 1, ASZ_MIB, 1, &none), ASZ_NO_MEMORY,
