@@ -21,7 +21,7 @@ static const char *own_name(const char *name, size_t *length) {
     return own;
 }
 
-/* Their files may have one name, which only the files written in an earlier round would catch. */
+/* Their files may have one name, which is caught only if one was written in an earlier round. */
 static bool may_clash(const char *first, const char *second) {
     size_t lengths[2];
     const char *const names[] = {own_name(first, &lengths[0]), own_name(second, &lengths[1])};

@@ -1,1 +1,1 @@
-target_sources(image_objects PRIVATE cut.c fill.c lists.c order.c arena.c radix.c tally.c tiling.c)
+target_sources(image_objects PRIVATE arena.c cut.c fill.c lists.c order.c radix.c tally.c tiling.c)

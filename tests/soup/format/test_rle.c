@@ -171,7 +171,7 @@ static void what_is_written_is_read(void **state) {
 static void capitals_are_read_in_a_turkish_locale(void **state) {
     (void)state;
     assert_int_equal(setenv("LOCPATH", LOCALES, 1), 0);
-    if (setlocale(LC_CTYPE, "turkish") == NULL)
+    if (setlocale(LC_CTYPE, "dotless") == NULL)
         skip(); /* the build makes this locale where it has localedef */
     assert_int_not_equal(tolower('I'), 'i');
     char found[256];
