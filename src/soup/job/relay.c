@@ -117,7 +117,8 @@ static asz_status keep_busy(void *relay, int64_t thread, asz_life_worker *worker
     asz_pattern_free(&run.pattern);
     if (status != ASZ_OK) { /* the loop would tell only its helpers */
         pthread_mutex_lock(&self->lock);
-        asz_failure_keep(&self->failure, status);
+        if (status != ASZ_INTERRUPTED) /* another thread's failure may be the cause, and the loop has that */
+            asz_failure_keep(&self->failure, status);
         pthread_mutex_unlock(&self->lock);
         atomic_store(&self->stopping, true);
     }
