@@ -69,14 +69,29 @@ ASZ_INLINE void asz_conway_next_two(const asz_life_sum *sums, asz_bits *rows) {
     }
 }
 
+/* The same in 24 operations of two inputs, 4 of them shared. Simulated annealing found it. */
+ASZ_INLINE void asz_conway_next_two_plainly(const asz_life_sum *sums, asz_bits *rows) {
+    const asz_bits one_of_ones = sums[1].ones ^ sums[2].ones, one_of_twos = sums[1].twos ^ sums[2].twos;
+    const asz_bits both_twos = sums[1].twos & sums[2].twos, mixed = one_of_twos ^ sums[2].ones;
+    ASZ_UNROLL
+    for (int i = 0; i < 2; i++) {
+        const asz_life_sum outer = sums[i == 0 ? 0 : 3];
+        const asz_bits odd_ones = one_of_ones ^ outer.ones, odd_twos = one_of_twos ^ outer.twos;
+        const asz_bits unequal_ones = one_of_ones | (sums[1].ones ^ outer.ones);
+        rows[i] = (odd_ones | rows[i] << 1) & ~(unequal_ones ^ odd_twos) & (both_twos ^ (odd_twos | mixed));
+    }
+}
+
 /* Two neighbouring rows, which share work. `sums` are those of the row above, both, and the row below. */
 ASZ_INLINE void asz_life_next_two(asz_life_rule rule, const asz_life_sum *sums, asz_bits *rows) {
-    if (ASZ_HAS_LOGIC && asz_life_is_conway(rule)) {
+    if (!asz_life_is_conway(rule)) {
+        rows[0] = asz_life_next(rule, sums[0], sums[1], sums[2], rows[0]);
+        rows[1] = asz_life_next(rule, sums[3], sums[1], sums[2], rows[1]);
+    } else if (ASZ_HAS_LOGIC) {
         asz_conway_next_two(sums, rows);
-        return;
+    } else {
+        asz_conway_next_two_plainly(sums, rows);
     }
-    rows[0] = asz_life_next(rule, sums[0], sums[1], sums[2], rows[0]);
-    rows[1] = asz_life_next(rule, sums[3], sums[1], sums[2], rows[1]);
 }
 
 #endif

@@ -27,12 +27,15 @@ static void check(asz_life_rule rule, bool with_three_inputs) {
             asz_conway_next_two(sums, next);
         else
             asz_life_next_two(rule, sums, next);
-        for (int i = 0; i < 2; i++)
+        for (int i = 0; i < 2; i++) {
+            const asz_bits alone = asz_life_next(rule, sums[i], sums[i + 1], sums[i + 2], rows[i + 1]);
+            assert_int_equal(alone >> 2 & 1, by_counting(rule, rows + i));
             assert_int_equal(next[i] >> 2 & 1, by_counting(rule, rows + i));
+        }
     }
 }
 
-static void conways_rule_has_two_forms(void **state) {
+static void conways_rule_has_three_forms(void **state) {
     (void)state;
     check((asz_life_rule){ASZ_CONWAY_BORN, ASZ_CONWAY_SURVIVES}, false);
     check((asz_life_rule){ASZ_CONWAY_BORN, ASZ_CONWAY_SURVIVES}, true);
@@ -45,7 +48,7 @@ static void other_rules_follow_their_bits(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(conways_rule_has_two_forms),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(conways_rule_has_three_forms),
                                        cmocka_unit_test(other_rules_follow_their_bits)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
