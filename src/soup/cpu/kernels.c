@@ -1,9 +1,10 @@
 /* A window has a row in each lane of a few vectors. This is compiled once for each instruction set. */
 #include "dialect/isa.h"
+#include "dialect/shuffle.h"
 #include "soup/cpu/tile.h"
 #include "soup/math/step.h"
 
-enum { VECTORS = ASZ_WINDOW / ASZ_LANES, PAIRS = VECTORS / 2, COLUMNS = (1 << ASZ_TILE) - 1 };
+enum { VECTORS = ASZ_WINDOW / ASZ_LANES, COLUMNS = (1 << ASZ_TILE) - 1 };
 
 enum { TOGETHER = ASZ_LANES / 4 };
 
@@ -19,10 +20,10 @@ enum { TOGETHER = ASZ_LANES / 4 };
 /* What each lane takes from two vectors in a row. */
 #define PICK(a, b, lanes) __builtin_shufflevector(a, b, EACH_LANE(lanes))
 #define SAME(lane) (lane)
-#define EVEN(lane) (2 * (lane))
-#define ODD(lane) (2 * (lane) + 1)
-#define FIRST_HALVES(lane) ((lane) / 2 + (lane) % 2 * ASZ_LANES)
-#define SECOND_HALVES(lane) (FIRST_HALVES(lane) + ASZ_LANES / 2)
+#define EVEN(lane) ASZ_PICK_UNZIP_IN_GROUPS(lane, 0)
+#define ODD(lane) ASZ_PICK_UNZIP_IN_GROUPS(lane, 1)
+#define FIRST_HALVES(lane) ASZ_PICK_ZIP_IN_GROUPS(lane, 0)
+#define SECOND_HALVES(lane) ASZ_PICK_ZIP_IN_GROUPS(lane, 1)
 #define BEFORE_SECOND(lane) ((lane) + ASZ_LANES - 1)
 #define AFTER_FIRST(lane) ((lane) + 1)
 
@@ -30,10 +31,17 @@ typedef struct {
     asz_bits at[VECTORS];
 } rows;
 
-/* The even rows and the odd ones apart, so that each lane has two neighbouring rows. */
-typedef struct {
-    asz_bits at[PAIRS][2];
-} paired_rows;
+/* Each lane has a stack of neighbouring rows, one in each vector, so that only its ends need another lane. */
+typedef rows stacks;
+
+/* The cheap shuffles keep a row in its group of lanes. Its rank counts the rows of that group before it. */
+#define GROUP_START(place) ((place) % ASZ_LANES / ASZ_GROUP * ASZ_GROUP)
+#define RANK_OF(row) ((row) / ASZ_LANES * ASZ_GROUP + (row) % ASZ_GROUP)
+#define ROW_OF(rank) ((rank) / ASZ_GROUP * ASZ_LANES + (rank) % ASZ_GROUP)
+#define TOP_ROW(lane) (GROUP_START(lane) + ROW_OF((lane) % ASZ_GROUP * VECTORS))
+#define LANE_OF(row) (GROUP_START(row) + RANK_OF((row) % ASZ_WINDOW) / VECTORS)
+#define STACK_ABOVE(lane) LANE_OF(TOP_ROW(lane) + ASZ_WINDOW - VECTORS)
+#define STACK_BELOW(lane) LANE_OF(TOP_ROW(lane) + VECTORS)
 
 ASZ_INLINE asz_bits load(const void *window, int first_row) {
     return asz_load_words((const char *)window + (int64_t)first_row * 4, 4);
@@ -49,26 +57,39 @@ ASZ_INLINE asz_bits among(int vector, int first, int end) {
     return (asz_bits)((row >= first) & (row < end));
 }
 
-ASZ_INLINE paired_rows pair(rows plain) {
-    paired_rows paired;
+ASZ_INLINE stacks stacked(rows window) {
     ASZ_UNROLL
-    for (int64_t i = 0; i < PAIRS; i++) {
-        paired.at[i][0] = PICK(plain.at[2 * i], plain.at[2 * i + 1], EVEN);
-        paired.at[i][1] = PICK(plain.at[2 * i], plain.at[2 * i + 1], ODD);
+    for (int round = 0; round < __builtin_ctz(VECTORS); round++) {
+        const rows last = window;
+        ASZ_UNROLL
+        for (int64_t i = 0; i < VECTORS / 2; i++) {
+            window.at[i] = PICK(last.at[2 * i], last.at[2 * i + 1], EVEN);
+            window.at[VECTORS / 2 + i] = PICK(last.at[2 * i], last.at[2 * i + 1], ODD);
+        }
     }
-    return paired;
+    return window;
+}
+
+ASZ_INLINE rows unstacked(stacks window) {
+    ASZ_UNROLL
+    for (int round = 0; round < __builtin_ctz(VECTORS); round++) {
+        const stacks last = window;
+        ASZ_UNROLL
+        for (int64_t i = 0; i < VECTORS / 2; i++) {
+            window.at[2 * i] = PICK(last.at[i], last.at[VECTORS / 2 + i], FIRST_HALVES);
+            window.at[2 * i + 1] = PICK(last.at[i], last.at[VECTORS / 2 + i], SECOND_HALVES);
+        }
+    }
+    return window;
 }
 
 /* The tile's own cells, as they are stored, after the drift of so many generations. */
-ASZ_INLINE rows own_cells(paired_rows paired, int generations) {
-    rows plain;
+ASZ_INLINE rows own_cells(stacks window, int generations) {
+    rows plain = unstacked(window);
     ASZ_UNROLL
-    for (int i = 0; i < VECTORS; i++) {
-        const asz_bits *two = paired.at[i / 2];
-        const asz_bits row =
-            i % 2 == 0 ? PICK(two[0], two[1], FIRST_HALVES) : PICK(two[0], two[1], SECOND_HALVES);
-        plain.at[i] = row >> (ASZ_EPOCH + generations) & among(i, ASZ_EPOCH, ASZ_EPOCH + ASZ_TILE) & COLUMNS;
-    }
+    for (int i = 0; i < VECTORS; i++)
+        plain.at[i] =
+            plain.at[i] >> (ASZ_EPOCH + generations) & among(i, ASZ_EPOCH, ASZ_EPOCH + ASZ_TILE) & COLUMNS;
     return plain;
 }
 
@@ -76,11 +97,13 @@ ASZ_INLINE rows own_cells(paired_rows paired, int generations) {
 ASZ_INLINE asz_bits tall_column(const char *layers, const uint32_t *column, int vector) {
     const int first = vector * ASZ_LANES;
     asz_bits words = load(layers + column[3], first);
+    /* A short vector takes nothing more from a neighbour than that tile's empty margin. */
+    const bool fits = ASZ_LANES <= 2 * ASZ_EPOCH;
     if (vector == 0)
-        words |= load(layers + column[0], first + ASZ_TILE) & among(vector, 0, ASZ_EPOCH);
+        words |= load(layers + column[0], first + ASZ_TILE) & among(vector, 0, fits ? ASZ_WINDOW : ASZ_EPOCH);
     if (vector == VECTORS - 1)
-        words |=
-            load(layers + column[6], first - ASZ_TILE) & among(vector, ASZ_WINDOW - ASZ_EPOCH, ASZ_WINDOW);
+        words |= load(layers + column[6], first - ASZ_TILE) &
+                 among(vector, fits ? 0 : ASZ_WINDOW - ASZ_EPOCH, ASZ_WINDOW);
     return words;
 }
 
@@ -95,23 +118,19 @@ ASZ_INLINE rows gather(const char *layers, const uint32_t *offsets) {
 }
 
 /* The first row and the last take each other as neighbours, which spoils only the margins. */
-ASZ_INLINE paired_rows next_generation(asz_life_rule rule, paired_rows window) {
-    asz_life_sum even[PAIRS], odd[PAIRS];
+ASZ_INLINE stacks next_generation(asz_life_rule rule, stacks window) {
+    asz_life_sum sums[VECTORS + 2];
     ASZ_UNROLL
-    for (int i = 0; i < PAIRS; i++) {
-        even[i] = asz_life_sum_along(window.at[i][0]);
-        odd[i] = asz_life_sum_along(window.at[i][1]);
-    }
+    for (int i = 0; i < VECTORS; i++)
+        sums[i + 1] = asz_life_sum_along(window.at[i]);
+    const asz_life_sum top = sums[1], bottom = sums[VECTORS];
+    sums[0] = (asz_life_sum){PICK(bottom.ones, bottom.ones, STACK_ABOVE),
+                             PICK(bottom.twos, bottom.twos, STACK_ABOVE)};
+    sums[VECTORS + 1] =
+        (asz_life_sum){PICK(top.ones, top.ones, STACK_BELOW), PICK(top.twos, top.twos, STACK_BELOW)};
     ASZ_UNROLL
-    for (int i = 0; i < PAIRS; i++) {
-        const asz_life_sum above = odd[(i + PAIRS - 1) % PAIRS], below = even[(i + 1) % PAIRS];
-        const asz_life_sum sums[4] = {
-            {PICK(above.ones, odd[i].ones, BEFORE_SECOND), PICK(above.twos, odd[i].twos, BEFORE_SECOND)},
-            even[i],
-            odd[i],
-            {PICK(even[i].ones, below.ones, AFTER_FIRST), PICK(even[i].twos, below.twos, AFTER_FIRST)}};
-        asz_life_next_two(rule, sums, window.at[i]);
-    }
+    for (int i = 0; i < VECTORS; i += 2)
+        asz_life_next_two(rule, sums + i, window.at + i);
     return window;
 }
 
@@ -143,27 +162,24 @@ ASZ_INLINE void record(const asz_epoch_work *work, asz_epoch_kind kind, asz_tile
 }
 
 ASZ_INLINE asz_changes put_away(const asz_epoch_work *work, asz_tile *tile, rows after) {
-    asz_changes changes = {{0, 0, 0}};
+    asz_window changed;
     ASZ_UNROLL
     for (int i = 0; i < VECTORS; i++) {
-        const asz_bits changed = after.at[i] ^ load(&tile->layers[work->present], i * ASZ_LANES);
+        store(&changed, i, after.at[i] ^ load(&tile->layers[work->present], i * ASZ_LANES));
         store(&tile->layers[1 - work->present], i, after.at[i]);
-        changes.rows[0] |= asz_nonzero_lanes(changed & ASZ_WEST_EDGE) << i * ASZ_LANES;
-        changes.rows[1] |= asz_nonzero_lanes(changed) << i * ASZ_LANES;
-        changes.rows[2] |= asz_nonzero_lanes(changed & ASZ_EAST_EDGE) << i * ASZ_LANES;
     }
-    return changes;
+    return asz_changes_in(changed.rows);
 }
 
 /* Several tiles hide each other's latency. */
 ASZ_INLINE void advance_together(const asz_epoch_work *work, asz_life_rule rule, asz_epoch_kind kind,
                                  int64_t first, int count) {
     asz_tile *tiles[TOGETHER];
-    paired_rows windows[TOGETHER];
+    stacks windows[TOGETHER];
     ASZ_UNROLL
     for (int i = 0; i < count; i++) {
         tiles[i] = &work->tiles[work->awake[first + i]];
-        windows[i] = pair(gather((const char *)&work->tiles->layers[work->present], tiles[i]->offsets));
+        windows[i] = stacked(gather((const char *)&work->tiles->layers[work->present], tiles[i]->offsets));
     }
     ASZ_UNROLL
     for (int generation = 0; generation < ASZ_EPOCH; generation++) {
@@ -197,17 +213,16 @@ ASZ_INLINE void advance_in_rule(const asz_epoch_work *work, asz_life_rule rule, 
 
 /* No branch for a neighbour could be foretold, so there is none. */
 ASZ_INLINE bool wake_around(asz_epoch_work work) {
-    uint32_t changed_rows = 0;
+    uint32_t changed = 0;
     for (int64_t k = 0; k < work.count; k++) {
         const asz_changes changes = work.changes[k];
-        uint32_t around[ASZ_AROUND];
-        memcpy(around, work.tiles[work.awake[k]].around, sizeof around);
+        const uint32_t *around = work.tiles[work.awake[k]].around;
         ASZ_UNROLL
         for (int i = 0; i < ASZ_AROUND; i++)
             work.woken_for[around[i] & -(uint32_t)asz_changes_reach(changes, i)] = work.next_epoch;
-        changed_rows |= changes.rows[1];
+        changed |= changes.columns[1];
     }
-    return changed_rows != 0;
+    return changed != 0;
 }
 
 static bool advance(const asz_epoch_work *work, asz_epoch_kind kind) {

@@ -114,7 +114,7 @@ int64_t asz_fleet_lift(asz_fleet *fleet, asz_tiling *plane) {
     int64_t work = 0;
     for (uint32_t i = 0; i < plane->advanced_count && fleet->count < ASZ_MOST_LIFTED_SHIPS; i++) {
         const asz_tile *tile = &plane->tiles[plane->advanced[i]];
-        if (plane->changes[i].rows[1] == 0 || !plane->kernels->keeps_population(tile))
+        if (plane->changes[i].columns[1] == 0 || !plane->kernels->keeps_population(tile))
             continue;
         asz_lifted_ship *ship = &fleet->ships[fleet->count];
         if (!find_newborn(plane, tile, &ship->flight.box) || !isolate(plane, ship) ||

@@ -2,6 +2,8 @@
 #ifndef ASZ_SOUP_CPU_TILE_H
 #define ASZ_SOUP_CPU_TILE_H
 
+#include <string.h>
+
 #include "soup/math/paths.h"
 #include "soup/math/rule.h"
 
@@ -26,19 +28,38 @@ enum { ASZ_SPARE_TILE, ASZ_NO_TILE, ASZ_FIRST_TILE };
 /* The first and last ASZ_EPOCH columns of a tile. */
 enum { ASZ_WEST_EDGE = (1 << ASZ_EPOCH) - 1, ASZ_EAST_EDGE = ASZ_WEST_EDGE << (ASZ_TILE - ASZ_EPOCH) };
 
-/* A bit for each row of a layer that has changed: in its west edge, anywhere, and in its east edge. */
+/* A bit for each column of a layer that has changed: in its first ASZ_EPOCH rows, in any, and in its last. */
 typedef struct {
-    uint32_t rows[3];
+    uint32_t columns[3];
 } asz_changes;
 
-/* The rows whose changes are in the window of this one of the tiles around. */
-static inline uint32_t asz_rows_seen_by(int neighbour) {
-    const uint32_t rows[] = {ASZ_WEST_EDGE << ASZ_EPOCH, ~0U, ASZ_EAST_EDGE << ASZ_EPOCH};
-    return rows[neighbour / 3];
+static inline uint32_t asz_columns_in(const uint32_t *rows, int count) {
+    uint64_t all = 0;
+#pragma GCC unroll 8
+    for (int row = 0; row < count; row += 2) {
+        uint64_t two;
+        memcpy(&two, rows + row, sizeof two);
+        all |= two;
+    }
+    return (uint32_t)(all | all >> 32);
+}
+
+/* From the rows of a layer, in which the cells that changed are set. */
+static inline asz_changes asz_changes_in(const uint32_t *rows) {
+    const uint32_t north = asz_columns_in(rows + ASZ_EPOCH, ASZ_EPOCH),
+                   between = asz_columns_in(rows + ASZ_EPOCH + ASZ_EPOCH, ASZ_TILE - 2 * ASZ_EPOCH),
+                   south = asz_columns_in(rows + ASZ_TILE, ASZ_EPOCH);
+    return (asz_changes){{north, north | between | south, south}};
+}
+
+/* The columns whose changes are in the window of this one of the tiles around. */
+static inline uint32_t asz_columns_seen_by(int neighbour) {
+    const uint32_t columns[] = {ASZ_WEST_EDGE, ~0U, ASZ_EAST_EDGE};
+    return columns[neighbour % 3];
 }
 
 static inline bool asz_changes_reach(asz_changes changes, int neighbour) {
-    return (changes.rows[neighbour % 3] & asz_rows_seen_by(neighbour)) != 0;
+    return (changes.columns[neighbour / 3] & asz_columns_seen_by(neighbour)) != 0;
 }
 
 typedef struct {

@@ -83,9 +83,9 @@ static inline void set_neighbour(asz_tile *tile, int which, uint32_t number) {
     tile->around[which] = number;
     tile->offsets[which] = number * sizeof *tile;
     uint32_t unseen = 0;
-    for (int i = which % 3; i < ASZ_AROUND; i += 3)
-        unseen |= tile->around[i] == ASZ_NO_TILE ? asz_rows_seen_by(i) : 0;
-    tile->unseen.rows[which % 3] = unseen;
+    for (int i = which / 3 * 3; i < which / 3 * 3 + 3; i++)
+        unseen |= tile->around[i] == ASZ_NO_TILE ? asz_columns_seen_by(i) : 0;
+    tile->unseen.columns[which / 3] = unseen;
 }
 
 asz_status asz_tiling_open(asz_tiling *plane, asz_life_rule rule, asz_budget *budget) {
@@ -183,17 +183,6 @@ static void clear(asz_tiling *plane) {
     plane->failure = ASZ_OK;
 }
 
-static void wake_around_cells(asz_tiling *plane, uint32_t number) {
-    uint32_t west = 0, any = 0, east = 0;
-    for (int y = ASZ_EPOCH; y < ASZ_EPOCH + ASZ_TILE; y++) {
-        const uint32_t row = plane->tiles[number].layers[plane->present].rows[y];
-        west |= (uint32_t)((row & ASZ_WEST_EDGE) != 0) << y;
-        any |= (uint32_t)(row != 0) << y;
-        east |= (uint32_t)((row & ASZ_EAST_EDGE) != 0) << y;
-    }
-    wake_around(plane, number, (asz_changes){{west, any, east}});
-}
-
 void asz_tiling_load(asz_tiling *plane, const asz_pattern *pattern) {
     clear(plane);
     uint32_t left = 0, top = 0, *rows = plane->tiles[ASZ_SPARE_TILE].layers->rows; /* far from any cell */
@@ -209,7 +198,7 @@ void asz_tiling_load(asz_tiling *plane, const asz_pattern *pattern) {
         rows[y - top] |= 1U << (x - left);
     }
     for (uint32_t i = ASZ_FIRST_TILE, end = plane->count; i < end; i++)
-        wake_around_cells(plane, i);
+        wake_around(plane, i, asz_changes_in(plane->tiles[i].layers[plane->present].rows));
 }
 
 asz_status asz_tiling_cells(const asz_tiling *plane, int layer, asz_pattern *cells) {
@@ -220,9 +209,8 @@ asz_status asz_tiling_cells(const asz_tiling *plane, int layer, asz_pattern *cel
 }
 
 static bool reaches_missing_tile(const asz_tile *tile, asz_changes changes) {
-    const uint32_t *unseen = tile->unseen.rows;
-    return ((changes.rows[0] & unseen[0]) | (changes.rows[1] & unseen[1]) | (changes.rows[2] & unseen[2])) !=
-           0;
+    const uint32_t *unseen = tile->unseen.columns, *changed = changes.columns;
+    return ((changed[0] & unseen[0]) | (changed[1] & unseen[1]) | (changed[2] & unseen[2])) != 0;
 }
 
 void asz_tiling_advance(asz_tiling *plane, asz_epoch_kind kind) {
