@@ -27,6 +27,7 @@ typedef struct {
     asz_transform transform;
     asz_cpu_method method;
     int64_t batch;
+    bool stores_last_pass;
 } trial;
 
 static asz_cpu_fft_request request_for(const trial *run) {
@@ -75,6 +76,22 @@ static void load(const void *self, const asz_cpu_tile *tile) {
     }
 }
 
+static asz_root bin_of_last_pass(asz_points points, int64_t radix, int64_t place, int lane) {
+    const int64_t bin = place % radix;
+    asz_root sum = {0, 0};
+    for (int64_t j = 0; j < radix; j++) {
+        const asz_root z = asz_points_get(points, place - bin + j, lane);
+        const double angle = -2 * M_PI * (double)(j * bin % radix) / (double)radix;
+        sum.re += z.re * cos(angle) - z.im * sin(angle);
+        sum.im += z.re * sin(angle) + z.im * cos(angle);
+    }
+    return sum;
+}
+
+static bool does_last_pass(const arrays *work) {
+    return work->run->stores_last_pass && work->shape->last_radix > 0;
+}
+
 static void store(const void *self, const asz_cpu_tile *tile) {
     const arrays *work = self;
     const asz_points points = points_of(work, tile);
@@ -82,7 +99,9 @@ static void store(const void *self, const asz_cpu_tile *tile) {
         const int64_t row = point % work->shape->rows, place = point - row + work->shape->place[row];
         const elements at = elements_at(work, tile, point);
         for (int lane = 0; lane < at.lanes; lane++) {
-            const asz_root bin = asz_points_get(points, place, lane);
+            const asz_root bin = does_last_pass(work)
+                                     ? bin_of_last_pass(points, work->shape->last_radix, place, lane)
+                                     : asz_points_get(points, place, lane);
             memcpy(work->output[at.first + lane * at.stride], &bin, sizeof bin);
         }
     }
@@ -101,7 +120,7 @@ static void run_engine(const trial *run, fftw_complex *input, fftw_complex *outp
     crew.scratch = scratch.data;
     assert_int_equal(asz_cpu_fft_prepare(fft, &crew), ASZ_OK);
     arrays work = {run, shape, input, output, 0};
-    const asz_cpu_steps steps = {load, store, &work};
+    const asz_cpu_steps steps = {load, store, &work, .does_last_pass = does_last_pass(&work)};
     const bool batched = shape->method == ASZ_CPU_BATCHED;
     for (; work.first < run->batch; work.first += batched ? shape->depth * shape->lanes : 1)
         if (batched)
@@ -170,6 +189,14 @@ static void each_method_takes_both_precisions_and_directions(void **state) {
                               lengths[i] < 32 ? 700 : 1});
 }
 
+static void a_store_step_may_do_the_last_pass(void **state) {
+    (void)state;
+    static const int64_t lengths[] = {1, 8, 29, 60, 257, 323, 1024, 5240};
+    for (int i = 0; i < ASZ_COUNT_OF(lengths); i++)
+        for (int method = ASZ_CPU_BATCHED; method <= ASZ_CPU_BLUESTEIN; method++)
+            check((trial){any_kind(lengths[i]), (asz_cpu_method)method, lengths[i] < 32 ? 70 : 1, true});
+}
+
 static void transforms_long_lengths(void **state) {
     (void)state;
     static const int64_t lengths[] = {1 << 18, 65537, 131 * INT64_C(2621), 32749};
@@ -220,6 +247,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(transforms_every_length_to_2000),
         cmocka_unit_test(each_method_takes_both_precisions_and_directions),
+        cmocka_unit_test(a_store_step_may_do_the_last_pass),
         cmocka_unit_test(transforms_long_lengths),
         cmocka_unit_test(refuses_what_it_cannot_do_and_keeps_no_memory),
         cmocka_unit_test(the_longest_length_has_small_tables),

@@ -60,6 +60,7 @@ typedef struct {
     int64_t depth; /* batched: the most transforms that a lane holds, one after another */
     int64_t rows, columns;
     const int32_t *place, *row_at;
+    int64_t last_radix;                 /* of the pass that a store step may take over, or 0 */
     int64_t shared_bytes, worker_bytes; /* a run's scratch is the first, then the second for each worker */
     double seconds;                     /* roughly, of one transform on one core */
 } asz_cpu_fft_shape;
@@ -87,6 +88,9 @@ typedef struct {
     /* For a load step that reads much for each element: its tiles are then the matrix's rows, which lie in
      * memory's order, at the cost of one more sweep. */
     bool loads_rows;
+    /* The store step itself transforms each run of `last_radix` points, forward and in natural order, which
+     * spares them a trip through memory. */
+    bool does_last_pass;
 } asz_cpu_steps;
 
 /* Who works on one run. Without a pool it is the caller alone, and cannot be interrupted. */

@@ -77,6 +77,7 @@ const asz_cpu_kernels ASZ_VARIANT_NAME(asz_cpu_kernels) = {
     .precision = sizeof(asz_scalar) == sizeof(double) ? ASZ_DOUBLE_PRECISION : ASZ_SINGLE_PRECISION,
     .lanes = ASZ_LANES,
     .transform = transform,
+    .transform_but_last_pass = transform_but_last_pass,
     .transform_reals = transform_reals,
     .transform_packed = transform_packed,
     .turn = turn,

@@ -145,6 +145,7 @@ struct asz_cpu_kernels {
 
     /* `count` transforms that lie end to end. */
     void (*transform)(const asz_lane_plan *plan, void *points, int64_t count, void *work);
+    void (*transform_but_last_pass)(const asz_lane_plan *plan, void *points, int64_t count, void *work);
 
     /* Of the real parts. It leaves the lower half of the bins, or re - im of all in the real parts. */
     void (*transform_reals)(const asz_lane_plan *plan, void *points, bool hartley, void *work);

@@ -170,4 +170,12 @@ static void transform(const asz_lane_plan *plan, void *points, int64_t count, vo
         run_passes(plan->passes, points, count, work);
 }
 
+#define NO_PASS(pass, points, blocks, work)
+// NOLINTNEXTLINE(misc-no-recursion)
+DEFINE_RUN_PASSES(run_twiddled_passes, asz_complex *, helper, NO_PASS)
+
+static void transform_but_last_pass(const asz_lane_plan *plan, void *points, int64_t count, void *work) {
+    run_twiddled_passes(plan->passes, points, count, work);
+}
+
 #endif

@@ -74,6 +74,8 @@ static void set_output(asz_cpu_fft *fft, const asz_lane_plan *last, int64_t colu
     fft->shape.columns = columns;
     fft->shape.place = last->place;
     fft->shape.row_at = last->bin_at;
+    const asz_lane_pass *pass = last->pass_count > 0 ? &last->passes[last->pass_count - 1] : NULL;
+    fft->shape.last_radix = pass == NULL || pass->rader.in_place ? 0 : pass->radix;
 }
 
 static asz_status make_batched(asz_cpu_fft *fft, asz_chooser *chooser) {

@@ -55,6 +55,8 @@ static void transform_tile(const sweep *run, const asz_lane_plan *plan, char *po
     char *work = tile_at(run, group, fft->streams * fft->width + (fft->chirp != NULL));
     if (plan->twins != NULL)
         fft->kernels->transform_reals(plan, points, false, work);
+    else if (run->steps->does_last_pass && plan == fft->along)
+        fft->kernels->transform_but_last_pass(plan, points, 1, work);
     else
         fft->kernels->transform(plan, points, 1, work);
 }
@@ -241,11 +243,13 @@ asz_status asz_cpu_fft_run_one(const asz_cpu_fft *fft, const asz_cpu_steps *step
 void asz_cpu_fft_run_batch(const asz_cpu_fft *fft, const asz_cpu_steps *steps, int64_t depth, void *scratch) {
     const asz_cpu_tile tile = {scratch, fft->tile_pitch, depth * fft->transform.length, 0, 1};
     const int64_t tile_bytes = fft->tile_pitch * asz_point_bytes(fft->kernels);
-    char *points = scratch;
+    char *points = scratch, *work = points + fft->streams * tile_bytes;
     steps->load(steps->self, &tile);
     for (int stream = 0; stream < fft->streams; stream++)
-        fft->kernels->transform(fft->down, points + stream * tile_bytes, depth,
-                                points + fft->streams * tile_bytes);
+        if (steps->does_last_pass)
+            fft->kernels->transform_but_last_pass(fft->down, points + stream * tile_bytes, depth, work);
+        else
+            fft->kernels->transform(fft->down, points + stream * tile_bytes, depth, work);
     steps->store(steps->self, &tile);
 }
 

@@ -39,6 +39,13 @@ static asz_status make_lane_tables(asz_cpu_reducer *reducer, asz_budget *budget)
     return ASZ_OK;
 }
 
+/* Cross powers would gain nothing by the last pass, since they need both polarisations in registers. */
+static int64_t radix_of_store(const asz_cpu_reducer *reducer) {
+    const int64_t radix = reducer->shape->last_radix;
+    const bool has_step = radix <= ASZ_SPEC_LARGEST_RADIX && reducer->kernels->add_power[radix][0] != NULL;
+    return has_step && asz_cpu_reducer_product(reducer)->mode == ASZ_SPEC_POWER ? radix : 1;
+}
+
 static asz_status choose_steps(asz_cpu_reducer *reducer, asz_budget *budget) {
     const asz_spec_input *input = &reducer->plan->input;
     const asz_spec_product *product = asz_cpu_reducer_product(reducer);
@@ -47,7 +54,9 @@ static asz_status choose_steps(asz_cpu_reducer *reducer, asz_budget *budget) {
     const asz_spec_loads *loads = &kernels->loads[format][pair];
     const bool batched = asz_cpu_reducer_is_batched(reducer);
     reducer->steps.load = batched ? loads->batched : loads->columns;
-    reducer->steps.store = product->mode == ASZ_SPEC_POWER      ? kernels->add_power[pair]
+    const int64_t radix = radix_of_store(reducer);
+    reducer->steps.does_last_pass = radix > 1;
+    reducer->steps.store = product->mode == ASZ_SPEC_POWER      ? kernels->add_power[radix][pair]
                            : product->mode == ASZ_SPEC_VOLTAGES ? kernels->keep_voltages[pair]
                                                                 : kernels->add_cross_powers;
     reducer->taps =

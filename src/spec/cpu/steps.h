@@ -54,13 +54,16 @@ typedef struct {
     asz_spec_filter_run filter;
 } asz_spec_loads;
 
-enum { ASZ_SPEC_FORMATS = 6 };
+enum { ASZ_SPEC_FORMATS = 6, ASZ_SPEC_LARGEST_RADIX = 16 };
 
 typedef struct {
     /* By integers of 2, 4, 8 and 16 bits and floats of 16 and 32, and by polarisations. */
     asz_spec_loads loads[ASZ_SPEC_FORMATS][2];
     asz_cpu_step filter_batched, filter_row;
-    asz_cpu_step add_power[2], add_cross_powers, keep_voltages[2];
+    /* By the radix of the last pass that it takes over, or 1 for none, and by polarisations. Most are null.
+     */
+    asz_cpu_step add_power[ASZ_SPEC_LARGEST_RADIX + 1][2];
+    asz_cpu_step add_cross_powers, keep_voltages[2];
 
     /* Writes `rows` rows of each lane whose place in `to` is not null. */
     void (*finish_lanes)(const asz_spec_finish *finish, const float *sums, int64_t rows, float *const *to);
