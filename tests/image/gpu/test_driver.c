@@ -212,7 +212,7 @@ static void the_least_budget_is_named_and_is_enough(void **state) {
     close_trial(self);
     const int64_t too_little[] = {100, least - 1};
     for (int i = 0; i < ASZ_COUNT_OF(too_little); i++) {
-        asz_assert_fails(open_trial(self, too_little[i]), ASZ_NO_MEMORY, asz_amount_of(least).text);
+        asz_assert_fails(open_trial(self, too_little[i]), ASZ_NO_MEMORY, asz_amount_needed(least).text);
         close_trial(self);
     }
     asz_test_set_knob("SIMGPU_ALLOCATABLE", least);
