@@ -94,6 +94,12 @@ static asz_status write_files(asz_predictor *predictor, const char *out, bool se
                             ASZ_EVERY_RANK);
 }
 
+static asz_status predict(asz_setting *setting, asz_predictor *predictor, const char *out, bool sets_only) {
+    ASZ_TRY(asz_optics_open(setting, predictor->observation, &predictor->optics));
+    ASZ_TRY(asz_optics_take_device(&predictor->optics));
+    return write_files(predictor, out, sets_only);
+}
+
 asz_status asz_check_prediction(const asz_observation *observation, const char *out, bool sets_only) {
     for (int i = 0; i < observation->selection.path_count; i++)
         if (!sets_only || is_set(observation->files[i]))
@@ -110,13 +116,7 @@ asz_status asz_predict_into_files(asz_setting *setting, const asz_observation *o
          each < observation->stretches + observation->stretch_count; each++)
         if (!sets_only || is_set(each->file))
             predictor.samples += (double)(each->file->windows[each->window].rows * each->channels);
-    asz_status status = ASZ_OK;
-    if (predictor.samples > 0)
-        status = asz_optics_open(setting, observation, &predictor.optics);
-    if (status == ASZ_OK)
-        status = asz_optics_take_device(&predictor.optics);
-    if (predictor.samples > 0 && status == ASZ_OK)
-        status = write_files(&predictor, out, sets_only);
+    const asz_status status = predictor.samples > 0 ? predict(setting, &predictor, out, sets_only) : ASZ_OK;
     asz_optics_close(&predictor.optics);
     predictor.counts.used =
         predictor.counts.selected - predictor.counts.non_finite - predictor.counts.off_grid;

@@ -267,6 +267,13 @@ class ModelColumn(JobTest):
             left = less_model(self.seen, read(f"000{band}-model")[1], slice(2 * band, 2 * band + 2))
             np.testing.assert_allclose(left, 0, atol=3e-4)
 
+    def test_a_set_with_no_selected_channel_is_left_alone(self):
+        self.seen.frequencies = self.seen.frequencies / 2
+        simulate.write_uvfits(self.seen, "low.uvfits")
+        self.run_job(f"{GRID} {CLEAN} -channel-range 0 4", "low.uvfits sky.ms")
+        with self.open() as table:
+            self.assertNotIn("MODEL_DATA", table.colnames())
+
     @unittest.skipIf(os.geteuid() == 0, "root may write anything")
     def test_a_set_that_cannot_be_written_is_refused_first(self):
         Path("sky.ms/table.dat").chmod(0o444)
