@@ -16,6 +16,8 @@ def chosen(name: str, word: Word, values: Mapping[Word, int]) -> int:
 def positive(name: str, value: Number | None) -> Number:
     if value is None:
         return 0
+    if isinstance(value, bool):
+        raise TypeError(f"{name} must be a number or None, not {value!r}")
     if not value > 0:
         raise ValueError(f"{name} must be above 0, not {value!r}")
     return value
@@ -23,7 +25,7 @@ def positive(name: str, value: Number | None) -> Number:
 
 def budget(memory: int | None) -> int:
     try:
-        count = None if memory is None else int(memory)
+        count = memory if memory is None or isinstance(memory, bool) else int(memory)
     except (TypeError, ValueError):
         raise TypeError(f"memory must be a number of bytes, such as 8 * 2**30, not {memory!r}") from None
     return positive("memory", count)

@@ -11,6 +11,7 @@
 
 #include "anysize/spec.h"
 #include "base/observer.h"
+#include "base/pool.h"
 #include "base/sizes.h"
 
 #define STANDARD_INPUT "/dev/stdin"
@@ -74,10 +75,14 @@ static asz_status await_first_file(const char *name, double seconds) {
     char *first = NULL;
     ASZ_TRY(asz_path_format(&first, "%s.0000.raw", name));
     const double deadline = asz_clock_seconds() + seconds;
-    while (!is_file_or_pipe(name) && !is_file_or_pipe(first) && asz_clock_seconds() < deadline)
+    asz_status status = ASZ_OK;
+    while (status == ASZ_OK && !is_file_or_pipe(name) && !is_file_or_pipe(first) &&
+           asz_clock_seconds() < deadline) {
         nap();
+        status = asz_pool_check(NULL);
+    }
     free(first);
-    return ASZ_OK;
+    return status;
 }
 
 static asz_status find_files(const char *name, double follow, const asz_observer *observer,
