@@ -21,7 +21,7 @@ _MOST_WITH_BUDGETS = 4
 _contexts: "dict[tuple[int, int, int, int], Context]" = {}
 
 kept: "set[Context]" = set()  # never closed
-on_open: "list[Callable[[Context], None]]" = []
+on_open: "list[Callable[[Context], None]]" = []  # for those that run transforms
 
 
 def get(device: int, gpu: int, threads: int, memory: int) -> "Context":
@@ -29,7 +29,7 @@ def get(device: int, gpu: int, threads: int, memory: int) -> "Context":
     context = _contexts.get(key)
     if context is None:
         context = _contexts.setdefault(key, _native.open_context(*key))
-        for prepare in on_open:
+        for prepare in on_open if device != AUTO else []:
             prepare(context)
         for old in [key for key in list(_contexts) if key[3]][:-_MOST_WITH_BUDGETS]:
             _contexts.pop(old, None)
@@ -51,9 +51,9 @@ def named(device: str, threads: int | None, memory: int | None, communicator: ob
     return _native.open_context(*key, mpi._addressof(communicator), bool(index))
 
 
-def opened(automatic: bool = True) -> "list[Context]":
+def with_transforms() -> "list[Context]":
     """No transform runs on an automatic one, and asking it about its cache would start its GPU."""
-    return [context for key, context in _contexts.copy().items() if automatic or key[0] != AUTO]
+    return [context for key, context in _contexts.copy().items() if key[0] != AUTO]
 
 
 def wait(context: "Context", stream: int) -> None:

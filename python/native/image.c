@@ -68,6 +68,15 @@ static void close_imager(PyObject *capsule) {
     Py_XDECREF((PyObject *)PyCapsule_GetContext(capsule));
 }
 
+/* Unless it may choose, it takes the context's GPU if there is one, however small the job is. */
+static asz_status open_on_device(asz_context *context, asz_imager_options options, bool may_choose,
+                                 asz_imager **imager) {
+    options.device = ASZ_DEVICE_GPU;
+    const asz_status status = may_choose ? ASZ_NO_DEVICE : asz_imager_open(context, &options, imager);
+    options.device = ASZ_DEVICE_AUTO;
+    return status == ASZ_NO_DEVICE ? asz_imager_open(context, &options, imager) : status;
+}
+
 static PyObject *open_imager(PyObject *Py_UNUSED(module), PyObject *arguments) {
     PyObject *owner = NULL;
     asz_context *context = NULL;
@@ -77,11 +86,10 @@ static PyObject *open_imager(PyObject *Py_UNUSED(module), PyObject *arguments) {
                           take_stations, &options, take_switches, &options, &may_choose) ||
         !asz_py_context(owner, &context))
         return NULL;
-    options.device = may_choose ? ASZ_DEVICE_AUTO : asz_context_device(context);
     asz_imager *imager = NULL;
     asz_py_call call;
     asz_py_begin(&call, NULL);
-    const bool opened = asz_py_end(&call, asz_imager_open(context, &options, &imager));
+    const bool opened = asz_py_end(&call, open_on_device(context, options, may_choose, &imager));
     PyObject *capsule = opened ? PyCapsule_New(imager, capsule_name, close_imager) : NULL;
     if (capsule != NULL)
         PyCapsule_SetContext(capsule, Py_NewRef(owner));

@@ -7,7 +7,7 @@ import pytest
 import scipy.fft
 from support import SIMULATED, assert_close, assert_like_scipy, noise, run_python
 
-from anysize import fft
+from anysize import fft, image, spec
 
 SPIN = """extern "C" __global__ void spin() {
     for (long long start = clock64(); clock64() - start < 200000000;) {}
@@ -125,3 +125,8 @@ def test_a_graph_outlasts_the_cache_and_spares_later_arrays(real_gpu, cupy):
         stream.synchronize()
         assert_close(result.get(), scipy.fft.fft(x))
         assert all((array.get() == 1).all() for array in later)
+
+
+def test_a_plan_takes_the_gpu_after_a_small_job(gpu):
+    spec.reduce([1j] * 8, spec.Product(4))
+    assert image.Plan([[1, 2, 3]], [1e8], 8, 8, 0.01).summary.device == "gpu"

@@ -18,11 +18,13 @@ from anysize import fft, image, spec
 def test_host_arrays_start_neither_cuda_nor_a_framework():
     run_python("""
         import sys, anysize
+        anysize.fft.set_cache_limits(plans=100)
         anysize.fft.irfft(anysize.fft.rfft([1, 2, 3, 4]), workers=2)
         anysize.spec.reduce([1j] * 8, anysize.spec.Product(4))
         anysize.soup.census(10, "test")
         anysize.image.ms2dirty([[1, 2, 3]], [1e8], [[1j]], None, 8, 8, 0.01, 0.01, 0, 0, 1e-4)
         anysize.fft.cache_info()
+        anysize.fft.cache_clear()
         assert not {"scipy", "cupy", "torch", "jax"} & set(sys.modules)
         assert "libcuda" not in open("/proc/self/maps").read()
     """)
@@ -86,6 +88,14 @@ def test_ctrl_c_ends_the_wait_for_a_pipes_writer(ctrl_c, tmp_path):
     with pytest.raises(KeyboardInterrupt):
         ctrl_c.start()
         spec.Recording(tmp_path / "pipe")
+
+
+def test_ctrl_c_ends_the_wait_for_a_followed_file(ctrl_c, tmp_path):
+    with pytest.raises(KeyboardInterrupt):
+        ctrl_c.start()
+        spec.Recording(tmp_path / "late", follow=1e6)
+    with pytest.raises(TypeError, match="follow must be a number"):
+        spec.Recording(tmp_path / "late", follow=True)
 
 
 def test_ctrl_c_ends_a_prediction_midway_and_the_plan_goes_on(ctrl_c):

@@ -109,18 +109,18 @@ _limits: dict[str, int] = {}
 
 def cache_info() -> CacheInfo:
     """The sums over all caches. There is one for each device, number of workers and budget in use."""
-    stats = [_native.cache_stats(context) for context in _contexts.opened(automatic=False)]
+    stats = [_native.cache_stats(context) for context in _contexts.with_transforms()]
     return CacheInfo(*(sum(each[field] for each in stats) for field in range(len(CacheInfo._fields))))
 
 
 def cache_clear() -> None:
     """Drops every plan, and the memory that it holds."""
-    for context in _contexts.opened():
+    for context in _contexts.with_transforms():
         _native.cache_clear(context)
 
 
 def _apply_limits(context: "Context") -> None:
-    if _limits:  # asking would start a GPU that a small job does not need
+    if _limits:
         *_, plans, size = _native.cache_stats(context)
         _native.cache_limit(context, _limits.get("plans", plans), _limits.get("bytes", size))
 
@@ -131,7 +131,7 @@ def set_cache_limits(*, plans: int | None = None, bytes: int | None = None) -> N
     if not all(0 <= limit < 2**63 for limit in given.values()):
         raise ValueError(f"a cache's limits must be from 0 to 2**63 - 1, not {given}")
     _limits.update(given)
-    for context in _contexts.opened():
+    for context in _contexts.with_transforms():
         _apply_limits(context)
 
 

@@ -65,7 +65,7 @@ static void choose_device(asz_life_net *net, asz_context *context) {
     context =
         asz_context_for_job(context, seconds_saved(&net->state, asz_pool_threads(asz_context_pool(context)),
                                                    asz_ranks_count(asz_context_ranks(context))));
-    net->device = asz_context_device(context);
+    net->device = asz_context_gpu(context) != NULL ? ASZ_DEVICE_GPU : ASZ_DEVICE_CPU;
     net->device_reason = asz_context_describe(context);
 }
 
