@@ -2,11 +2,19 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/c_locale.h"
 
 double asz_decimal_strtod(const char *text, char **end) {
     return strtod_l(text, end, asz_c_locale());
+}
+
+double asz_decimal_fortran_strtod(char *text, char **end) {
+    char *exponent = strpbrk(text, "Dd");
+    if (exponent != NULL)
+        *exponent = 'e';
+    return asz_decimal_strtod(text, end);
 }
 
 int asz_decimal_vsnprintf(char *text, size_t bytes, const char *format, va_list arguments) {

@@ -46,10 +46,8 @@ static asz_status read_numbers(table_file *file, char *line, double numbers[3], 
     char *rest = NULL, *start = file->place.line == 1 ? asz_text_skip_mark(line) : line;
     for (char *word = strtok_r(start, blanks, &rest); word != NULL; word = strtok_r(NULL, blanks, &rest)) {
         file->place.column = (int)(word - start) + 1;
-        char *fortran = strpbrk(word, "Dd"), *end = NULL;
-        if (fortran != NULL)
-            *fortran = 'e';
-        const double number = asz_decimal_strtod(word, &end);
+        char *end = NULL;
+        const double number = asz_decimal_fortran_strtod(word, &end);
         if (*end != '\0' || !isfinite(number))
             return ASZ_INP_FAIL(file->place, "expected a finite number with a decimal point, between blanks");
         if (*count == 3)

@@ -4,7 +4,9 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
+#include "base/c_locale.h"
 #include "base/error.h"
 #include "base/paths.h"
 #include "base/sizes.h"
@@ -17,13 +19,6 @@ enum {
     FILTERBANK_DATA = 1,
 };
 
-static bool is_in_any_case(const char *text, const char *capitals) {
-    for (; *text != '\0'; text++, capitals++)
-        if (*capitals != (*text >= 'a' && *text <= 'z' ? *text - 'a' + 'A' : *text))
-            return false;
-    return *capitals == '\0';
-}
-
 int asz_filterbank_telescope(const char *name) {
     static const struct {
         const char *name;
@@ -32,7 +27,7 @@ int asz_filterbank_telescope(const char *name) {
                  {"JODRELL", 5}, {"GBT", 6},     {"GMRT", 7},       {"EFFELSBERG", 8}, {"ATA", 9},
                  {"140FT", 9},   {"SRT", 10},    {"LEUSCHNER", 11}, {"MEERKAT", 64}};
     for (int i = 0; i < ASZ_COUNT_OF(known); i++)
-        if (is_in_any_case(name, known[i].name))
+        if (strcasecmp_l(name, known[i].name, asz_c_locale()) == 0)
             return known[i].id;
     return -1;
 }

@@ -108,10 +108,8 @@ asz_status asz_card_word(const asz_cards *cards, const char *key, char value[ASZ
 static bool parse_real(const char *text, double *value) {
     char plain[ASZ_CARD_BYTES];
     memcpy(plain, text, strlen(text) + 1);
-    char *exponent = strpbrk(plain, "Dd"), *end = NULL;
-    if (exponent != NULL)
-        *exponent = 'e';
-    *value = asz_decimal_strtod(plain, &end);
+    char *end = NULL;
+    *value = asz_decimal_fortran_strtod(plain, &end);
     return end != plain && *end == '\0' && isfinite(*value);
 }
 

@@ -23,11 +23,8 @@ static asz_status refuse(const asz_spill *spill, int error) {
 }
 
 asz_status asz_spill_open(const asz_setting *setting, int64_t bytes, asz_spill *spill) {
-    const asz_synthesis_options *options = &setting->options;
-    char beside[PATH_MAX], *path;
-    ASZ_TRY(asz_path_folder(options->name != NULL ? options->name : "", beside));
-    ASZ_TRY(asz_path_format(&spill->folder, "%s",
-                            options->scratch_folder != NULL ? options->scratch_folder : beside));
+    char *path;
+    ASZ_TRY(asz_path_format(&spill->folder, "%s", setting->options.scratch_folder));
     ASZ_TRY(asz_path_format(&path, "%s/.anysize-samples-XXXXXX", spill->folder));
     spill->pool = asz_context_pool(setting->context);
     spill->descriptor = mkostemp(path, O_CLOEXEC);

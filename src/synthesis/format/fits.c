@@ -67,10 +67,7 @@ double asz_fits_number(fitsfile *file, const char *stem, int index, double other
     asz_fits_text(file, stem, index, text);
     if (strcmp(text, "T") == 0 || strcmp(text, "F") == 0)
         return text[0] == 'T';
-    char *fortran_exponent = strpbrk(text, "Dd");
-    if (fortran_exponent != NULL)
-        *fortran_exponent = 'E';
-    const double number = asz_decimal_strtod(text, &end);
+    const double number = asz_decimal_fortran_strtod(text, &end);
     return end != text && end[strspn(end, " ")] == '\0' && isfinite(number) ? number : otherwise;
 }
 

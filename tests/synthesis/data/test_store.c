@@ -44,6 +44,7 @@ static rig plain_rig(int files) {
     return (rig){.setting = {.context = contexts[1],
                              .images = {"host", ASZ_GIB},
                              .options = {.selection = {mock_paths, files},
+                                         .scratch_folder = "./",
                                          .width = 40,
                                          .height = 32,
                                          .cell = 1.7e-4,
