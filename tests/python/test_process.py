@@ -165,6 +165,28 @@ def test_forks_while_other_threads_plan():
     """)
 
 
+def test_forks_while_another_thread_saves_a_haul(tmp_path):
+    code = """
+        import os, signal, threading, anysize
+        haul, saving, forked = anysize.soup.census(1, "a", device="cpu"), threading.Event(), threading.Event()
+        class Slow:
+            def __fspath__(self):
+                saving.set()
+                forked.wait()
+                return "parent"
+        threading.Thread(target=haul.save, args=[Slow()]).start()
+        saving.wait()
+        if os.fork() == 0:
+            signal.alarm(60)
+            haul.save("child")
+            os._exit(0)
+        forked.set()
+        assert os.wait()[1] == 0
+    """
+    run_python(code, folder=tmp_path)
+    assert (tmp_path / "child").read_text() == (tmp_path / "parent").read_text()
+
+
 def test_a_child_forked_after_the_gpu_has_the_cpu_and_a_clear_error(gpu):
     printed = run_python("""
         import os, numpy, anysize

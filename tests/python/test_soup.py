@@ -37,6 +37,13 @@ def test_each_text_ends_its_pattern():
     assert haul.counts == {"xp2_7": 2, "xs4_33": 1}
 
 
+def test_what_is_no_text_or_no_count_is_refused(tmp_path):
+    with pytest.raises(TypeError, match="census_files"):
+        soup.census_patterns(["3o!", tmp_path / "glider.rle"])
+    with pytest.raises(TypeError, match="hauls"):
+        soup.run(tmp_path, 1, hauls=False)
+
+
 def test_the_gpu_agrees(gpu):
     assert soup.census(8, "test", device="gpu").counts == soup.census(8, "test", device="cpu").counts
 

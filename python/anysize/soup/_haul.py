@@ -14,8 +14,17 @@ from .. import _contexts, _native
 
 Name = str | os.PathLike[str]
 
-# A merge changes a haul while the GIL is released.
-_lock = threading.Lock()
+# A merge changes a haul while the GIL is released. A signal's handler may run within a save.
+_lock = threading.RLock()
+
+
+def _renew_lock() -> None:
+    """The thread that held it is not in a forked child."""
+    global _lock
+    _lock = threading.RLock()
+
+
+os.register_at_fork(after_in_child=_renew_lock)
 
 
 class Soup(NamedTuple):

@@ -101,7 +101,7 @@ def run(
     job = (
         os.fsencode(output),
         None if state is None else os.fsencode(state),
-        _ENDLESS if hauls == 0 else positive("hauls", hauls),
+        _ENDLESS if hauls == 0 and hauls is not False else positive("hauls", hauls),
         positive("save_every", save_every),
         resume,
         on_haul is not None,
@@ -136,8 +136,10 @@ def census_patterns(
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "patterns")
         with path.open("w", encoding="utf-8") as file:
-            texts = [patterns] if isinstance(patterns, str) else patterns
-            file.writelines(f"{text}\n```\n" for text in texts)  # a fence ends a pattern that has no !
+            for text in [patterns] if isinstance(patterns, str) else patterns:
+                if not isinstance(text, str):
+                    raise TypeError(f"a pattern must be a str, not {text!r}; census_files takes paths")
+                file.write(f"{text}\n```\n")  # a fence ends a pattern that has no !
         return census_files(path, rule=rule, seed=seed, threads=threads, progress=progress)
 
 
