@@ -191,6 +191,11 @@ class Reading(Case):
         self.check(path.with_name("part.ms"))
         self.refuse("refers to the rows of other sets", "write", path.with_name("part.ms"), -1, 0)
 
+    def test_a_dollar_in_the_path_is_no_variable(self):
+        path = self.copy("tiled")
+        usual = self.succeed("read", path, "", 0).read()
+        self.assertEqual(self.succeed("read", path.rename(path.with_name("a$PATH.ms")), "", 0).read(), usual)
+
     def test_read_only_and_locked(self):
         path = self.copy("tiled")
         expected = self.succeed("read", path, "", 0).read()

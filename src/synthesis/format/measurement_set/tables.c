@@ -33,18 +33,19 @@ static void discard(asz_set_loan *loan) {
 }
 
 /* Under a descriptor's name, which casacore takes for another table's. That will not do for one that refers
- * to others by relative paths. */
+ * to others by relative paths, but is the only way to a name with a $, which casacore would expand. */
 static asz_status open_table(asz_set_loan *loan) {
     const asz_measurement_set *set = loan->set;
     char alias[40];
-    if (set->stored) {
+    const bool by_alias = set->stored || strchr(set->folder, '$') != NULL;
+    if (by_alias) {
         loan->folder = open(set->folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
         if (loan->folder < 0)
             return ASZ_FAIL(ASZ_IO_ERROR, "cannot open %s: %s", set->file.path, strerror(errno));
         (void)snprintf(alias, sizeof alias, "/proc/self/fd/%d", loan->folder);
     }
     return asz_set_check(set, "open it, so it may be damaged",
-                         set->shim->open(set->stored ? alias : set->folder, &loan->table));
+                         set->shim->open(by_alias ? alias : set->folder, &loan->table));
 }
 
 static asz_status take(const asz_measurement_set *set, asz_set_loan **loan) {
