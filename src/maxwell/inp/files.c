@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/file_io.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "maxwell/inp/state.h"
@@ -52,22 +53,22 @@ asz_status asz_inp_take_text(asz_inp *inp, const char *name, const char *text, i
     return ASZ_OK;
 }
 
-asz_status asz_inp_load(asz_inp *inp, const char *path, asz_cursor *cursor) {
-    FILE *file = fopen(path, "rbe");
-    if (file == NULL)
-        return ASZ_FAIL(ASZ_IO_ERROR, "cannot open %s: %s", path, strerror(errno));
+bool asz_inp_is_piped(const asz_inp_source *source) {
     struct stat facts;
-    const bool sized = fstat(fileno(file), &facts) == 0 && S_ISREG(facts.st_mode) && facts.st_size > 0;
-    const size_t room = (size_t)asz_min(sized ? facts.st_size : INT64_MAX, ASZ_INP_MOST_BYTES + 1);
-    char *text = malloc(room);
-    const size_t bytes = text == NULL ? 0 : fread(text, 1, room, file);
-    asz_status status = text == NULL ? ASZ_INP_NO_MEMORY : ASZ_OK;
-    if (ferror(file) != 0)
-        status = ASZ_FAIL(ASZ_IO_ERROR, "cannot read %s: %s", path, strerror(errno));
+    return source->text == NULL && source->path != NULL && stat(source->path, &facts) == 0 &&
+           S_ISFIFO(facts.st_mode);
+}
+
+asz_status asz_inp_load(asz_inp *inp, const char *path, asz_cursor *cursor) {
+    struct stat facts;
+    const bool sized = stat(path, &facts) == 0 && S_ISREG(facts.st_mode) && facts.st_size > 0;
+    const int64_t room = asz_min(sized ? facts.st_size : INT64_MAX, ASZ_INP_MOST_BYTES + 1);
+    char *text = malloc((size_t)room);
+    int64_t bytes = 0;
+    asz_status status = text == NULL ? ASZ_INP_NO_MEMORY : asz_read_file(inp->pool, path, text, room, &bytes);
     if (status == ASZ_OK)
-        status = asz_inp_take_text(inp, path, text, (int64_t)bytes, cursor);
+        status = asz_inp_take_text(inp, path, text, bytes, cursor);
     free(text);
-    (void)fclose(file);
     return status;
 }
 

@@ -59,6 +59,7 @@ void asz_inp_warn(const asz_inp *inp, asz_inp_place place, const char *format, .
 static asz_status fill(asz_inp *inp, const asz_inp_source *source) {
     const char *path = source->path == NULL ? "inp" : source->path;
     inp->observer = source->observer;
+    inp->pool = source->pool;
     inp->path = asz_inp_copy(inp, path, (int64_t)strlen(path));
     inp->tree = malloc(sizeof *inp->tree);
     asz_text_open(&inp->log);

@@ -2,6 +2,7 @@
 #ifndef ASZ_MAXWELL_INP_INP_H
 #define ASZ_MAXWELL_INP_INP_H
 
+#include "base/pool.h"
 #include "maxwell/inp/formula.h"
 
 typedef struct asz_inp asz_inp;
@@ -42,8 +43,12 @@ typedef struct {
     const char *overrides; /* lines whose assignments win wherever the file makes them; may be null */
     const asz_inp_keyword *keywords; /* ends with a null name */
     const asz_observer *observer;
-    bool blocks_only; /* assignments are passed over */
+    bool blocks_only;     /* assignments are passed over */
+    const asz_pool *pool; /* whose interrupt ends a wait for a pipe; may be null */
 } asz_inp_source;
+
+/* It can then be read only once. */
+bool asz_inp_is_piped(const asz_inp_source *source);
 
 asz_status asz_inp_open(const asz_inp_source *source, asz_inp **inp);
 void asz_inp_close(asz_inp *inp);

@@ -61,6 +61,7 @@ typedef struct asz_joined_string {
 struct asz_inp {
     const char *path;
     const asz_observer *observer;
+    const asz_pool *pool;
     struct asz_piece *pieces;
     asz_symbol *buckets[ASZ_INP_BUCKETS], *first, *last;
     asz_joined_string *joined_strings;

@@ -1,7 +1,6 @@
 #include "maxwell/job/setup.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "base/observer.h"
 
@@ -19,10 +18,9 @@ asz_status asz_mx_prepare(asz_context *context, const asz_maxwell_input *input,
     const asz_inp_source source = {.path = input->path != NULL ? input->path : "inp",
                                    .text = input->text,
                                    .overrides = input->overrides,
-                                   .observer = &made->warnings};
-    struct stat facts;
-    if (asz_context_ranks(context) != NULL && source.text == NULL && stat(source.path, &facts) == 0 &&
-        S_ISFIFO(facts.st_mode))
+                                   .observer = &made->warnings,
+                                   .pool = asz_context_pool(context)};
+    if (asz_context_ranks(context) != NULL && asz_inp_is_piped(&source))
         return ASZ_FAIL(ASZ_BAD_INPUT, "%s is a pipe, and ranks need a file that each can read", source.path);
     ASZ_TRY(asz_mx_scene_open(&source, &made->scene));
     ASZ_TRY(asz_mx_solver_plan(context, &made->scene, asz_mx_best_swap(&made->scene), &made->solver));

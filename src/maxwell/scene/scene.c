@@ -56,7 +56,7 @@ asz_status asz_mx_scene_open(const asz_inp_source *source, asz_mx_scene *scene) 
     asz_status status = asz_inp_open(&with_keywords, &scene->inp);
     if (status == ASZ_OK)
         status = read_scene(source, scene);
-    else if (status == ASZ_BAD_INPUT)
+    else if (status == ASZ_BAD_INPUT && !asz_inp_is_piped(source))
         status = explain_failure(with_keywords, status);
     if (status != ASZ_OK)
         asz_mx_scene_close(scene);

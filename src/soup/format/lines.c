@@ -2,26 +2,22 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/file_io.h"
 #include "base/formats.h"
 #include "base/list.h"
 #include "base/paths.h"
 #include "base/sizes.h"
 #include "base/text.h"
 
-enum { WAIT_MILLISECONDS = 50 };
-
 asz_status asz_line_reader_open(const char *path, const asz_pool *pool, asz_line_reader *lines) {
     const bool standard = strcmp(path, "-") == 0;
     *lines = (asz_line_reader){.descriptor = -1, .pool = pool};
     ASZ_TRY(asz_path_format(&lines->name, "%s", standard ? "standard input" : path));
-    /* Opening a named pipe would otherwise wait for its writer, deaf to interrupts. */
-    lines->descriptor =
-        standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    lines->descriptor = standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : asz_open_to_read(path);
     return lines->descriptor >= 0 ? ASZ_OK : ASZ_FAIL(ASZ_IO_ERROR, "%s: %m", lines->name);
 }
 
@@ -42,15 +38,9 @@ static asz_status refuse_binary(const asz_line_reader *lines) {
 }
 
 static asz_status read_block(asz_line_reader *lines) {
-    ssize_t bytes = -1;
-    while (bytes < 0) {
-        ASZ_TRY(asz_pool_check(lines->pool));
-        if (poll(&(struct pollfd){lines->descriptor, POLLIN, 0}, 1, WAIT_MILLISECONDS) <= 0)
-            continue;
-        bytes = read(lines->descriptor, lines->block, sizeof lines->block);
-        if (bytes < 0 && errno != EINTR && errno != EAGAIN)
-            return ASZ_FAIL(ASZ_IO_ERROR, "%s: cannot read: %m", lines->name);
-    }
+    int64_t bytes = 0;
+    ASZ_TRY(asz_read_some(lines->pool, lines->descriptor, lines->name, lines->block, sizeof lines->block,
+                          &bytes));
     lines->taken = 0;
     lines->filled = bytes;
     lines->ended = bytes == 0;

@@ -3,7 +3,9 @@
 import os
 import pty
 import re
+import signal
 import subprocess
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -102,6 +104,22 @@ class BadInput(MaxwellTest):
             with self.subTest(words):
                 run = self.refuses(text, *words, options=options)
                 self.assertEqual(set(run.folder.iterdir()) - {run.folder / "inp"}, set())
+
+    def test_a_named_pipe_is_read_once_and_its_wait_can_be_ended(self):
+        for text, status, words in [("b = (2\n", 1, "pipe:1:"), (None, -signal.SIGTERM, "interrupted")]:
+            with self.subTest(words), tempfile.TemporaryDirectory() as folder:
+                os.mkfifo(f"{folder}/pipe")
+                command = [PROGRAM, "maxwell", "--device", "cpu", "pipe"]
+                process = subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True)
+                self.addCleanup(process.kill)
+                with Path(folder, "pipe").open("w") as pipe:
+                    if text is None:
+                        process.terminate()
+                        process.wait(60)
+                    else:
+                        pipe.write(text)
+                self.assertIn(words, process.communicate(timeout=60)[1])
+                self.assertEqual(process.returncode, status)
 
     def test_a_medium_outside_the_box_is_named(self):
         text = preamble("'Lens' | linear_medium") + block("LinearMediumProperties", (4, 1, 0, 0))

@@ -48,7 +48,8 @@ asz_status asz_aterms_open(const asz_setting *setting, const asz_observation *ob
         for (int64_t channel = 0; channel < stretch->channels; channel++)
             aterms->lowest_frequency = fmin(aterms->lowest_frequency, frequencies_of(stretch)[channel]);
     }
-    ASZ_TRY(asz_parset_read(setting->options.aterm_config, &aterms->parset));
+    ASZ_TRY(
+        asz_parset_read(asz_context_pool(setting->context), setting->options.aterm_config, &aterms->parset));
     for (int i = 0; i < aterms->parset.count; i++)
         ASZ_TRY(open_correction(aterms, &aterms->parset.entries[i], &aterms->corrections[i]));
     return asz_aterms_find_epochs(aterms);

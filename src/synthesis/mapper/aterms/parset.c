@@ -8,6 +8,7 @@
 
 #include "base/c_locale.h"
 #include "base/error.h"
+#include "base/file_io.h"
 #include "base/text.h"
 
 #define REFUSE(...) ASZ_FAIL(ASZ_BAD_INPUT, __VA_ARGS__)
@@ -151,27 +152,22 @@ static asz_status take_entries(const char *path, const settings *all, asz_parset
     return ASZ_OK;
 }
 
-static asz_status read_text(const char *path, char *text) {
-    FILE *file = fopen(path, "rbe");
-    if (file == NULL)
-        return ASZ_FAIL(ASZ_IO_ERROR, "%m");
-    const size_t length = fread(text, 1, MOST_BYTES + 1, file);
-    const asz_status status = ferror(file) ? ASZ_FAIL(ASZ_IO_ERROR, "%m") : ASZ_OK;
-    (void)fclose(file);
-    ASZ_TRY(status);
+static asz_status check_text(const char *text, int64_t length) {
     if (strncmp(text, "SIMPLE  =", 9) == 0)
         return REFUSE("it is a FITS file, not the parset that names such files");
-    if (length > MOST_BYTES || strlen(text) < length)
+    if (length > MOST_BYTES || (int64_t)strlen(text) < length)
         return REFUSE("it is not a parset, which is up to 1 MiB of text in ASCII or UTF-8");
     return ASZ_OK;
 }
 
-asz_status asz_parset_read(const char *path, asz_parset *parset) {
+asz_status asz_parset_read(const asz_pool *pool, const char *path, asz_parset *parset) {
     *parset = (asz_parset){0};
     settings all = {0};
     char *text = calloc(MOST_BYTES + 2, 1);
-    asz_status status =
-        text != NULL ? read_text(path, text) : ASZ_FAIL(ASZ_NO_MEMORY, "no memory to read it");
+    int64_t length = 0;
+    const asz_status reading = text != NULL ? asz_read_file(pool, path, text, MOST_BYTES + 1, &length)
+                                            : ASZ_FAIL(ASZ_NO_MEMORY, "no memory to read %s", path);
+    asz_status status = reading == ASZ_OK ? check_text(text, length) : reading;
     if (status == ASZ_OK)
         status = parse(asz_text_skip_mark(text), &all);
     if (status == ASZ_OK)
@@ -181,7 +177,8 @@ asz_status asz_parset_read(const char *path, asz_parset *parset) {
     asz_paths_free(&all.keys);
     free(all.values);
     free(text);
-    return status == ASZ_OK ? ASZ_OK : ASZ_FAIL(status, "%s: %s", path, asz_error_message());
+    return status == ASZ_OK || reading != ASZ_OK ? status
+                                                 : ASZ_FAIL(status, "%s: %s", path, asz_error_message());
 }
 
 void asz_parset_free(asz_parset *parset) {

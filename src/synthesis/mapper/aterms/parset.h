@@ -3,6 +3,7 @@
 #define ASZ_SYNTHESIS_MAPPER_ATERMS_PARSET_H
 
 #include "base/paths.h"
+#include "base/pool.h"
 
 enum { ASZ_MOST_CORRECTIONS = 16 };
 
@@ -17,7 +18,7 @@ typedef struct {
 } asz_parset;
 
 /* It is freed whatever the status. */
-asz_status asz_parset_read(const char *path, asz_parset *parset);
+asz_status asz_parset_read(const asz_pool *pool, const char *path, asz_parset *parset);
 void asz_parset_free(asz_parset *parset);
 
 #endif
