@@ -38,7 +38,7 @@ static asz_tile_ring whole_layers(const asz_image_sizes *sizes, int most) {
 
 /* With a spare slot if there is room, so that one group moves while the others are worked on. */
 static asz_tile_ring groups_within(const asz_image_sizes *sizes, bool subgrids, int64_t room) {
-    const int reach = subgrids ? sizes->reach : 1;
+    const int reach = subgrids && sizes->reach > 1 ? sizes->reach : 1;
     const int64_t head = subgrids ? sizes->head : 0;
     for (int span = (int)asz_min(2, reach); span <= reach; span++) {
         const int64_t slot = aligned_down((room - head) / (span + 1));
