@@ -13,9 +13,6 @@ enum {
 };
 
 static const double TURN_COST = 14, STEPS_COST = 16;
-/* A block of the widest points fills every register. The costs of plain transforms were fitted without this.
- */
-static const double WIDE_TURN_COST = 24;
 static const double SCATTER_COST = 12; /* for each element */
 
 /* Of real points, only about half go on from each small radix. */
@@ -61,8 +58,7 @@ static double layout_cost(asz_chooser *chooser, asz_layout layout) {
         return packed_cost(chooser, rows, columns);
     const double tile = cache_cost(chooser, rows * request->streams);
     const double matrix = cache_cost(chooser, rows * columns * request->streams / lanes);
-    const double block = !request->plain && lanes == ASZ_MOST_LANES ? WIDE_TURN_COST : TURN_COST;
-    const double turn = block * (double)asz_round_up(rows, lanes) / (double)rows + matrix;
+    const double turn = TURN_COST * (double)asz_round_up(rows, lanes) / (double)rows + matrix;
     const double step = request->plain ? 0.8 * STEPS_COST : STEPS_COST / 2;
     const double first = sweep_cost(chooser, rows, columns, turn + step + 2 * tile);
     const double strip = cache_cost(chooser, columns * request->streams);
