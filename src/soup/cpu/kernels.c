@@ -216,7 +216,8 @@ ASZ_INLINE bool wake_around(asz_epoch_work work) {
     uint32_t changed = 0;
     for (int64_t k = 0; k < work.count; k++) {
         const asz_changes changes = work.changes[k];
-        const uint32_t *around = work.tiles[work.awake[k]].around;
+        uint32_t around[ASZ_AROUND];
+        memcpy(around, work.tiles[work.awake[k]].around, sizeof around);
         ASZ_UNROLL
         for (int i = 0; i < ASZ_AROUND; i++)
             work.woken_for[around[i] & -(uint32_t)asz_changes_reach(changes, i)] = work.next_epoch;

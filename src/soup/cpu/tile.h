@@ -33,23 +33,23 @@ typedef struct {
     uint32_t columns[3];
 } asz_changes;
 
-static inline uint32_t asz_columns_in(const uint32_t *rows, int count) {
-    uint64_t all = 0;
-#pragma GCC unroll 8
-    for (int row = 0; row < count; row += 2) {
-        uint64_t two;
-        memcpy(&two, rows + row, sizeof two);
-        all |= two;
-    }
-    return (uint32_t)(all | all >> 32);
-}
+typedef uint32_t asz_edge_rows __attribute__((vector_size(ASZ_EPOCH * sizeof(uint32_t))));
 
 /* From the rows of a layer, in which the cells that changed are set. */
 static inline asz_changes asz_changes_in(const uint32_t *rows) {
-    const uint32_t north = asz_columns_in(rows + ASZ_EPOCH, ASZ_EPOCH),
-                   between = asz_columns_in(rows + ASZ_EPOCH + ASZ_EPOCH, ASZ_TILE - 2 * ASZ_EPOCH),
-                   south = asz_columns_in(rows + ASZ_TILE, ASZ_EPOCH);
-    return (asz_changes){{north, north | between | south, south}};
+    asz_edge_rows north, south = {0}, any = {0};
+    memcpy(&north, rows + ASZ_EPOCH, sizeof north);
+#pragma GCC unroll 8
+    for (int row = ASZ_EPOCH; row <= ASZ_TILE; row += ASZ_EPOCH) {
+        memcpy(&south, rows + row, sizeof south);
+        any |= south;
+    }
+    const asz_edge_rows two =
+        __builtin_shufflevector(north, any, 0, 4, 1, 5) | __builtin_shufflevector(north, any, 2, 6, 3, 7);
+    south |= __builtin_shufflevector(south, south, 2, 3, 0, 1);
+    const asz_edge_rows all =
+        __builtin_shufflevector(two, south, 0, 1, 4, 5) | __builtin_shufflevector(two, south, 2, 3, 5, 4);
+    return (asz_changes){{all[0], all[1], all[2]}};
 }
 
 /* The columns whose changes are in the window of this one of the tiles around. */
