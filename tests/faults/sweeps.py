@@ -76,6 +76,10 @@ class FaultTest(unittest.TestCase):
         wrong = differences(read_folder(trial.folder), trial.expected)
         # A haul's name has its second, so a later run does not replace its partial file.
         wrong = [name for name in wrong if not re.search(r"previous|^log\..*\.partial", name)]
+        if trial.job.name == "soup_patterns" and "haul.unfinished" in found:
+            # It may be of other patterns, so a later census must leave it as it is.
+            self.assertEqual(read_folder(trial.folder).get("haul.unfinished"), found["haul.unfinished"])
+            wrong.remove("haul.unfinished")
         self.assertEqual(wrong, [], "after going on")
         trial.recovered.append(found)
 
