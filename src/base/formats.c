@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/file_io.h"
 #include "base/sizes.h"
 
 enum { CARD_BYTES = 80, KEY_BYTES = 8, TELLING_BYTES = 512, LOOKED_AT_BYTES = 4096 };
@@ -99,7 +100,7 @@ static bool calls_itself_a_set(const char *path) {
     static const char type[] = "Type = Measurement Set";
     char name[ASZ_PATH_BYTES], start[sizeof type] = "";
     const bool fits = snprintf(name, sizeof name, "%s/table.info", path) < (int)sizeof name;
-    const int descriptor = fits ? open(name, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
+    const int descriptor = fits ? asz_open_to_read(name) : -1;
     if (descriptor < 0)
         return false;
     const ssize_t bytes = read(descriptor, start, sizeof start - 1);

@@ -257,7 +257,7 @@ asz_status asz_outputs_flush(asz_outputs *outputs) {
 /* Network file systems check their caches when a file is opened. */
 void asz_outputs_refresh(const asz_outputs *outputs) {
     for (int64_t i = 0; i < outputs->count; i++) {
-        const int descriptor = open(outputs->files[i].partial_path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+        const int descriptor = asz_open_to_read(outputs->files[i].partial_path);
         if (descriptor >= 0)
             (void)close(descriptor);
     }

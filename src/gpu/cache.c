@@ -14,6 +14,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "base/file_io.h"
 #include "base/hash.h"
 #include "base/paths.h"
 #include "base/sizes.h"
@@ -73,7 +74,7 @@ static bool read_entry(int file, int64_t limit, asz_bytes key, asz_bytes *image)
 bool asz_cache_load(const asz_cache *cache, asz_bytes key, asz_bytes *image) {
     *image = (asz_bytes){0};
     char path[PATH_BYTES];
-    const int file = name_entry(cache, key, path) ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+    const int file = name_entry(cache, key, path) ? asz_open_to_read(path) : -1;
     if (file < 0)
         return false;
     const bool hit = read_entry(file, cache->limit, key, image);

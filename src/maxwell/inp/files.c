@@ -1,5 +1,4 @@
 /* Finding the files that an input names, and turning their bytes into lines. */
-#include <errno.h>
 #include <iconv.h>
 #include <stdlib.h>
 #include <string.h>

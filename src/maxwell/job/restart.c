@@ -1,11 +1,11 @@
 #include "maxwell/job/restart.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stddef.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file_io.h"
 #include "base/sizes.h"
 #include "maxwell/job/checksum.h"
 #include "ranks/outputs.h"
@@ -120,7 +120,7 @@ static asz_status read_section(void *user, const char *name, int64_t bytes) {
 
 /* A pipe must not make it wait. */
 static asz_status open_file(asz_mx_restart *self) {
-    const int descriptor = open(self->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    const int descriptor = asz_open_to_read(self->path);
     struct stat facts;
     if (descriptor >= 0 && (self->file = fdopen(descriptor, "r")) == NULL)
         (void)close(descriptor);

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/file_io.h"
 #include "maxwell/output/files.h"
 #include "maxwell/output/names.h"
 
@@ -34,7 +35,7 @@ static bool is_dump(const char *folder, const char *within) {
 
 static bool starts_with(const char *path, const char *start) {
     char found[PATH_MAX];
-    const int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    const int file = asz_open_to_read(path);
     if (file < 0)
         return false;
     const ssize_t length = read(file, found, strlen(start));

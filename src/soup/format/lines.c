@@ -1,6 +1,5 @@
 #include "soup/format/lines.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/file_io.h"
 #include "base/machine.h"
 #include "base/sizes.h"
 
@@ -21,8 +22,8 @@ asz_status asz_raw_pipe_open(asz_raw_file *file, bool is_standard_input, asz_raw
     *self = (asz_raw_pipe){ASZ_RAW_NEW_RING, file, -1};
     file->ring = &self->ring;
     /* A named pipe's writer is awaited in naps, like its bytes. */
-    self->descriptor = is_standard_input ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                         : open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    self->descriptor =
+        is_standard_input ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : asz_open_to_read(file->path);
     if (self->descriptor < 0)
         return ASZ_FAIL(ASZ_IO_ERROR, "%s: %m", file->path);
     if (isatty(self->descriptor))

@@ -1,6 +1,5 @@
 #include "spec/raw/supply.h"
 
-#include <fcntl.h>
 #include <linux/magic.h>
 #include <poll.h>
 #include <stdlib.h>
@@ -10,6 +9,7 @@
 #include <unistd.h>
 
 #include "anysize/spec.h"
+#include "base/file_io.h"
 #include "base/observer.h"
 #include "base/pool.h"
 #include "base/sizes.h"
@@ -166,7 +166,7 @@ static bool has_stopped(asz_raw_supply *self, const char *next, const asz_observ
 /* No header starts with a zero. */
 static bool has_begun(const char *path) {
     char first = 0;
-    const int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    const int descriptor = asz_open_to_read(path);
     const bool begun = descriptor >= 0 && pread(descriptor, &first, 1, 0) == 1 && first != 0;
     asz_raw_file_close(descriptor);
     return begun;
