@@ -8,24 +8,10 @@ enum { VECTORS = ASZ_WINDOW / ASZ_LANES, COLUMNS = (1 << ASZ_TILE) - 1 };
 
 enum { TOGETHER = ASZ_LANES / 4 };
 
-#if ASZ_LANES == 4
-#define EACH_LANE(X) X(0), X(1), X(2), X(3)
-#elif ASZ_LANES == 8
-#define EACH_LANE(X) X(0), X(1), X(2), X(3), X(4), X(5), X(6), X(7)
-#else
-#define EACH_LANE(X)                                                                                         \
-    X(0), X(1), X(2), X(3), X(4), X(5), X(6), X(7), X(8), X(9), X(10), X(11), X(12), X(13), X(14), X(15)
-#endif
-
 /* What each lane takes from two vectors in a row. */
-#define PICK(a, b, lanes) __builtin_shufflevector(a, b, EACH_LANE(lanes))
-#define SAME(lane) (lane)
-#define EVEN(lane) ASZ_PICK_UNZIP_IN_GROUPS(lane, 0)
-#define ODD(lane) ASZ_PICK_UNZIP_IN_GROUPS(lane, 1)
-#define FIRST_HALVES(lane) ASZ_PICK_ZIP_IN_GROUPS(lane, 0)
-#define SECOND_HALVES(lane) ASZ_PICK_ZIP_IN_GROUPS(lane, 1)
-#define BEFORE_SECOND(lane) ((lane) + ASZ_LANES - 1)
-#define AFTER_FIRST(lane) ((lane) + 1)
+#define SAME(lane, half) (lane)
+#define BEFORE_SECOND(lane, half) ((lane) + ASZ_LANES - 1)
+#define AFTER_FIRST(lane, half) ((lane) + 1)
 
 typedef struct {
     asz_bits at[VECTORS];
@@ -40,8 +26,8 @@ typedef rows stacks;
 #define ROW_OF(rank) ((rank) / ASZ_GROUP * ASZ_LANES + (rank) % ASZ_GROUP)
 #define TOP_ROW(lane) (GROUP_START(lane) + ROW_OF((lane) % ASZ_GROUP * VECTORS))
 #define LANE_OF(row) (GROUP_START(row) + RANK_OF((row) % ASZ_WINDOW) / VECTORS)
-#define STACK_ABOVE(lane) LANE_OF(TOP_ROW(lane) + ASZ_WINDOW - VECTORS)
-#define STACK_BELOW(lane) LANE_OF(TOP_ROW(lane) + VECTORS)
+#define STACK_ABOVE(lane, half) LANE_OF(TOP_ROW(lane) + ASZ_WINDOW - VECTORS)
+#define STACK_BELOW(lane, half) LANE_OF(TOP_ROW(lane) + VECTORS)
 
 ASZ_INLINE asz_bits load(const void *window, int first_row) {
     return asz_load_words((const char *)window + (int64_t)first_row * 4, 4);
@@ -53,7 +39,7 @@ ASZ_INLINE void store(asz_window *window, int vector, asz_bits words) {
 
 /* All ones in the lanes of a vector that hold the rows from `first` up to `end`. */
 ASZ_INLINE asz_bits among(int vector, int first, int end) {
-    const asz_ints row = (asz_ints){EACH_LANE(SAME)} + vector * ASZ_LANES;
+    const asz_ints row = (asz_ints){ASZ_EACH_LANE(SAME, 0, 0)} + vector * ASZ_LANES;
     return (asz_bits)((row >= first) & (row < end));
 }
 
@@ -63,8 +49,9 @@ ASZ_INLINE stacks stacked(rows window) {
         const rows last = window;
         ASZ_UNROLL
         for (int64_t i = 0; i < VECTORS / 2; i++) {
-            window.at[i] = PICK(last.at[2 * i], last.at[2 * i + 1], EVEN);
-            window.at[VECTORS / 2 + i] = PICK(last.at[2 * i], last.at[2 * i + 1], ODD);
+            window.at[i] = ASZ_SHUFFLE(last.at[2 * i], last.at[2 * i + 1], ASZ_PICK_UNZIP_IN_GROUPS, 0);
+            window.at[VECTORS / 2 + i] =
+                ASZ_SHUFFLE(last.at[2 * i], last.at[2 * i + 1], ASZ_PICK_UNZIP_IN_GROUPS, 1);
         }
     }
     return window;
@@ -76,8 +63,9 @@ ASZ_INLINE rows unstacked(stacks window) {
         const stacks last = window;
         ASZ_UNROLL
         for (int64_t i = 0; i < VECTORS / 2; i++) {
-            window.at[2 * i] = PICK(last.at[i], last.at[VECTORS / 2 + i], FIRST_HALVES);
-            window.at[2 * i + 1] = PICK(last.at[i], last.at[VECTORS / 2 + i], SECOND_HALVES);
+            window.at[2 * i] = ASZ_SHUFFLE(last.at[i], last.at[VECTORS / 2 + i], ASZ_PICK_ZIP_IN_GROUPS, 0);
+            window.at[2 * i + 1] =
+                ASZ_SHUFFLE(last.at[i], last.at[VECTORS / 2 + i], ASZ_PICK_ZIP_IN_GROUPS, 1);
         }
     }
     return window;
@@ -124,10 +112,10 @@ ASZ_INLINE stacks next_generation(asz_life_rule rule, stacks window) {
     for (int i = 0; i < VECTORS; i++)
         sums[i + 1] = asz_life_sum_along(window.at[i]);
     const asz_life_sum top = sums[1], bottom = sums[VECTORS];
-    sums[0] = (asz_life_sum){PICK(bottom.ones, bottom.ones, STACK_ABOVE),
-                             PICK(bottom.twos, bottom.twos, STACK_ABOVE)};
-    sums[VECTORS + 1] =
-        (asz_life_sum){PICK(top.ones, top.ones, STACK_BELOW), PICK(top.twos, top.twos, STACK_BELOW)};
+    sums[0] = (asz_life_sum){ASZ_SHUFFLE(bottom.ones, bottom.ones, STACK_ABOVE, 0),
+                             ASZ_SHUFFLE(bottom.twos, bottom.twos, STACK_ABOVE, 0)};
+    sums[VECTORS + 1] = (asz_life_sum){ASZ_SHUFFLE(top.ones, top.ones, STACK_BELOW, 0),
+                                       ASZ_SHUFFLE(top.twos, top.twos, STACK_BELOW, 0)};
     ASZ_UNROLL
     for (int i = 0; i < VECTORS; i += 2)
         asz_life_next_two(rule, sums + i, window.at + i);
@@ -287,8 +275,8 @@ ASZ_INLINE rows widened(rows cells) {
     for (int i = 0; i < VECTORS; i++) {
         const asz_bits above = i > 0 ? cells.at[i - 1] : none,
                        below = i + 1 < VECTORS ? cells.at[i + 1] : none;
-        const asz_bits tall =
-            cells.at[i] | PICK(above, cells.at[i], BEFORE_SECOND) | PICK(cells.at[i], below, AFTER_FIRST);
+        const asz_bits tall = cells.at[i] | ASZ_SHUFFLE(above, cells.at[i], BEFORE_SECOND, 0) |
+                              ASZ_SHUFFLE(cells.at[i], below, AFTER_FIRST, 0);
         near.at[i] = tall | tall << 1 | tall >> 1;
     }
     return near;
