@@ -48,13 +48,11 @@ static bool find_sum(const asz_vis_window *window, int parameter, asz_stokes_sum
 
 static asz_status keep_correlations(const asz_vis_file *file, const asz_vis_window *window, unsigned stokes,
                                     asz_recipe *recipe) {
-    static const asz_correlation matrices[2][4] = {{ASZ_XX, ASZ_XY, ASZ_YX, ASZ_YY},
-                                                   {ASZ_RR, ASZ_RL, ASZ_LR, ASZ_LL}};
     const unsigned diagonal = ASZ_STOKES_I | (recipe->circular ? ASZ_STOKES_V : ASZ_STOKES_Q);
     recipe->sets = 1;
     recipe->correlations = (stokes & ~diagonal) == 0 ? 2 : 4;
     for (int i = 0; i < recipe->correlations; i++) {
-        recipe->kept[i] = find(window, matrices[recipe->circular][recipe->correlations == 2 ? 3 * i : i]);
+        recipe->kept[i] = find(window, asz_correlation_at(recipe->circular, recipe->correlations, i));
         if (recipe->kept[i] < 0)
             return ASZ_FAIL(ASZ_BAD_INPUT, "A-terms need %s, but %s has %s",
                             recipe->correlations == 2 ? "XX and YY, or RR and LL"

@@ -23,6 +23,13 @@ typedef enum {
     ASZ_PLAIN_V
 } asz_correlation;
 
+/* That at a place among an imager's `count`: the whole 2 x 2 matrix by rows, or its diagonal. */
+static inline asz_correlation asz_correlation_at(bool circular, int count, int place) {
+    static const asz_correlation matrices[2][4] = {{ASZ_XX, ASZ_XY, ASZ_YX, ASZ_YY},
+                                                   {ASZ_RR, ASZ_RL, ASZ_LR, ASZ_LL}};
+    return matrices[circular][count == 2 ? 3 * place : place];
+}
+
 /* Rows of one shape: an IF, or a data description. Each counts its rows from 0, in the file's order. */
 typedef struct {
     int number; /* by which users select it */

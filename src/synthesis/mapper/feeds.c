@@ -13,9 +13,7 @@ static float complex share_of(int stokes, asz_correlation code) {
 }
 
 static float complex share_of_correlation(const asz_sample_block *block, int number, asz_correlation code) {
-    static const asz_correlation orders[2][4] = {{ASZ_XX, ASZ_XY, ASZ_YX, ASZ_YY},
-                                                 {ASZ_RR, ASZ_RL, ASZ_LR, ASZ_LL}};
-    const asz_correlation own = orders[block->circular][block->correlations == 2 ? 3 * number : number];
+    const asz_correlation own = asz_correlation_at(block->circular, block->correlations, number);
     float complex sum = 0;
     for (int stokes = 0; stokes < 4; stokes++)
         sum += share_of(stokes, code) * conjf(share_of(stokes, own)) / 2;

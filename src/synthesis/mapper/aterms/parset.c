@@ -160,14 +160,9 @@ static asz_status check_text(const char *text, int64_t length) {
     return ASZ_OK;
 }
 
-asz_status asz_parset_read(const asz_pool *pool, const char *path, asz_parset *parset) {
-    *parset = (asz_parset){0};
+static asz_status take_text(const char *path, char *text, int64_t length, asz_parset *parset) {
     settings all = {0};
-    char *text = calloc(MOST_BYTES + 2, 1);
-    int64_t length = 0;
-    const asz_status reading = text != NULL ? asz_read_file(pool, path, text, MOST_BYTES + 1, &length)
-                                            : ASZ_FAIL(ASZ_NO_MEMORY, "no memory to read %s", path);
-    asz_status status = reading == ASZ_OK ? check_text(text, length) : reading;
+    asz_status status = check_text(text, length);
     if (status == ASZ_OK)
         status = parse(asz_text_skip_mark(text), &all);
     if (status == ASZ_OK)
@@ -176,9 +171,20 @@ asz_status asz_parset_read(const asz_pool *pool, const char *path, asz_parset *p
         asz_paths_free(&all.values[i]);
     asz_paths_free(&all.keys);
     free(all.values);
+    return status == ASZ_OK ? ASZ_OK : ASZ_FAIL(status, "%s: %s", path, asz_error_message());
+}
+
+asz_status asz_parset_read(const asz_pool *pool, const char *path, asz_parset *parset) {
+    *parset = (asz_parset){0};
+    char *text = calloc(MOST_BYTES + 2, 1);
+    if (text == NULL)
+        return ASZ_FAIL(ASZ_NO_MEMORY, "no memory to read %s", path);
+    int64_t length = 0;
+    asz_status status = asz_read_file(pool, path, text, MOST_BYTES + 1, &length);
+    if (status == ASZ_OK)
+        status = take_text(path, text, length, parset);
     free(text);
-    return status == ASZ_OK || reading != ASZ_OK ? status
-                                                 : ASZ_FAIL(status, "%s: %s", path, asz_error_message());
+    return status;
 }
 
 void asz_parset_free(asz_parset *parset) {
