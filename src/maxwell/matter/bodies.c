@@ -1,7 +1,8 @@
 #include "maxwell/matter/bodies.h"
 
-#include "base/machine.h"
 #include <stdlib.h>
+
+#include "base/machine.h"
 
 int asz_mx_fold(const asz_mx_axis *axis, int index) {
     if (index >= 0 && index < axis->points)

@@ -1,9 +1,10 @@
 /* The share of each cell that each medium fills. A row of cells is sampled by lines along x, on which the
  * media are painted exactly. Lines never straddle a face across y or z, so boxes and thin films come out
  * exact. */
-#include "maxwell/matter/bodies.h"
 #include <stdlib.h>
 #include <string.h>
+
+#include "maxwell/matter/bodies.h"
 
 /* Lines each way between two levels, for all shapes but boxes. */
 enum { LINES = 6, MOST_LEVELS = 32, MOST_SAMPLES = 2 * (MOST_LEVELS + 1) * LINES };

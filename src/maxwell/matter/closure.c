@@ -1,8 +1,8 @@
 /* A surface is closed if each edge belongs to an even number of faces. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "maxwell/matter/mesh.h"
-#include <stdlib.h>
 
 typedef struct {
     asz_mx_vertex vertex;

@@ -1,7 +1,8 @@
 /* The linear media in the engine. Their loss is split from the curls and is exact, so no conductivity limits
  * the step. */
-#include "maxwell/matter/palette.h"
 #include <stdlib.h>
+
+#include "maxwell/matter/palette.h"
 
 struct asz_mx_media {
     asz_mx_part part;

@@ -1,7 +1,8 @@
 /* The slope of the shares points across a surface, but vanishes in the middle of a thin film. Their curvature
  * points across it there. */
-#include "maxwell/matter/window.h"
 #include <string.h>
+
+#include "maxwell/matter/window.h"
 
 enum { SQUARINGS = 3 };
 

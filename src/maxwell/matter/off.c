@@ -3,13 +3,13 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "base/c_locale.h"
 #include "base/decimal.h"
 #include "base/text.h"
 #include "maxwell/matter/mesh.h"
-#include <stdlib.h>
-#include <string.h>
 
 enum { WORD_BYTES = 128 };
 

@@ -1,8 +1,10 @@
 /* The first kinds are the vacuum and the media themselves. The mixtures of each plane follow, so that their
  * numbers do not depend on the threads. */
 #include "maxwell/matter/palette.h"
-#include "base/hash.h"
+
 #include <stdlib.h>
+
+#include "base/hash.h"
 
 enum { RECENT = 1024 };
 

@@ -1,6 +1,7 @@
 /* Octopus's smooth edge: a medium fades in with the distance to the nearest of its outermost grid points. */
-#include "maxwell/matter/bodies.h"
 #include <stdlib.h>
+
+#include "maxwell/matter/bodies.h"
 
 /* In widths of the edge. From there on the weight is taken as 1, which it is to 3e-7. */
 static const double full_depth = 5;

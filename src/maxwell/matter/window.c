@@ -1,4 +1,5 @@
 #include "maxwell/matter/window.h"
+
 #include <string.h>
 
 enum { LEVEL = ASZ_MX_WINDOWS, SLOPE, CURVATURE, FILTERS };

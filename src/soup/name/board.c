@@ -1,11 +1,11 @@
 #include "soup/name/board.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/list.h"
 #include "base/sizes.h"
 #include "soup/math/step.h"
-#include <stdlib.h>
 
 /* A step needs a word's other two bits for the cells on its left. */
 enum { WORD_CELLS = 30, WORD_MASK = (1 << WORD_CELLS) - 1, CARRY_SHIFT = WORD_CELLS - 2 };

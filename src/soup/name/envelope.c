@@ -1,7 +1,8 @@
 #include "soup/name/envelope.h"
 
-#include "soup/name/board.h"
 #include <stdlib.h>
+
+#include "soup/name/board.h"
 
 typedef struct {
     asz_board phase, all;

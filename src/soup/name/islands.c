@@ -1,9 +1,9 @@
 #include "soup/name/islands.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "soup/name/board.h"
-#include <stdlib.h>
 
 enum { DEAD = -1 };
 

@@ -1,10 +1,11 @@
 #include "soup/name/split.h"
 
+#include <stdlib.h>
+
 #include "soup/name/apgcode.h"
 #include "soup/name/board.h"
 #include "soup/name/envelope.h"
 #include "soup/name/partition.h"
-#include <stdlib.h>
 
 typedef struct {
     asz_pattern cells; /* in reading order */

@@ -84,7 +84,7 @@ typedef struct {
     asz_model_copies *copies;
 } reading;
 
-static asz_status shelve(reading *self, int64_t number, const asz_sky_image *image) {
+static asz_status keep_copy(reading *self, int64_t number, const asz_sky_image *image) {
     const char *path = self->paths.paths[number];
     if (self->like->width == 0) {
         ASZ_TRY(take_geometry(self->setting, path, image));
@@ -107,7 +107,7 @@ static asz_status read_all(reading *self, asz_image_kind kind) {
     for (int64_t i = 0; i < self->paths.count; i++) {
         asz_sky_image image = {0};
         ASZ_TRY(asz_sky_image_read(self->paths.paths[i], &image));
-        const asz_status status = shelve(self, i, &image);
+        const asz_status status = keep_copy(self, i, &image);
         free(image.pixels);
         ASZ_TRY(status);
     }

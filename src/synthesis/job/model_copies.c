@@ -35,7 +35,7 @@ void asz_model_copies_close(asz_model_copies *copies) {
 typedef struct {
     asz_model_copies *copies;
     const float *pixels;
-    int64_t first, end; /* on the copies */
+    int64_t first, end; /* among the pixels of all planes */
 } copy;
 
 static asz_status put_pages(void *shared, int64_t item, int worker) {
