@@ -51,7 +51,6 @@ struct asz_pool {
     const asz_pool *leader;
     const asz_failure *_Atomic failure;
     crew *_Atomic crew;
-    _Atomic double last_loop_end;
 };
 
 /* What ends this thread's work, besides its pool's interrupt. */
@@ -242,7 +241,6 @@ static asz_status run_loop(asz_pool *pool, int workers, loop *work) {
     run_items(work, 0);
     if (posted)
         withdraw(team, work);
-    atomic_store_explicit(&pool->last_loop_end, asz_clock_seconds(), memory_order_relaxed);
     return asz_failure_raise(&work->failure);
 }
 
@@ -282,10 +280,6 @@ void asz_pool_close(asz_pool *pool) {
 
 int asz_pool_threads(const asz_pool *pool) {
     return pool->threads;
-}
-
-bool asz_pool_is_warm(const asz_pool *pool) {
-    return asz_clock_seconds() - atomic_load(&pool->last_loop_end) < SPIN_SECONDS;
 }
 
 void asz_pool_follow(asz_pool *pool, const asz_pool *leader) {

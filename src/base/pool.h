@@ -23,10 +23,6 @@ asz_status asz_parallel_for(asz_pool *pool, int64_t items, int workers, asz_loop
 /* The same, but an interrupt does not stop it: for work that must not be left half done. */
 asz_status asz_parallel_for_all(asz_pool *pool, int64_t items, int workers, asz_loop_body body, void *shared);
 
-/* Whether a loop has only just ended. Its helpers are then still awake, and any that the next one wakes will
- * probably be needed again before they sleep. */
-bool asz_pool_is_warm(const asz_pool *pool);
-
 /* Safe in a signal handler. */
 void asz_pool_interrupt(asz_pool *pool);
 

@@ -34,9 +34,6 @@ asz_root asz_unit_root(int64_t k, int64_t n);
 /* 1 for 1. */
 int64_t asz_largest_prime_factor(int64_t n);
 
-/* Roughly how many times as long a CPU takes as for a nearby length that has only small factors. */
-int asz_awkwardness(int64_t length);
-
 /* The least from `wanted` up of some lengths that transform fast. They come nine to an octave. */
 int64_t asz_round_length(int64_t wanted);
 

@@ -30,10 +30,6 @@ int64_t asz_largest_prime_factor(int64_t n) {
     return n;
 }
 
-int asz_awkwardness(int64_t length) {
-    return asz_largest_prime_factor(length) > ASZ_LARGEST_BUTTERFLY ? 3 : 1;
-}
-
 int64_t asz_round_length(int64_t wanted) {
     static const int odd_parts[] = {1, 3, 5, 7, 9, 15, 21, 25, 27};
     int64_t least = INT64_MAX;

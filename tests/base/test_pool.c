@@ -191,20 +191,6 @@ static void a_stopper_ends_one_call_and_spares_the_pool(void **state) {
     run_on_all_threads(meet, ASZ_OK, "");
 }
 
-/* The thread may be held up after any one loop, but not after all. */
-static void is_warm_only_just_after_a_loop(void **state) {
-    (void)state;
-    assert_false(asz_pool_is_warm(pool));
-    bool warm = false;
-    for (int tries = 0; tries < 1000 && !warm; tries++) {
-        asz_assert_ok(asz_parallel_for(pool, 1, 1, visit, &(tally){.workers = 1}));
-        warm = asz_pool_is_warm(pool);
-    }
-    assert_true(warm);
-    nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
-    assert_false(asz_pool_is_warm(pool));
-}
-
 #define POOL_TEST(function) cmocka_unit_test_setup_teardown(function, open_pool, close_pool)
 
 int main(void) {
@@ -213,7 +199,6 @@ int main(void) {
         POOL_TEST(brings_a_workers_failure_to_the_caller),
         POOL_TEST(stops_at_a_failure_or_an_interrupt),
         POOL_TEST(a_stopper_ends_one_call_and_spares_the_pool),
-        POOL_TEST(is_warm_only_just_after_a_loop),
         POOL_TEST(leaves_signals_to_the_callers_thread),
         POOL_TEST(serves_callers_on_several_threads_and_nested_loops),
         POOL_TEST(starts_again_in_a_forked_child),

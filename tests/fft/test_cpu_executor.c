@@ -9,7 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "base/sizes.h"
 #include "fft/cpu/engine.h"
@@ -191,34 +190,6 @@ static void keeps_lines_apart_at_any_alignment(void **state) {
     for_each_shape_and_kind(check_isolation);
 }
 
-/* A call after a pause has fewer threads than those that follow it at once. Such sizes differ with the
- * vectors, so each shape grows through them. */
-static void gives_the_same_bits_after_a_pause_and_in_a_loop(void **state) {
-    (void)state;
-    enum { CALLS = 4, MOST_POINTS = 1 << 15 };
-    const size_t bytes = MOST_POINTS * sizeof(asz_complex64);
-    float *input = fft_allocate(2 * (int64_t)MOST_POINTS, sizeof(float));
-    char *outputs = fft_allocate(CALLS, bytes);
-    for (int i = 0; i < 2 * MOST_POINTS; i++)
-        input[i] = (float)random_fraction(&seed);
-    for (int64_t points = 2000; points <= MOST_POINTS; points += points / 2) {
-        const int64_t each[][2] = {{points / 229, 229}, {points / 1901, 1901}, {1, points}};
-        for (int i = 0; i < ASZ_COUNT_OF(each); i++) {
-            const asz_fft_options options = {.rank = 2, .shape = each[i], .axis_count = 1 + i % 2};
-            asz_fft_plan *plan;
-            asz_assert_ok(asz_fft_open(context, &options, &plan));
-            memset(outputs, 0, CALLS * bytes);
-            nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
-            for (int call = 0; call < CALLS; call++)
-                asz_assert_ok(asz_fft_run(plan, input, outputs + call * bytes, NULL));
-            for (int call = 1; call < CALLS; call++)
-                assert_true(memcmp(outputs, outputs + call * bytes, bytes) == 0);
-            asz_fft_close(plan);
-        }
-    }
-    free(input), free(outputs);
-}
-
 /* Slabs through all sweeps, with a middle array for each worker; through two of three; and none. */
 static void takes_slabs_through_several_sweeps(void **state) {
     (void)state;
@@ -335,7 +306,6 @@ int main(int argc, char **argv) {
         cmocka_unit_test(takes_each_radix),
         cmocka_unit_test(runs_steps_on_each_route),
         cmocka_unit_test(keeps_lines_apart_at_any_alignment),
-        cmocka_unit_test(gives_the_same_bits_after_a_pause_and_in_a_loop),
         cmocka_unit_test(takes_slabs_through_several_sweeps),
         cmocka_unit_test(stays_near_the_error_of_a_power_of_two),
         cmocka_unit_test(takes_fewer_workers_to_fit_its_budget),

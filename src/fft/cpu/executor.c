@@ -67,18 +67,15 @@ static asz_status run(asz_executor *executor, const asz_operands *operands) {
     ASZ_TRY(asz_pool_check(self->pool));
     phase_run work = {self, operands, self->schedule.phases, operands->scratch,
                       (char *)operands->scratch + self->schedule.middle_bytes};
-    /* The shortest calls are spared the clock. */
-    const bool warm = work.phase->workers > 1 && asz_pool_is_warm(self->pool);
     for (; work.phase < self->schedule.phases + self->schedule.count; work.phase++) {
         const asz_phase *phase = work.phase;
-        const int workers = warm ? phase->workers : phase->cold_workers;
         if (phase->shared)
             ASZ_TRY(run_lines(&work, phase->sweeps, 0, phase->sweeps->sweep.lines,
-                              &(asz_cpu_crew){self->pool, workers, work.scratch}));
+                              &(asz_cpu_crew){self->pool, phase->workers, work.scratch}));
         else if (phase->items == 1)
             ASZ_TRY(run_item(&work, 0, 0));
         else
-            ASZ_TRY(asz_parallel_for(self->pool, phase->items, workers, run_item, &work));
+            ASZ_TRY(asz_parallel_for(self->pool, phase->items, phase->workers, run_item, &work));
     }
     return ASZ_OK;
 }

@@ -5,7 +5,7 @@
 #include "base/sizes.h"
 
 enum {
-    WORKER_BYTES = 96 << 10, /* of data that is worth a thread, at a round length */
+    WORKER_BYTES = 96 << 10, /* of data that is worth a thread */
     ITEM_BYTES = 256 << 10,
     ITEMS_FOR_A_WORKER = 4,
     SWEEPS_IN_A_LINE = 2, /* for each of which its sharers meet */
@@ -13,8 +13,7 @@ enum {
     CACHED_BYTES = 16 << 10,
 };
 
-/* Of work that is worth a thread, if that must be woken and if it is awake. */
-static const double COLD_WORKER_SECONDS = 15e-6, WARM_WORKER_SECONDS = 6e-6;
+static const double WORKER_SECONDS = 15e-6; /* of work that is worth a thread */
 
 static int64_t bytes_of(const asz_sweep *sweep) {
     const int bytes =
@@ -23,12 +22,11 @@ static int64_t bytes_of(const asz_sweep *sweep) {
 }
 
 int asz_likely_workers(const asz_sweep *sweep, int threads) {
-    const int64_t each = WORKER_BYTES / asz_awkwardness(sweep->transform.length);
-    return (int)asz_clamp(bytes_of(sweep) / each, 1, threads);
+    return (int)asz_clamp(bytes_of(sweep) / WORKER_BYTES, 1, threads);
 }
 
-static int workers_for_seconds(double seconds, double each, int threads) {
-    return (int)fmax(1, fmin(seconds / each, threads));
+static int workers_for_seconds(double seconds, int threads) {
+    return (int)fmax(1, fmin(seconds / WORKER_SECONDS, threads));
 }
 
 /* Groups start afresh with each turn of the first loop. */
@@ -111,21 +109,14 @@ static void cut_items(asz_phase *phase, int threads) {
     phase->items = asz_ceil_div(phase->units, phase->item_units);
 }
 
-/* Several lines are shared only if that gains even with sharers that must be woken. */
 static void consider_sharing(asz_phase *phase, int threads, int64_t room) {
     const asz_lines *lines = phase->sweeps;
-    const double seconds = lines->fft->shape.seconds / SWEEPS_IN_A_LINE;
-    int sharers = workers_for_seconds(seconds, WARM_WORKER_SECONDS, threads);
+    int sharers = workers_for_seconds(lines->fft->shape.seconds / SWEEPS_IN_A_LINE, threads);
     while (sharers > 1 && asz_lines_scratch_bytes(lines, sharers) > room)
         sharers--;
-    const int cold_sharers = workers_for_seconds(seconds, COLD_WORKER_SECONDS, sharers);
-    const int64_t count = lines->sweep.lines;
-    phase->shared = asz_cpu_fft_gains_from_sharers(lines->fft, count, count == 1 ? sharers : cold_sharers,
-                                                   phase->workers);
-    if (phase->shared) {
+    phase->shared = asz_cpu_fft_gains_from_sharers(lines->fft, lines->sweep.lines, sharers, phase->workers);
+    if (phase->shared)
         phase->workers = sharers;
-        phase->cold_workers = cold_sharers;
-    }
 }
 
 /* Takes fewer workers if their scratch, with `slab_bytes` for each cached unit, would pass `room`. */
@@ -136,11 +127,10 @@ static void employ(asz_phase *phase, int threads, int64_t slab_bytes, int64_t ro
         seconds += (double)lines->sweep.lines * lines->fft->shape.seconds;
     }
     phase->worker_bytes = asz_round_up(phase->worker_bytes, ASZ_SCRATCH_ALIGNMENT);
-    const int wanted = workers_for_seconds(seconds, WARM_WORKER_SECONDS, threads);
+    const int wanted = workers_for_seconds(seconds, threads);
     cut_items(phase, wanted);
     const int64_t fitting = room / (phase->worker_bytes + phase->cached_units * slab_bytes);
     phase->workers = (int)asz_clamp(fitting, 1, asz_min(wanted, phase->items));
-    phase->cold_workers = workers_for_seconds(seconds, COLD_WORKER_SECONDS, phase->workers);
     if (phase->sweep_count == 1 && asz_lines_are_long(phase->sweeps))
         consider_sharing(phase, threads, room);
 }

@@ -11,8 +11,8 @@ typedef struct {
     int sweep_count;
     int64_t units, item_units, items; /* a unit is a slab, or else a group of lines */
     int64_t cached_units;             /* of an item, that go through all of the sweeps together */
-    int workers, cold_workers;        /* the second are all that it is worth waking for a single call */
-    bool shared;                      /* all workers are on one line at a time */
+    int workers;
+    bool shared; /* all workers are on one line at a time */
     int64_t worker_bytes;
 } asz_phase;
 

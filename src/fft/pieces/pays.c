@@ -13,7 +13,9 @@ enum { LONGEST_IN_CACHE = 1 << 16 };
 /* In sweeps of a short length with small factors. */
 static double cpu_cost_of(int64_t length) {
     const double sweeps = length > LONGEST_IN_CACHE ? 2 : 1;
-    return length <= ASZ_PIECES_LONGEST ? sweeps * asz_awkwardness(length) : sweeps;
+    const bool awkward =
+        length <= ASZ_PIECES_LONGEST && asz_largest_prime_factor(length) > ASZ_LARGEST_BUTTERFLY;
+    return awkward ? 3 * sweeps : sweeps;
 }
 
 bool asz_gpu_pays(const asz_problem *problem, int threads, int64_t device_bytes) {
